@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { GATEWAY, hostAddress } from "./addresses";
+import { Daemon } from "./daemon";
+import { attempt, eventually, type Outcome, run, type RunOptions } from "./shell";
+import { hostImage } from "./toolchain/debian";
+
+/** One test host: systemd and sshd in namespaces of their own, with a disk that survives being killed. */
+export class Host {
+  readonly address: string;
+  private readonly namespace: string;
+  private readonly link: string;
+  private readonly disk: string;
+  private readonly init: Daemon;
+
+  constructor(
+    readonly name: string,
+    private readonly index: number,
+    private readonly network: string,
+    labDirectory: string,
+  ) {
+    this.address = hostAddress(index);
+    this.namespace = `${network}.${name}`;
+    this.link = `host${index}`;
+    this.disk = join(labDirectory, "hosts", name);
+    this.init = new Daemon(join(this.disk, "init"));
+  }
+
+  /** Boots the host, unless it runs, and waits for SSH. */
+  async start(): Promise<void> {
+    if (await this.init.pid()) return;
+    await this.kill();
+    await mkdir(this.disk, { recursive: true });
+    await this.plugIn();
+    const image = join(await hostImage(), "root");
+    await this.init.start(["bash", join(__dirname, "boot-host.sh"), this.name, this.disk, image, this.namespace, GATEWAY]);
+    await eventually(`SSH on ${this.name}`, 60, () => this.run("true")).catch(async (error: Error) => {
+      throw new Error(`${error.message}\n${await this.init.log()}`);
+    });
+  }
+
+  /** Cuts the power: processes, mounts, routes and firewall rules go, and the disk stays. */
+  async kill(): Promise<void> {
+    await this.init.kill();
+    const cgroups = await readFile(join(this.disk, "cgroups"), "utf8").catch(() => "");
+    for (const cgroup of cgroups.split("\n").filter((path) => existsSync(path))) {
+      await eventually(`${this.name}'s processes to end`, 60, () => run(["find", cgroup, "-depth", "-type", "d", "-delete"]));
+    }
+    if (!existsSync(`/run/netns/${this.namespace}`)) return;
+    await attempt(["ip", "-n", this.network, "link", "delete", this.link]);
+    await run(["ip", "netns", "delete", this.namespace]);
+  }
+
+  /** Runs a shell command as root, which must succeed. */
+  async run(command: string, options?: RunOptions): Promise<string> {
+    return run(await this.ssh(command), options);
+  }
+
+  async attempt(command: string, options?: RunOptions): Promise<Outcome> {
+    return attempt(await this.ssh(command), options);
+  }
+
+  private async ssh(command: string): Promise<string[]> {
+    const options = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "ConnectTimeout=5", "LogLevel=ERROR"];
+    // The post-quantum default costs a tenth of a second each time.
+    options.push("KexAlgorithms=curve25519-sha256", "IdentitiesOnly=yes");
+    const ssh = ["ssh", "-F", "none", "-i", join(await hostImage(), "key"), ...options.flatMap((option) => ["-o", option])];
+    return ["nsenter", `--net=/run/netns/${this.network}`, ...ssh, `root@${this.address}`, ...(command ? [command] : [])];
+  }
+
+  private async plugIn(): Promise<void> {
+    // A fixed hardware address keeps the neighbours' ARP entries true across restarts.
+    const mac = `02:00:0a:4d:00:${this.index.toString(16).padStart(2, "0")}`;
+    const ip = (namespace: string, commands: string[]): Promise<string> =>
+      run(["ip", "-n", namespace, "-batch", "-"], { input: commands.join("\n") });
+    await run(["ip", "netns", "add", this.namespace]);
+    await ip(this.network, [
+      `link add ${this.link} type veth peer name eth0 address ${mac} netns ${this.namespace}`,
+      `link set ${this.link} master br0 up`,
+    ]);
+    await ip(this.namespace, [
+      "link set lo up",
+      `address add ${this.address}/24 dev eth0`,
+      "link set eth0 up",
+      `route add default via ${GATEWAY}`,
+    ]);
+  }
+}

@@ -1,0 +1,37 @@
+// mirror.ts RELEASES IMAGES: serves release files over HTTP, and images by the pull half of the OCI distribution API.
+import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { createServer, type OutgoingHttpHeaders } from "node:http";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { GATEWAY, MIRROR_PORT, REGISTRY_PORT } from "./addresses";
+import { MANIFEST_TYPE } from "./toolchain/images";
+
+interface Resource {
+  file: string;
+  headers?: OutgoingHttpHeaders;
+}
+
+const [releases = "", images = ""] = process.argv.slice(2);
+
+function serve(port: number, locate: (path: string) => Promise<Resource>): void {
+  createServer(async (request, response) => {
+    try {
+      const { file, headers } = await locate(new URL(request.url ?? "", "http://lab").pathname);
+      response.writeHead(200, { ...headers, "content-length": (await stat(file)).size });
+      await pipeline(request.method === "HEAD" ? [] : createReadStream(file), response);
+    } catch {
+      if (!response.headersSent) response.writeHead(404).end();
+    }
+    console.log(request.socket.remoteAddress, request.method, request.url, response.statusCode);
+  }).listen(port, GATEWAY);
+}
+
+serve(MIRROR_PORT, async (path) => ({ file: join(releases, path) }));
+
+serve(REGISTRY_PORT, async (path) => {
+  const [, name, kind, reference = ""] = /^\/v2\/(.+)\/(manifests|blobs)\/([^/]+)$/.exec(path) ?? [];
+  const digest = reference.startsWith("sha256:") ? reference : await readFile(join(images, "tags", `${name}:${reference}`), "utf8");
+  const type = kind === "manifests" ? MANIFEST_TYPE : "application/octet-stream";
+  return { file: join(images, "blobs", digest), headers: { "content-type": type, "docker-content-digest": digest } };
+});

@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { BinaryArgs, ClusterArgs } from "../src";
+import { MIRROR, REGISTRY } from "./addresses";
+import { ARCHITECTURE } from "./paths";
+import { hostImage, LOGIN_USER } from "./toolchain/debian";
+import { VERSIONS } from "./toolchain/programs";
+import { releases } from "./toolchain/releases";
+
+/** Images and hosts share the machine's disk, whose free share says nothing about one host. */
+export const KUBELET_SETTINGS = {
+  evictionHard: { "nodefs.available": "0%", "imagefs.available": "0%" },
+  imageGCHighThresholdPercent: 100,
+  ...(!existsSync("/sys/fs/cgroup/cgroup.controllers") && { failCgroupV1: false }),
+};
+
+/** The size of the connection table is global to the machine. */
+export const KUBE_PROXY_SETTINGS = { conntrack: { maxPerCore: 0 } };
+
+/** Every argument, `nodes` aside, that a cluster on lab hosts needs. All are public options. */
+export async function labSettings(kubernetesVersion: string): Promise<Omit<ClusterArgs, "nodes">> {
+  const image = await hostImage();
+  const { digests } = await releases(kubernetesVersion);
+  // The lab's builds are not upstream's files, so upstream's pinned digests would rightly refuse them.
+  const pinned = (name: string): BinaryArgs => ({ sha256: { [ARCHITECTURE]: digests[name] } });
+  return {
+    kubernetesVersion,
+    ssh: {
+      user: LOGIN_USER,
+      privateKey: await readFile(join(image, "key"), "utf8"),
+      hostKey: await readFile(join(image, "root/etc/ssh/ssh_host_ed25519_key.pub"), "utf8"),
+    },
+    artifacts: {
+      mirror: MIRROR,
+      imageRegistry: REGISTRY,
+      images: { haproxy: `${REGISTRY}/library/haproxy:${VERSIONS.haproxy}` },
+      binaries: {
+        kubelet: pinned("kubelet"),
+        kubectl: pinned("kubectl"),
+        containerd: pinned("containerd"),
+        etcd: { version: VERSIONS.etcd },
+        runc: { version: VERSIONS.runc },
+        cniPlugins: { version: VERSIONS.cniPlugins },
+      },
+    },
+    containerd: {
+      registries: { [REGISTRY]: { insecure: true } },
+      // Some machines withhold CAP_SYS_RESOURCE, and AppArmor profiles would be loaded into the machine's kernel.
+      config: { plugins: { "io.containerd.cri.v1.runtime": { restrict_oom_score_adj: true, disable_apparmor: true } } },
+    },
+    kubelet: { config: KUBELET_SETTINGS },
+    network: { kubeProxy: { config: KUBE_PROXY_SETTINGS } },
+  };
+}

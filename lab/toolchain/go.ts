@@ -1,0 +1,40 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { attempt, findOnPath, run } from "../shell";
+import { cached } from "./cache";
+import { condaPrefix } from "./conda";
+
+export interface GoRecipe {
+  /** Modules, as `path@version`. */
+  requires: string[];
+  /** The package to build for each binary. */
+  binaries: Record<string, string>;
+  /** Source of a main package, which `binaries` names as ".". */
+  main?: string;
+  /** String variables that the linker sets. */
+  variables?: Record<string, string>;
+}
+
+const GO_MINOR = 26;
+
+export async function goCommand(): Promise<string> {
+  const go = await findOnPath("go");
+  const version = go && (await attempt([go, "env", "GOVERSION"])).stdout;
+  if (go && Number(version?.split(".")[1]) >= GO_MINOR) return go;
+  return join(await condaPrefix("go", [`go-nocgo=1.${GO_MINOR}`]), "bin/go");
+}
+
+/** A directory of static binaries. They are built as dependencies of an empty module, as `go install` refuses `replace` lines. */
+export function goBinaries(name: string, recipe: GoRecipe): Promise<string> {
+  return cached(name, recipe, async (cwd) => {
+    const go = await goCommand();
+    const options = { cwd, env: { CGO_ENABLED: "0", GOFLAGS: "-buildvcs=false -mod=mod", GOWORK: "off" } };
+    await run([go, "mod", "init", "build"], options);
+    await run([go, "mod", "edit", ...recipe.requires.map((module) => `-require=${module}`)], options);
+    if (recipe.main) await writeFile(join(cwd, "main.go"), recipe.main);
+    const variables = Object.entries(recipe.variables ?? {}).map(([variable, value]) => `-X ${variable}=${value}`);
+    for (const [binary, goPackage] of Object.entries(recipe.binaries)) {
+      await run([go, "build", "-ldflags", ["-s -w", ...variables].join(" "), "-o", binary, goPackage], options);
+    }
+  });
+}

@@ -1,0 +1,75 @@
+import { condaPrefix } from "./conda";
+import { goBinaries } from "./go";
+
+export const VERSIONS = {
+  kubernetes: "1.34.3",
+  etcd: "3.6.17",
+  containerd: "2.3.4",
+  runc: "1.4.1",
+  cniPlugins: "1.3.0",
+  coreDns: "1.14.6",
+  flannel: "0.28.4",
+  haproxy: "2.6",
+  pulumi: "3.248.0",
+  terraformTls: "4.3.0",
+};
+
+export function kubernetes(version: string): Promise<string> {
+  const packages = ["server", "node", "client"].map((part) => `kubernetes-${part}=${version}`);
+  return condaPrefix(`kubernetes-${version}`, packages);
+}
+
+export function runcAndCni(): Promise<string> {
+  return condaPrefix("runc-and-cni", [`runc=${VERSIONS.runc}`, `cni-plugins=${VERSIONS.cniPlugins}`]);
+}
+
+export function terraformTls(): Promise<string> {
+  return condaPrefix("terraform-provider-tls", [`terraform-provider-tls=${VERSIONS.terraformTls}`]);
+}
+
+export function pulumi(): Promise<string> {
+  return goBinaries("pulumi", {
+    requires: [`github.com/pulumi/pulumi/pkg/v3@v${VERSIONS.pulumi}`],
+    binaries: { pulumi: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi" },
+    variables: { "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version": `v${VERSIONS.pulumi}` },
+  });
+}
+
+export function etcd(): Promise<string> {
+  const binaries = {
+    etcd: "go.etcd.io/etcd/server/v3",
+    etcdctl: "go.etcd.io/etcd/etcdctl/v3",
+    etcdutl: "go.etcd.io/etcd/etcdutl/v3",
+  };
+  return goBinaries("etcd", { requires: Object.values(binaries).map((path) => `${path}@v${VERSIONS.etcd}`), binaries });
+}
+
+export function containerd(): Promise<string> {
+  const module = "github.com/containerd/containerd/v2";
+  const names = ["containerd", "containerd-shim-runc-v2", "ctr"];
+  return goBinaries("containerd", {
+    requires: [`${module}@v${VERSIONS.containerd}`],
+    binaries: Object.fromEntries(names.map((name) => [name, `${module}/cmd/${name}`])),
+  });
+}
+
+export function flannel(): Promise<string> {
+  const module = "github.com/flannel-io/flannel";
+  return goBinaries("flannel", {
+    // The version of this dependency that flannel names is no longer published.
+    requires: [`${module}@v${VERSIONS.flannel}`, "github.com/tencentcloud/tencentcloud-sdk-go/tencentcloud/common@v1.3.235"],
+    binaries: { flanneld: module },
+  });
+}
+
+/** CoreDNS without the cloud plugins, which take most of its build time. */
+export function coreDns(): Promise<string> {
+  const module = "github.com/coredns/coredns";
+  const plugins = "cache errors forward health hosts kubernetes loadbalance log loop metrics ready reload".split(" ");
+  const imports = plugins.map((plugin) => `import _ "${module}/plugin/${plugin}"`);
+  return goBinaries("coredns", {
+    requires: [`${module}@v${VERSIONS.coreDns}`],
+    binaries: { coredns: "." },
+    main: ["package main", `import "${module}/coremain"`, ...imports, "func main() { coremain.Run() }"].join("\n"),
+  });
+}

@@ -1,0 +1,96 @@
+import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { ARCHITECTURE } from "../paths";
+import { run } from "../shell";
+import { cached, sha256 } from "./cache";
+import { containerd, etcd, kubernetes, runcAndCni, VERSIONS } from "./programs";
+
+export interface Releases {
+  /** Served by the mirror: each file at upstream's host and path, with upstream's kind of checksum file. */
+  directory: string;
+  /** The digest of each download, by its name in `artifacts.binaries`. */
+  digests: Record<string, string>;
+}
+
+interface Release {
+  path: string;
+  write: (target: string) => Promise<unknown>;
+  checksumFile: string;
+  checksums: (digest: string, fileName: string) => string;
+}
+
+function github(repository: string, version: string, file: string): string {
+  return `github.com/${repository}/releases/download/v${version}/${file}`;
+}
+
+function archive(source: string, folder: string, files: string[]): Release["write"] {
+  return (target) => run(["tar", "-C", source, "-I", "gzip -1", "-cf", target, `--transform=s,^,${folder}/,`, ...files]);
+}
+
+function checksumLine(digest: string, fileName: string): string {
+  return `${digest}  ${fileName}\n`;
+}
+
+function clearSigned(digest: string, fileName: string): string {
+  const lines = checksumLine(sha256("another architecture"), "runc.s390x") + checksumLine(digest, fileName);
+  const signature = "-----BEGIN PGP SIGNATURE-----\n\nunsigned\n-----END PGP SIGNATURE-----\n";
+  return `-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n${lines}${signature}`;
+}
+
+export async function releases(kubernetesVersion: string): Promise<Releases> {
+  const sources = {
+    kubernetes: await kubernetes(kubernetesVersion),
+    runcAndCni: await runcAndCni(),
+    etcd: await etcd(),
+    containerd: await containerd(),
+  };
+  const kubernetesBinary = (name: string): Release => ({
+    path: `dl.k8s.io/release/v${kubernetesVersion}/bin/linux/${ARCHITECTURE}/${name}`,
+    write: (target) => copyFile(join(sources.kubernetes, "bin", name), target),
+    checksumFile: `${name}.sha256`,
+    checksums: (digest) => digest,
+  });
+  const etcdFolder = `etcd-v${VERSIONS.etcd}-linux-${ARCHITECTURE}`;
+  const containerdFile = `containerd-static-${VERSIONS.containerd}-linux-${ARCHITECTURE}.tar.gz`;
+  const cniFile = `cni-plugins-linux-${ARCHITECTURE}-v${VERSIONS.cniPlugins}.tgz`;
+  const files: Record<string, Release> = {
+    kubelet: kubernetesBinary("kubelet"),
+    kubectl: kubernetesBinary("kubectl"),
+    etcd: {
+      path: github("etcd-io/etcd", VERSIONS.etcd, `${etcdFolder}.tar.gz`),
+      write: archive(sources.etcd, etcdFolder, ["etcd", "etcdctl", "etcdutl"]),
+      checksumFile: "SHA256SUMS",
+      checksums: checksumLine,
+    },
+    containerd: {
+      path: github("containerd/containerd", VERSIONS.containerd, containerdFile),
+      write: archive(sources.containerd, "bin", ["containerd", "containerd-shim-runc-v2", "ctr"]),
+      checksumFile: `${containerdFile}.sha256sum`,
+      checksums: checksumLine,
+    },
+    runc: {
+      path: github("opencontainers/runc", VERSIONS.runc, `runc.${ARCHITECTURE}`),
+      write: (target) => copyFile(join(sources.runcAndCni, "bin/runc"), target),
+      checksumFile: "runc.sha256sum",
+      checksums: clearSigned,
+    },
+    cniPlugins: {
+      path: github("containernetworking/plugins", VERSIONS.cniPlugins, cniFile),
+      write: archive(join(sources.runcAndCni, "lib/cni"), ".", ["bandwidth", "bridge", "host-local", "loopback", "portmap"]),
+      checksumFile: `${cniFile}.sha256`,
+      checksums: checksumLine,
+    },
+  };
+  const directory = await cached(`releases-${kubernetesVersion}`, [sources, files], async (root) => {
+    const digests: Releases["digests"] = {};
+    for (const [name, release] of Object.entries(files)) {
+      const target = join(root, release.path);
+      await mkdir(dirname(target), { recursive: true });
+      await release.write(target);
+      digests[name] = sha256(await readFile(target));
+      await writeFile(join(dirname(target), release.checksumFile), release.checksums(digests[name], basename(target)));
+    }
+    await writeFile(join(root, "digests.json"), JSON.stringify(digests));
+  });
+  return { directory, digests: JSON.parse(await readFile(join(directory, "digests.json"), "utf8")) };
+}
