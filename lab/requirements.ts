@@ -7,6 +7,7 @@ const PROGRAMS = {
   ip: "iproute2",
   ssh: "openssh-client",
   curl: "curl",
+  gcc: "build-essential",
   nsenter: "util-linux",
 };
 

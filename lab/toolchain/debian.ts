@@ -10,7 +10,7 @@ const HOST_PACKAGES = ["systemd", "systemd-sysv", "dbus", "openssh-server", "sud
 
 // These would act on the machine's own kernel, devices or console.
 const MASKED_UNITS = [
-  ...["udevd", "sysctl", "binfmt", "modules-load", "logind", "pstore", "random-seed"].map((s) => `systemd-${s}.service`),
+  ...["udevd", "binfmt", "modules-load", "logind", "pstore", "random-seed"].map((s) => `systemd-${s}.service`),
   ...["console-getty.service", "getty-static.service", "getty@tty1.service", "e2scrub_reap.service"],
   ...["apt-daily.timer", "apt-daily-upgrade.timer", "fstrim.timer", "e2scrub_all.timer"],
   ...["systemd-journald-audit.socket", "proc-sys-fs-binfmt_misc.automount"],

@@ -13,6 +13,8 @@ export interface GoRecipe {
   main?: string;
   /** String variables that the linker sets. */
   variables?: Record<string, string>;
+  /** Whether it has C code, and so needs a C compiler. */
+  cgo?: boolean;
 }
 
 const GO_MINOR = 26;
@@ -28,13 +30,15 @@ export async function goCommand(): Promise<string> {
 export function goBinaries(name: string, recipe: GoRecipe): Promise<string> {
   return cached(name, recipe, async (cwd) => {
     const go = await goCommand();
-    const options = { cwd, env: { CGO_ENABLED: "0", GOFLAGS: "-buildvcs=false -mod=mod", GOWORK: "off" } };
+    const env = { CGO_ENABLED: recipe.cgo ? "1" : "0", GOFLAGS: "-buildvcs=false -mod=mod", GOWORK: "off" };
+    const options = { cwd, env };
     await run([go, "mod", "init", "build"], options);
     await run([go, "mod", "edit", ...recipe.requires.map((module) => `-require=${module}`)], options);
     if (recipe.main) await writeFile(join(cwd, "main.go"), recipe.main);
     const variables = Object.entries(recipe.variables ?? {}).map(([variable, value]) => `-X ${variable}=${value}`);
+    const linker = ["-s -w", ...(recipe.cgo ? ["-extldflags=-static"] : []), ...variables].join(" ");
     for (const [binary, goPackage] of Object.entries(recipe.binaries)) {
-      await run([go, "build", "-ldflags", ["-s -w", ...variables].join(" "), "-o", binary, goPackage], options);
+      await run([go, "build", "-ldflags", linker, "-o", binary, goPackage], options);
     }
   });
 }

@@ -59,6 +59,7 @@ export function flannel(): Promise<string> {
     // The version of this dependency that flannel names is no longer published.
     requires: [`${module}@v${VERSIONS.flannel}`, "github.com/tencentcloud/tencentcloud-sdk-go/tencentcloud/common@v1.3.235"],
     binaries: { flanneld: module },
+    cgo: true,
   });
 }
 
