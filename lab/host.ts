@@ -34,7 +34,15 @@ export class Host {
     await mkdir(this.disk, { recursive: true });
     await this.plugIn();
     const image = join(await hostImage(), "root");
-    await this.init.start(["bash", join(__dirname, "boot-host.sh"), this.name, this.disk, image, this.namespace, GATEWAY]);
+    await this.init.start([
+      "bash",
+      join(__dirname, "boot-host.sh"),
+      this.name,
+      this.disk,
+      image,
+      this.namespace,
+      GATEWAY,
+    ]);
     await eventually(`SSH on ${this.name}`, 60, () => this.run("true")).catch(async (error: Error) => {
       throw new Error(`${error.message}\n${await this.init.log()}`);
     });
@@ -45,7 +53,9 @@ export class Host {
     await this.init.kill();
     const cgroups = await readFile(join(this.disk, "cgroups"), "utf8").catch(() => "");
     for (const cgroup of cgroups.split("\n").filter((path) => existsSync(path))) {
-      await eventually(`${this.name}'s processes to end`, 60, () => run(["find", cgroup, "-depth", "-type", "d", "-delete"]));
+      await eventually(`${this.name}'s processes to end`, 60, () =>
+        run(["find", cgroup, "-depth", "-type", "d", "-delete"]),
+      );
     }
     if (!existsSync(`/run/netns/${this.namespace}`)) return;
     await attempt(["ip", "-n", this.network, "link", "delete", this.link]);
@@ -65,8 +75,21 @@ export class Host {
     const options = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "ConnectTimeout=5", "LogLevel=ERROR"];
     // The post-quantum default costs a tenth of a second each time.
     options.push("KexAlgorithms=curve25519-sha256", "IdentitiesOnly=yes");
-    const ssh = ["ssh", "-F", "none", "-i", join(await hostImage(), "key"), ...options.flatMap((option) => ["-o", option])];
-    return ["nsenter", `--net=/run/netns/${this.network}`, ...ssh, `root@${this.address}`, ...(command ? [command] : [])];
+    const ssh = [
+      "ssh",
+      "-F",
+      "none",
+      "-i",
+      join(await hostImage(), "key"),
+      ...options.flatMap((option) => ["-o", option]),
+    ];
+    return [
+      "nsenter",
+      `--net=/run/netns/${this.network}`,
+      ...ssh,
+      `root@${this.address}`,
+      ...(command ? [command] : []),
+    ];
   }
 
   private async plugIn(): Promise<void> {

@@ -102,15 +102,22 @@ export class Lab {
       await images(this.kubernetesVersion),
     ];
     const [standIns, served] = await Promise.all([installEngine(bin, home), content(), hostImage()]);
-    if (standIns.length > 0) console.error(`Using stand-ins for Pulumi's ${standIns.join(", ")}: the real ones could not be had.`);
+    if (standIns.length > 0)
+      console.error(`Using stand-ins for Pulumi's ${standIns.join(", ")}: the real ones could not be had.`);
     await symlink(join(await kubernetes(this.kubernetesVersion), "bin/kubectl"), join(bin, "kubectl"));
 
     if (!this.isOpen()) {
       await run(["ip", "netns", "add", this.network]);
-      const links = ["link set lo up", "link add br0 address 02:00:0a:4d:ff:01 type bridge", `address add ${GATEWAY}/24 dev br0`];
+      const links = [
+        "link set lo up",
+        "link add br0 address 02:00:0a:4d:ff:01 type bridge",
+        `address add ${GATEWAY}/24 dev br0`,
+      ];
       await this.run(["ip", "-batch", "-"], { input: [...links, "link set br0 up"].join("\n") });
     }
-    await this.mirror.start(this.inside([process.execPath, "--import", "tsx", join(__dirname, "mirror.ts"), ...served])[0]);
+    await this.mirror.start(
+      this.inside([process.execPath, "--import", "tsx", join(__dirname, "mirror.ts"), ...served])[0],
+    );
     await eventually("the mirror", 30, () => this.run(["curl", "-fsS", "--noproxy", "*", `${MIRROR}/digests.json`]));
   }
 }

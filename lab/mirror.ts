@@ -31,7 +31,9 @@ serve(MIRROR_PORT, async (path) => ({ file: join(releases, path) }));
 
 serve(REGISTRY_PORT, async (path) => {
   const [, name, kind, reference = ""] = /^\/v2\/(.+)\/(manifests|blobs)\/([^/]+)$/.exec(path) ?? [];
-  const digest = reference.startsWith("sha256:") ? reference : await readFile(join(images, "tags", `${name}:${reference}`), "utf8");
+  const digest = reference.startsWith("sha256:")
+    ? reference
+    : await readFile(join(images, "tags", `${name}:${reference}`), "utf8");
   const type = kind === "manifests" ? MANIFEST_TYPE : "application/octet-stream";
   return { file: join(images, "blobs", digest), headers: { "content-type": type, "docker-content-digest": digest } };
 });

@@ -36,7 +36,8 @@ export async function meetRequirements(): Promise<void> {
     if (!(await findOnPath(program))) missing.push(debianPackage);
   }
   if (missing.length === 0) return;
-  if (!(await findOnPath("apt-get"))) throw new Error(`Install your distribution's ${missing.join(", ")}, and run this again.`);
+  if (!(await findOnPath("apt-get")))
+    throw new Error(`Install your distribution's ${missing.join(", ")}, and run this again.`);
   console.error(`Installing ${missing.join(", ")}`);
   // One broken third-party source fails the update, but not the install.
   await attempt(["apt-get", "update", "-qq"]);

@@ -23,7 +23,7 @@ export async function labSettings(kubernetesVersion: string): Promise<Omit<Clust
   const image = await hostImage();
   const { digests } = await releases(kubernetesVersion);
   // The lab's builds are not upstream's files, so upstream's pinned digests would rightly refuse them.
-  const pinned = (name: string): BinaryArgs => ({ sha256: { [ARCHITECTURE]: digests[name] } });
+  const pinned = (name: string): BinaryArgs => ({ sha256: { [ARCHITECTURE]: digests[name]! } });
   return {
     kubernetesVersion,
     ssh: {

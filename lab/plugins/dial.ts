@@ -42,7 +42,11 @@ async function sshConfig(connection: Connection): Promise<() => ConnectConfig> {
   if (password !== undefined) {
     methods.push(
       { type: "password", username, password },
-      { type: "keyboard-interactive", username, prompt: (_n, _i, _l, prompts, answer) => answer(prompts.map(() => password)) },
+      {
+        type: "keyboard-interactive",
+        username,
+        prompt: (_n, _i, _l, prompts, answer) => answer(prompts.map(() => password)),
+      },
     );
   }
   const agent = connection.agentSocketPath ?? process.env.SSH_AUTH_SOCK;
@@ -57,13 +61,19 @@ async function sshConfig(connection: Connection): Promise<() => ConnectConfig> {
 }
 
 /** Every failure is tried again, bad credentials and wrong host keys too. */
-async function withRetries<T>(operation: Operation, what: string, connection: Connection, dial: () => Promise<T>): Promise<T> {
+async function withRetries<T>(
+  operation: Operation,
+  what: string,
+  connection: Connection,
+  dial: () => Promise<T>,
+): Promise<T> {
   const limit = connection.dialErrorLimit ?? 10;
   for (let failures = 0, pause = 100; ; failures++) {
     try {
       return await dial();
     } catch (cause) {
-      if (limit >= 0 && failures >= limit) throw new Error(`after ${failures} failed attempts: ${(cause as Error).message}`, { cause });
+      if (limit >= 0 && failures >= limit)
+        throw new Error(`after ${failures} failed attempts: ${(cause as Error).message}`, { cause });
       await operation.status(`${what} ${failures + 1}/${limit < 0 ? "inf" : limit} failed: retrying`);
       pause = Math.min(pause * 1.5, 5000);
       await sleep(pause);
@@ -84,13 +94,18 @@ function handshake(sock: Duplex, config: ConnectConfig): Promise<Client> {
     const fail = (error?: Error): void => reject(new Error(`ssh: handshake failed: ${error?.message ?? "EOF"}`));
     if (sock.destroyed || sock.writableEnded) return fail();
     const client = new Client();
-    client.on("ready", () => resolve(client)).on("error", fail).on("close", fail).connect({ ...config, sock });
+    client
+      .on("ready", () => resolve(client))
+      .on("error", fail)
+      .on("close", fail)
+      .connect({ ...config, sock });
   });
 }
 
 export async function dial(operation: Operation, connection: Connection, what = "Dial"): Promise<Client> {
   const config = await sshConfig(connection);
-  if (!connection.proxy) return withRetries(operation, what, connection, async () => handshake(await tcp(connection), config()));
+  if (!connection.proxy)
+    return withRetries(operation, what, connection, async () => handshake(await tcp(connection), config()));
   try {
     const proxy = await dial(operation, connection.proxy, "Dial proxy");
     const forward = promisify(proxy.forwardOut.bind(proxy));

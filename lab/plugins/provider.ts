@@ -72,7 +72,9 @@ export function serveProvider(provider: Provider): void {
     // Work that is under way carries on, as a remote command does in the real plugin.
     cancel: () => new Empty(),
     check: (request: pb.CheckRequest) =>
-      new pb.CheckResponse().setInputs(encode(provider.check(operationOn(request.getUrn()), decode(request.getNews())))),
+      new pb.CheckResponse().setInputs(
+        encode(provider.check(operationOn(request.getUrn()), decode(request.getNews()))),
+      ),
     async diff(request: pb.DiffRequest) {
       const [inputs, existing] = [decode(request.getNews()), existingOf(request)];
       const { changed, replaces } = await provider.diff(operationOn(request.getUrn()), inputs, existing);
@@ -80,13 +82,18 @@ export function serveProvider(provider: Provider): void {
       const response = new pb.DiffResponse().setChanges(changed.length > 0 ? DIFF_SOME : DIFF_NONE);
       for (const key of changed) {
         const kind = key in existing.inputs === key in inputs ? "UPDATE" : key in inputs ? "ADD" : "DELETE";
-        const entry = new pb.PropertyDiff().setKind(pb.PropertyDiff.Kind[replaces.includes(key) ? (`${kind}_REPLACE` as const) : kind]);
+        const entry = new pb.PropertyDiff().setKind(
+          pb.PropertyDiff.Kind[replaces.includes(key) ? (`${kind}_REPLACE` as const) : kind],
+        );
         response.getDetaileddiffMap().set(key, entry);
       }
       return response.setHasdetaileddiff(true).setDiffsList(changed).setReplacesList(replaces);
     },
     async create(request: pb.CreateRequest) {
-      const state = await provider.apply(operationOn(request.getUrn(), request.getPreview()), decode(request.getProperties()));
+      const state = await provider.apply(
+        operationOn(request.getUrn(), request.getPreview()),
+        decode(request.getProperties()),
+      );
       return new pb.CreateResponse().setId(request.getPreview() ? "" : randomUUID()).setProperties(encode(state));
     },
     async update(request: pb.UpdateRequest) {
@@ -95,7 +102,10 @@ export function serveProvider(provider: Provider): void {
       return new pb.UpdateResponse().setProperties(encode(state));
     },
     read: (request: pb.ReadRequest) =>
-      new pb.ReadResponse().setId(request.getId()).setProperties(request.getProperties()).setInputs(request.getInputs()),
+      new pb.ReadResponse()
+        .setId(request.getId())
+        .setProperties(request.getProperties())
+        .setInputs(request.getInputs()),
     async delete(request: pb.DeleteRequest) {
       await provider.remove(operationOn(request.getUrn()), decode(request.getProperties()));
       return new Empty();

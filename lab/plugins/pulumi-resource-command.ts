@@ -46,9 +46,17 @@ serveProvider({
     const { stdout, stderr } = revealed<Partial<Streams>>(existing?.state ?? {});
     if (operation.preview) {
       // A newly added input alone leaves the old output showing.
-      const stale = existing && changedKeys(existing.inputs, inputs).some((key) => key in existing.inputs || containsUnknown(inputs[key]));
-      const echoed = Object.entries(inputs).map(([key, value]) => [key, isSecret(value) && value.value === UNKNOWN ? UNKNOWN : value]);
-      return { ...Object.fromEntries(echoed), ...(existing && !stale ? { stdout, stderr } : { stdout: UNKNOWN, stderr: UNKNOWN }) };
+      const stale =
+        existing &&
+        changedKeys(existing.inputs, inputs).some((key) => key in existing.inputs || containsUnknown(inputs[key]));
+      const echoed = Object.entries(inputs).map(([key, value]) => [
+        key,
+        isSecret(value) && value.value === UNKNOWN ? UNKNOWN : value,
+      ]);
+      return {
+        ...Object.fromEntries(echoed),
+        ...(existing && !stale ? { stdout, stderr } : { stdout: UNKNOWN, stderr: UNKNOWN }),
+      };
     }
     const command = { ...revealed<Command>(inputs), stdout, stderr };
     return { ...inputs, ...(await run(operation, command, (existing && command.update) ?? command.create)) };

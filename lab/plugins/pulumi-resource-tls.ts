@@ -29,7 +29,9 @@ serveProvider({
     const changed = changedKeys(existing.inputs, inputs);
     const unknownOrRemoved = changed.filter((key) => inputs[key] === undefined || containsUnknown(inputs[key]));
     const replaces =
-      unknownOrRemoved.length > 0 ? unknownOrRemoved : (await planFor(type, inputs, existing.state)).replaces.map(camelCase);
+      unknownOrRemoved.length > 0
+        ? unknownOrRemoved
+        : (await planFor(type, inputs, existing.state)).replaces.map(camelCase);
     return { changed: [...new Set([...changed, ...replaces])], replaces };
   },
 

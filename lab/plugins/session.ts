@@ -21,7 +21,12 @@ export interface Streams {
 /** Go's line scanner gives up on a longer line, and the command then hangs. */
 const LINE_LIMIT = 64 * 1024;
 
-function refuseEnvironment({ environment = {}, addPreviousOutputInEnv = true, stdout, stderr }: RemoteCommand): string[] {
+function refuseEnvironment({
+  environment = {},
+  addPreviousOutputInEnv = true,
+  stdout,
+  stderr,
+}: RemoteCommand): string[] {
   // ssh2 does not report refusals, so this assumes the strictest server: one with no AcceptEnv.
   const [name] = Object.keys(environment);
   if (name) throw new Error(`could not set environment variable "${name}": ssh: setenv failed`);
@@ -43,7 +48,10 @@ export async function runRemotely(operation: Operation, command: RemoteCommand, 
   const log = (line: string): void => {
     logged = logged.then(() => (line.length > LINE_LIMIT ? new Promise(() => {}) : operation.status(line)));
   };
-  for (const [name, stream] of [["stdout", channel], ["stderr", channel.stderr]] as const) {
+  for (const [name, stream] of [
+    ["stdout", channel],
+    ["stderr", channel.stderr],
+  ] as const) {
     stream.setEncoding("utf8").on("data", (text: string) => {
       captured[name] += text;
       captured.both += text;

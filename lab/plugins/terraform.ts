@@ -34,7 +34,12 @@ const HANDSHAKE = {
 async function launch(): Promise<InstanceType<grpc.ServiceClientConstructor>> {
   // The engine ends plugins with SIGKILL, and Terraform's providers do not watch their parent.
   const command = ["--pdeathsig", "TERM", process.env.TERRAFORM_TLS ?? ""];
-  const env = { ...HANDSHAKE, PATH: process.env.PATH, PLUGIN_UNIX_SOCKET_DIR: process.env.PULUMI_HOME, TF_LOG_SDK: "off" };
+  const env = {
+    ...HANDSHAKE,
+    PATH: process.env.PATH,
+    PLUGIN_UNIX_SOCKET_DIR: process.env.PULUMI_HOME,
+    TF_LOG_SDK: "off",
+  };
   const child = spawn("setpriv", command, { env, stdio: ["ignore", "pipe", "ignore"] });
   // This file runs from build/.
   const definition = loadSync(join(__dirname, "../lab/plugins/terraform.proto"), { defaults: true });

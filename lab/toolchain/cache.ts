@@ -18,7 +18,11 @@ export function cached(name: string, recipe: unknown, build: (directory: string)
   return result;
 }
 
-async function buildOnce(name: string, directory: string, build: (directory: string) => Promise<unknown>): Promise<void> {
+async function buildOnce(
+  name: string,
+  directory: string,
+  build: (directory: string) => Promise<unknown>,
+): Promise<void> {
   const marker = `${directory}.done`;
   if (existsSync(marker) && existsSync(directory)) return;
   const started = Date.now();

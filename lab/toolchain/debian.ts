@@ -27,7 +27,9 @@ export function hostImage(): Promise<string> {
     await run(["mmdebstrap", "--quiet", "--variant=apt", `--include=${HOST_PACKAGES.join(",")}`, SUITE, root]);
     await run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", join(directory, "key")]);
     await run(["chroot", root, "useradd", "--create-home", "--shell=/bin/bash", "--password=*", LOGIN_USER]);
-    await writeFile(join(root, "etc/sudoers.d", LOGIN_USER), `${LOGIN_USER} ALL=(ALL) NOPASSWD: ALL\n`, { mode: 0o440 });
+    await writeFile(join(root, "etc/sudoers.d", LOGIN_USER), `${LOGIN_USER} ALL=(ALL) NOPASSWD: ALL\n`, {
+      mode: 0o440,
+    });
     await writeFile(join(root, "etc/ssh/authorized_keys"), await readFile(join(directory, "key.pub")));
     await appendFile(join(root, "etc/ssh/sshd_config"), "AuthorizedKeysFile /etc/ssh/authorized_keys\n");
     await writeFile(join(root, "etc/machine-id"), "");

@@ -32,8 +32,19 @@ async function realLanguageHost(cli: string): Promise<string | undefined> {
 
 async function realPlugin(cli: string, name: string, version: string): Promise<string | undefined> {
   const within = (home: string): string | undefined =>
-    [join(home, `plugins/resource-${name}-v${version}`)].find((path) => existsSync(join(path, `pulumi-resource-${name}`)));
-  const install = (home: string): string[] => ["env", `PULUMI_HOME=${home}`, cli, "plugin", "install", "resource", name, version];
+    [join(home, `plugins/resource-${name}-v${version}`)].find((path) =>
+      existsSync(join(path, `pulumi-resource-${name}`)),
+    );
+  const install = (home: string): string[] => [
+    "env",
+    `PULUMI_HOME=${home}`,
+    cli,
+    "plugin",
+    "install",
+    "resource",
+    name,
+    version,
+  ];
   return (
     within(process.env.PULUMI_HOME ?? join(process.env.HOME ?? "/root", ".pulumi")) ??
     within(await tryDownload(`pulumi-resource-${name}`, version, install))
@@ -76,7 +87,10 @@ export async function installEngine(bin: string, home: string): Promise<string[]
     if (real) {
       await run(["cp", "-r", real, target]);
     } else {
-      const environment = { PLUGIN_VERSION: version, ...(name === "tls" && { TERRAFORM_TLS: await terraformTlsBinary() }) };
+      const environment = {
+        PLUGIN_VERSION: version,
+        ...(name === "tls" && { TERRAFORM_TLS: await terraformTlsBinary() }),
+      };
       await writeStandIn(target, `pulumi-resource-${name}`, environment);
       standIns.push(`${name} plugin`);
     }

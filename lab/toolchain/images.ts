@@ -36,13 +36,19 @@ async function addLayer(root: string, tarArguments: string[]): Promise<Descripto
   return layer;
 }
 
-async function addImage(root: string, reference: string, { binary, entrypoint }: Image, base: Descriptor): Promise<void> {
+async function addImage(
+  root: string,
+  reference: string,
+  { binary, entrypoint }: Image,
+  base: Descriptor,
+): Promise<void> {
   const layers = [base];
   if (binary) {
     const [source, directory] = binary;
     layers.push(await addLayer(root, ["-hC", dirname(source), `--transform=s,^,${directory}/,`, basename(source)]));
   }
-  const addJson = (type: string, value: unknown): Promise<Descriptor> => addBlob(root, type, Buffer.from(JSON.stringify(value)));
+  const addJson = (type: string, value: unknown): Promise<Descriptor> =>
+    addBlob(root, type, Buffer.from(JSON.stringify(value)));
   const config = await addJson("application/vnd.oci.image.config.v1+json", {
     architecture: ARCHITECTURE,
     os: "linux",
@@ -63,9 +69,15 @@ export async function images(kubernetesVersion: string): Promise<string> {
   const pause = { entrypoint: ["sleep", "inf"] };
   const table: Record<string, Image> = {
     ...Object.fromEntries(
-      components.map((name) => [`${name}:v${kubernetesVersion}`, { binary: [join(prefix, "bin", name), "usr/local/bin"] }]),
+      components.map((name) => [
+        `${name}:v${kubernetesVersion}`,
+        { binary: [join(prefix, "bin", name), "usr/local/bin"] },
+      ]),
     ),
-    [`coredns/coredns:v${VERSIONS.coreDns}`]: { binary: [join(await coreDns(), "coredns"), "."], entrypoint: ["/coredns"] },
+    [`coredns/coredns:v${VERSIONS.coreDns}`]: {
+      binary: [join(await coreDns(), "coredns"), "."],
+      entrypoint: ["/coredns"],
+    },
     [`flannel-io/flannel:v${VERSIONS.flannel}`]: { binary: [join(await flannel(), "flanneld"), "opt/bin"] },
     [`library/haproxy:${VERSIONS.haproxy}`]: {},
     "library/busybox:1": {},

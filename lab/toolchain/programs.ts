@@ -57,7 +57,10 @@ export function flannel(): Promise<string> {
   const module = "github.com/flannel-io/flannel";
   return goBinaries("flannel", {
     // The version of this dependency that flannel names is no longer published.
-    requires: [`${module}@v${VERSIONS.flannel}`, "github.com/tencentcloud/tencentcloud-sdk-go/tencentcloud/common@v1.3.235"],
+    requires: [
+      `${module}@v${VERSIONS.flannel}`,
+      "github.com/tencentcloud/tencentcloud-sdk-go/tencentcloud/common@v1.3.235",
+    ],
     binaries: { flanneld: module },
     cgo: true,
   });

@@ -24,7 +24,8 @@ function github(repository: string, version: string, file: string): string {
 }
 
 function archive(source: string, folder: string, files: string[]): Release["write"] {
-  return (target) => run(["tar", "-C", source, "-I", "gzip -1", "-cf", target, `--transform=s,^,${folder}/,`, ...files]);
+  return (target) =>
+    run(["tar", "-C", source, "-I", "gzip -1", "-cf", target, `--transform=s,^,${folder}/,`, ...files]);
 }
 
 function checksumLine(digest: string, fileName: string): string {
@@ -76,7 +77,13 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
     },
     cniPlugins: {
       path: github("containernetworking/plugins", VERSIONS.cniPlugins, cniFile),
-      write: archive(join(sources.runcAndCni, "lib/cni"), ".", ["bandwidth", "bridge", "host-local", "loopback", "portmap"]),
+      write: archive(join(sources.runcAndCni, "lib/cni"), ".", [
+        "bandwidth",
+        "bridge",
+        "host-local",
+        "loopback",
+        "portmap",
+      ]),
       checksumFile: `${cniFile}.sha256`,
       checksums: checksumLine,
     },

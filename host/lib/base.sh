@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# Where things are, and how the program speaks. All output ends up in plain state or in errors.
+
+# Tests set $root to a temporary directory.
+root=${root-}
+state=$root/var/lib/kubestrap
+layout=1
+
+say() { printf '%s\n' "$@" >&2 || true; }
+
+fail() {
+  say "$@"
+  exit 1
+}
+
+# A finding for later commands. The mark tells it from whatever a login script prints.
+fact() { printf 'kubestrap-fact:%s=%s\n' "$1" "$2"; }
+
+exists() { [[ -e $1 || -L $1 ]]; }
+
+# Replaces a file with stdin, whole or not at all.
+write_atomically() {
+  cat >"$1.partial"
+  sync "$1.partial"
+  mv -fT "$1.partial" "$1"
+}
+
+link_atomically() {
+  ln -sfT "$1" "$2.partial"
+  mv -fT "$2.partial" "$2"
+}
+
+# until_deadline WHAT COMMAND...: repeats the command until it succeeds, and leaves its last output in $last_output.
+until_deadline() {
+  local what=$1 deadline=$((SECONDS + timeout)) announced=
+  shift
+  until last_output=$("$@" 2>&1); do
+    ((SECONDS < deadline)) || return 1
+    [[ $announced ]] || say "Waiting up to $timeout s for $what"
+    announced=yes
+    sleep 0.2
+  done
+}
+
+await() { until_deadline "$@" || fail "Gave up on $1 after $timeout s: $last_output"; }
+
+# for_each_at_once FUNCTION ITEM...: fails once all have ended, if any failed.
+for_each_at_once() {
+  local action=$1 item job jobs=() failed=0
+  shift
+  for item; do
+    "$action" "$item" &
+    jobs+=($!)
+  done
+  for job in "${jobs[@]}"; do wait "$job" || failed=1; done
+  ((failed == 0)) || exit 1
+}

@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# Takes the cluster off a host, with neither the API nor a quorum. Downloads and images stay, as a cache.
+
+stop_pods() {
+  systemctl kill --signal KILL kubepods.slice 2>/dev/null || true
+  systemctl stop kubepods.slice 2>/dev/null || true
+  systemctl is-active --quiet containerd || return 0
+  local ids cleanup
+  # What is left over here costs only disk space, or lasts until the next boot.
+  mapfile -t ids < <(ctr tasks list --quiet)
+  ctr tasks delete --force "${ids[@]}" >/dev/null 2>&1 || true
+  mapfile -t ids < <(ctr containers list --quiet)
+  ctr containers delete "${ids[@]}" >/dev/null 2>&1 || true
+  mapfile -t ids < <(ctr sandboxes list | cut -d ' ' -f 1 | tail -n +2)
+  ctr sandboxes remove --force "${ids[@]}" >/dev/null 2>&1 || true
+  for cleanup in "${cleanups[@]}"; do eval "run_cleanup $cleanup"; done
+}
+
+# The host may have no nft of its own, and the add-ons' images do.
+run_cleanup() { ctr run --rm --net-host --cap-add CAP_NET_ADMIN "$1" kubestrap-cleanup "${@:2}" >/dev/null 2>&1 || true; }
+
+# Mount points within the given paths, which end in a slash or a partial name. Deepest first.
+mounts_under() {
+  local point prefix
+  while read -r _ _ _ _ point _; do
+    printf -v point %b "${point//\\/\\0}"
+    for prefix; do if [[ $point == "$prefix"* ]]; then printf '%s\0' "$point"; fi; done
+  done <"$root/proc/self/mountinfo" | sort -rz
+}
+
+# A mount may be a user's volume, so nothing is deleted while one remains.
+remove_leftovers() {
+  local points point entry leftovers=()
+  for entry in ${setting[leftovers]}; do leftovers+=("$root$entry"); done
+  mapfile -d '' points < <(mounts_under "${leftovers[@]}")
+  for point in "${points[@]}"; do umount "$point" 2>/dev/null || true; done
+  mapfile -d '' points < <(mounts_under "${leftovers[@]}")
+  if ((${#points[@]} > 0)); then
+    fail "Nothing was deleted, as these are still mounted: ${points[*]}" "Unmount them and run the same command again."
+  fi
+  for entry in "${leftovers[@]}"; do
+    if [[ $entry == */ ]]; then rm -rf --one-file-system "$entry"{*,.[!.]*}; else rm -rf --one-file-system "$entry"*; fi
+  done
+}
+
+retire_etcd_data() {
+  local retired
+  has_etcd_data || return 0
+  retired=$state/retired/$(date -u +%Y%m%dT%H%M%SZ)-$RANDOM
+  install -d -m 700 "$state/retired" "$retired"
+  cp "$generation/files${setting[encryption_config]}" "$retired/"
+  mv "$root${setting[etcd_data]}/member" "$retired/"
+  say "etcd's data, and the keys that decrypt it, are in $retired"
+}
+
+# Undoes `take_host` and all that followed, by the loaded plan. The claim goes last, so that this can run again.
+dismantle() {
+  local unit link path live=()
+  finish_journal
+  systemctl disable --now kubelet 2>/dev/null || true
+  stop_pods
+  # Its shims would outlive a plain stop.
+  systemctl kill --signal KILL containerd 2>/dev/null || true
+  for unit in $(services_of_kind unit) kubestrap-recover; do systemctl disable --now "$unit" 2>/dev/null || true; done
+  remove_leftovers
+  for link in ${setting[links]}; do ip link delete "$link" 2>/dev/null || true; done
+  retire_etcd_data
+  for path in "${paths[@]}" "${setting[etcd_membership]}" "${setting[resolver]}"; do live+=("$root$path"); done
+  rm -f "${live[@]}"
+  systemctl daemon-reload
+  rm -f "$state/founded" "$state/joined" "$state/claim" "$state/current"
+}
+
+erase_host() {
+  local plans=("$state"/{current,generations/*}/plan) plan
+  for plan in "${plans[@]}"; do
+    if is_claimed && [[ -e $plan ]]; then
+      load_plan "${plan%/*}"
+      dismantle
+    fi
+  done
+  rm -rf "$state/generations" "$state/current" "$state/program"
+}

@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# etcd's membership. Members are told apart by peer URL, since one that has not started has no name.
+
+# Marks the members that we added, by peer URL. No other member is ever removed.
+member_marks=/kubestrap/members/
+
+# Present from the first complete `up` until `destroy`. While it is, a working member refuses to be reset.
+established_key=/kubestrap/established
+
+etcdctl() {
+  local files=$generation/files credentials=$generation/files${setting[etcd_credentials]}
+  "$files${setting[bin]}/etcdctl" --endpoints "${etcd_endpoint:-https://127.0.0.1:2379}" --dial-timeout 2s \
+    --command-timeout 3s --cacert "$credentials/ca.crt" --cert "$credentials/server.crt" --key "$credentials/server.key" "$@"
+}
+
+peer_url() { echo "https://$1:2380"; }
+
+has_etcd_data() { [[ -d $root${setting[etcd_data]}/member ]]; }
+
+# Fills $members with ids, and the member_ tables.
+read_members() {
+  local listing id name peer client learner
+  listing=$(etcdctl member list) || return
+  members=()
+  declare -gA member_name=() member_peer=() member_client=() member_is_learner=()
+  while IFS=, read -r id _ name peer client learner; do
+    members+=("$id")
+    member_name[$id]=$name member_peer[$id]=$peer member_client[$id]=$client member_is_learner[$id]=$learner
+  done <<<"${listing// /}"
+}
+
+answers() { [[ $1 ]] && etcd_endpoint=$1 etcdctl endpoint health >/dev/null 2>&1; }
+
+mark_member() { etcdctl put "$member_marks$(peer_url "$address")" "$node" >/dev/null; }
+
+is_marked() { [[ $(etcdctl get "$member_marks${member_peer[$1]}" --print-value-only) ]]; }
+
+drop_member() {
+  local output
+  output=$(etcdctl member remove "$1" 2>&1) || [[ $output == *"member not found"* ]] || fail "${output##*$'\n'}"
+}
+
+# etcd itself refuses a removal that would cost quorum.
+remove_member() {
+  say "Removing the etcd member at ${member_peer[$1]}"
+  await "etcd to let go of ${member_peer[$1]}" drop_member "$1"
+  await "etcd to answer" etcdctl del "$member_marks${member_peer[$1]}"
+}
+
+# etcd reads these only while it has no data. They are no part of a generation, so that peers restart nothing.
+write_membership() {
+  printf '%s\n' "ETCD_INITIAL_CLUSTER=$2" "ETCD_INITIAL_CLUSTER_STATE=$1" "ETCD_INITIAL_CLUSTER_TOKEN=$cluster" |
+    write_atomically "$root${setting[etcd_membership]}"
+}
+
+# A cluster with all its voters gets a short pause at worst. One that has lost some may have none to spare.
+refuse_to_cost_quorum() {
+  local id voters=0 healthy=0 down=()
+  read_members
+  for id in "${members[@]}"; do
+    [[ ${member_is_learner[$id]} == false ]] || continue
+    voters=$((voters + 1))
+    if answers "${member_client[$id]}"; then healthy=$((healthy + 1)); else down+=("${member_name[$id]}"); fi
+  done
+  if ((healthy < voters && healthy - 1 <= voters / 2)); then
+    fail "Restarting etcd here would cost quorum, as ${down[*]} cannot be reached. Bring it back, and run pulumi up again."
+  fi
+}

@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# A generation is a plan and a copy of every file in it. One is `current`, and the others are staged.
+
+# Called by the payload, once for each file.
+content() { printf %s "$2" >"$generation/files$1"; }
+
+write_generation() {
+  local path target parents=()
+  install -d -m 755 "$state" "$root${setting[bin]}"
+  install -d -m 700 "$state/generations"
+  generation=$state/generations/$nonce
+  for path in "${paths[@]}"; do parents+=("$generation/files${path%/*}"); done
+  mkdir -p "${parents[@]}"
+  staged_contents
+  for path in "${!download_of[@]}"; do
+    target=$store/${digest_of[${download_of[$path]}]}/${member_of[$path]}
+    [[ -e $target ]] || fail "${url_of[${download_of[$path]}]} has no ${member_of[$path]}. Use an archive laid out like upstream's."
+    ln -s "${target%/}" "$generation/files$path"
+  done
+  printf %s "$plan" >"$generation/plan"
+  find "$generation" -type f -exec sync {} +
+}
+
+same_content() {
+  local staged live
+  IFS= read -r -d '' staged <"$1" || true
+  IFS= read -r -d '' live <"$2" || true
+  [[ $staged == "$live" ]]
+}
+
+# Fills $changes with each path whose live file is not the loaded plan's, and $change_of with add, replace or remove.
+find_changes() {
+  local path mode uid user present=()
+  local -A attributes=()
+  changes=()
+  declare -gA change_of=()
+  for path in "${paths[@]}"; do if exists "$root$path"; then present+=("$root$path"); fi; done
+  if ((${#present[@]} > 0)); then
+    while read -r mode uid user path; do
+      attributes[$path]=" $mode:$uid $mode:$user "
+    done < <(stat -c '%a %u %U %n' "${present[@]}")
+  fi
+  for path in "${paths[@]}"; do
+    if ! exists "$root$path"; then
+      change_of[$path]=add
+    elif [[ ${download_of[$path]-} ]]; then
+      [[ $root$path -ef $generation/files$path ]] || change_of[$path]=replace
+    elif [[ ${attributes[$root$path]} != *" ${mode_of[$path]}:${owner_of[$path]} "* ]] ||
+      ! same_content "$generation/files$path" "$root$path"; then
+      change_of[$path]=replace
+    fi
+    if [[ ${change_of[$path]-} ]]; then changes+=("$path"); fi
+  done
+  find_removals
+}
+
+find_removals() {
+  local service restarts path
+  while IFS=$'\t' read -r path service restarts; do
+    if [[ ${service_of[$path]-} ]] || ! exists "$root$path"; then continue; fi
+    [[ ${kind_of[$service]-} ]] || service=${services[-1]}
+    changes+=("$path")
+    change_of[$path]=remove service_of[$path]=$service restarts_of[$path]=$restarts
+  done < <(list_current_files)
+}
+
+list_current_files() {
+  local path
+  [[ -e $state/current ]] || return 0
+  load_plan "$state/current"
+  for path in "${paths[@]}"; do printf '%s\t%s\t%s\n' "$path" "${service_of[$path]}" "${restarts_of[$path]}"; done
+}
+
+# make_current NAME
+make_current() {
+  local other
+  link_atomically "generations/$1" "$state/current"
+  for other in "$state"/generations/*; do [[ ${other##*/} == "$1" ]] || rm -rf "$other"; done
+}
+
+# Makes the loaded plan's files live in one step, and restarts nothing.
+install_generation() {
+  local service
+  finish_journal
+  find_changes
+  begin_journal
+  for service in "${services[@]}"; do swap_files "$service"; done
+  commit_journal
+}

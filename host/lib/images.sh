@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Pulls images ahead of their use, so that a registry's failure stops the run before anything live has changed.
+
+ctr() { "$generation/files${setting[bin]}/ctr" --namespace k8s.io "$@"; }
+
+pull_one() {
+  local output
+  say "Pulling $1"
+  output=$(ctr --timeout 30m images pull --local --hosts-dir "$generation/files${setting[registries]}" "$1" 2>&1) ||
+    fail "Could not pull $1: ${output##*$'\n'}" \
+      "Give the host access to it, or set artifacts.imageRegistry, artifacts.images or containerd.registries."
+}
+
+pull_missing_images() {
+  local image present missing=()
+  present=$'\n'$(ctr images check --quiet)$'\n'
+  for image in "${images[@]}"; do [[ $present == *$'\n'$image$'\n'* ]] || missing+=("$image"); done
+  for_each_at_once pull_one "${missing[@]}"
+}
+
+stop_temporary_containerd() { systemctl stop kubestrap-pull 2>/dev/null || true; }
+
+pull_images() {
+  if ! is_claimed; then
+    # A new host runs no containerd yet, so the staged one fills the same store.
+    stop_temporary_containerd
+    systemd-run --quiet --collect --unit kubestrap-pull --property Type=notify \
+      "$generation/files${setting[bin]}/containerd" --config "$generation/files${setting[containerd_config]}" ||
+      fail "containerd does not start. Correct containerd.config. Its log:" "$(unit_log kubestrap-pull)"
+    pull_missing_images
+    stop_temporary_containerd
+  elif systemctl is-active --quiet containerd; then
+    pull_missing_images
+  else
+    say "containerd is down, so the kubelet will pull the images once it is back."
+  fi
+}

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Swaps live files so that a failure at any point leaves one whole generation.
+# The journal is written first. Each new file is then put beside the live one, which gets a second name, so that both
+# the swap and its undoing are renames and need no free space. Renaming the journal is the commit.
+
+# Sets $live, $new and $old. The kubelet ignores manifests whose names start with a dot.
+name_copies() {
+  live=$root$1
+  new=${live%/*}/.${live##*/}.kubestrap-new
+  old=${live%/*}/.${live##*/}.kubestrap-old
+}
+
+begin_journal() {
+  local path live new old written=() parents=()
+  {
+    echo "${generation##*/}"
+    for path in "${changes[@]}"; do printf '%s\t%s\t%s\n' "${change_of[$path]}" "$path" "${restarts_of[$path]}"; done
+  } | write_atomically "$state/journal"
+  sync "$state"
+  for path in "${changes[@]}"; do parents+=("$root${path%/*}"); done
+  mkdir -p "$state" "${parents[@]}"
+  for path in "${changes[@]}"; do
+    name_copies "$path"
+    if [[ ${change_of[$path]} == remove ]]; then
+      continue
+    elif [[ ${download_of[$path]-} ]]; then
+      cp -PT "$generation/files$path" "$new"
+    else
+      install -T -m "${mode_of[$path]}" -o "${owner_of[$path]}" -g "${owner_of[$path]}" "$generation/files$path" "$new"
+      written+=("$new")
+    fi
+    if [[ ${change_of[$path]} == replace ]]; then ln -fPT "$live" "$old"; fi
+  done
+  sync "$state" "${written[@]}"
+}
+
+# swap_files SERVICE
+swap_files() {
+  local path live new old
+  for path in "${changes[@]}"; do
+    [[ ${service_of[$path]} == "$1" ]] || continue
+    name_copies "$path"
+    if [[ ${change_of[$path]} == remove ]]; then mv -fT "$live" "$old"; else mv -fT "$new" "$live"; fi
+    if [[ $path == /etc/systemd/* ]]; then units_changed=yes; fi
+  done
+}
+
+commit_journal() {
+  local path
+  local -A parents=([$state]=)
+  for path in "${changes[@]}"; do parents[$root${path%/*}]=; done
+  sync "${!parents[@]}"
+  mv -fT "$state/journal" "$state/journal.committed"
+  complete_journal
+}
+
+complete_journal() {
+  local name path live new old leftovers=()
+  {
+    read -r name
+    while IFS=$'\t' read -r _ path _; do
+      name_copies "$path"
+      leftovers+=("$old")
+    done
+  } <"$state/journal.committed"
+  make_current "$name"
+  rm -f "${leftovers[@]}" "$state/journal.committed"
+}
+
+# Puts the old files back, and adds the services that may have seen the new ones to $disturbed.
+undo_journal() {
+  local change path restarts live new old
+  {
+    read -r _
+    while IFS=$'\t' read -r change path restarts; do
+      name_copies "$path"
+      if exists "$new"; then
+        rm -f "$old" "$new"
+        continue
+      elif exists "$old"; then
+        mv -fT "$old" "$live"
+      elif [[ $change == add ]] && exists "$live"; then
+        rm -f "$live"
+      else
+        continue
+      fi
+      disturbed+=" $restarts "
+      undone+=("$path")
+      if [[ $path == /etc/systemd/* ]]; then units_changed=yes; fi
+    done
+  } <"$state/journal"
+  sync -f "$root/etc" "$state"
+  rm -f "$state/journal"
+}
+
+# Completes or undoes whatever an interrupted command left.
+finish_journal() {
+  disturbed='' undone=()
+  if [[ -e $state/journal.committed ]]; then complete_journal; fi
+  if [[ -e $state/journal ]]; then undo_journal; fi
+}

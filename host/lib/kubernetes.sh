@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# The Kubernetes API, as a control plane's administrator.
+
+kubectl() {
+  "$generation/files${setting[bin]}/kubectl" --kubeconfig "$root${setting[admin_kubeconfig]}" \
+    --cache-dir "$root/run/kubestrap-kubectl" "$@"
+}
+
+apply_once() {
+  printf %s "$1" | kubectl apply --server-side --force-conflicts --field-manager kubestrap --validate=false --filename - >/dev/null
+}
+
+# apply WHAT DOCUMENTS. A new API server may still lack its namespaces and priority classes.
+apply() { await "the API to accept $1" apply_once "$2"; }
+
+# Fills $registered with the names of all Nodes, and the node_ tables.
+read_nodes() {
+  local name owner ip ready staged taints
+  local fields='{.metadata.name}|{.metadata.labels.kubestrap/owner}|{.status.addresses[?(@.type=="InternalIP")].address}'
+  fields+='|{.status.conditions[?(@.type=="Ready")].status}'
+  fields+='|{.metadata.annotations.kubestrap/generation}|{.metadata.annotations.kubestrap/taints}'
+  await "the list of nodes" kubectl get nodes --request-timeout 20s --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}"
+  registered=()
+  declare -gA node_owner=() node_ip=() node_ready=() node_generation=() node_taints=()
+  while IFS='|' read -r name owner ip ready staged taints; do
+    [[ $name && $name != *' '* ]] || continue
+    registered+=("$name")
+    node_owner[$name]=$owner node_ip[$name]=$ip node_ready[$name]=$ready
+    node_generation[$name]=$staged node_taints[$name]=$taints
+  done <<<"$last_output"
+}
+
+# Cluster commands may run on a control plane that had nothing staged in this run.
+begin_cluster_command() {
+  refuse_others_hosts
+  load_plan "$state/current"
+}

@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# Each check prints the problems that it finds, one a line, with their remedies, and changes nothing.
+
+check_tools() {
+  local tool
+  for tool in curl tar gzip sha256sum ip ss mount umount systemd-sysusers; do
+    command -v "$tool" >/dev/null || echo "$tool is missing. Install it."
+  done
+}
+
+check_architecture() {
+  ((${#downloads[@]} > 0)) || echo "There are no binaries for $(architecture). Use an amd64 or arm64 host."
+}
+
+check_kernel() {
+  local release oldest=${setting[oldest_kernel]} module
+  release=$(uname -r)
+  if ! printf '%s\n' "$oldest" "$release" | sort -VC; then
+    echo "Linux $release is older than $oldest, which the cluster's nftables rules need. Upgrade the kernel."
+  fi
+  for module in "${modules[@]}"; do
+    if command -v modprobe >/dev/null && ! modprobe --dry-run --quiet "$module"; then
+      echo "The kernel module $module is missing. Install this kernel's modules package, or reboot into a kernel that has it."
+    fi
+  done
+}
+
+check_cgroups() {
+  if [[ ! -e $root/sys/fs/cgroup/cgroup.controllers && ${setting[allow_cgroup_v1]} != true ]]; then
+    echo "The host uses cgroup v1. Boot it with systemd.unified_cgroup_hierarchy=1, or set kubelet.config.failCgroupV1 to false."
+  fi
+}
+
+check_address() {
+  command -v ip >/dev/null || return 0
+  if [[ -z $(ip -o address show to "$address") ]]; then
+    echo "No interface has the address $address. Set nodes.$node.address to one that the host has," \
+      "and ssh.host to the one that Pulumi dials."
+  fi
+}
+
+# Certificates are not backdated, so a host that lags behind their issuer would refuse them.
+check_clock() {
+  local lag=$((issued_at - $(date +%s)))
+  if ((lag > 10)); then
+    echo "The clock is at least $lag s behind that of the machine that issued the certificates. Turn on NTP on both."
+  elif ((lag > 0)); then
+    sleep "$lag"
+  fi
+}
+
+check_ports() {
+  local port listening
+  if is_claimed || ! command -v ss >/dev/null; then return; fi
+  listening=$(ss -Hltn)
+  for port in "${!port_user[@]}"; do
+    if [[ $listening == *":$port "* ]]; then echo "Port $port, which ${port_user[$port]} needs, is in use. Stop what listens on it."; fi
+  done
+}
+
+check_other_installs() {
+  local path service found=()
+  if is_claimed; then return; fi
+  for path in "${paths[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
+    if exists "$root$path"; then found+=("$path"); fi
+  done
+  if ((${#found[@]} > 0)); then echo "Another installation left ${found[*]}. Uninstall it, or move them away."; fi
+  for service in "${services[@]}"; do
+    if [[ ${kind_of[$service]} == unit ]] && systemctl is-active --quiet "$service"; then
+      echo "$service already runs here. Uninstall it: kubestrap brings its own."
+    fi
+  done
+}
+
+check_fixed_settings() {
+  local name
+  local -A wanted=()
+  [[ -e $state/current ]] || return 0
+  for name in "${!fixed[@]}"; do wanted[$name]=${fixed[$name]}; done
+  load_plan "$state/current"
+  for name in "${!wanted[@]}"; do
+    if [[ ${fixed[$name]-${wanted[$name]}} != "${wanted[$name]}" ]]; then
+      echo "$name is ${fixed[$name]} on this host, and cannot change while it is in the cluster. Put it back."
+    fi
+  done
+}
+
+preflight() {
+  local check problems
+  problems=$(for check in tools architecture kernel cgroups address clock ports other_installs fixed_settings; do
+    "check_$check"
+  done)
+  [[ -z $problems ]] || fail "Preflight found problems on $node:" "- ${problems//$'\n'/$'\n'- }"
+}

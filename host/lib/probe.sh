@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Decides whether a service is healthy.
+
+# A service that starts this often during one wait is crashing, and will not recover by the deadline.
+crash_limit=3
+
+# A restarted service must keep one process, and its health, for this many seconds.
+hold_seconds=2
+
+# The probes that plans name.
+probe_http() { curl -q --fail --silent --show-error --noproxy '*' --max-time 3 --output /dev/null "$@"; }
+probe_containerd() { ctr --connect-timeout 2s version >/dev/null; }
+probe_nothing() { true; }
+
+passes_probe() { last_output=$(eval "probe_${probe_of[$1]}" 2>&1); }
+
+# Sets $pid too.
+is_healthy() {
+  local -A starts=()
+  inspect "$1"
+  [[ $pid ]] && passes_probe "$1"
+}
+
+holds() {
+  local first=$pid
+  sleep "$hold_seconds"
+  is_healthy "$1" && [[ $pid == "$first" ]]
+}
+
+# wait_healthy SERVICE [REPLACED_PID]: on failure, says why and quotes the log.
+wait_healthy() {
+  local service=$1 replaced=${2-} deadline=$((SECONDS + timeout)) pid earlier announced='' verdict
+  local -A starts=()
+  inspect "$service"
+  earlier=${#starts[@]}
+  while true; do
+    last_output="it is not running"
+    if [[ $pid && $pid == "$replaced" ]]; then
+      last_output="the old process still runs"
+    elif [[ $pid ]] && passes_probe "$service" && { [[ -z $replaced ]] || holds "$service"; }; then
+      return 0
+    fi
+    verdict="$service keeps crashing."
+    ((${#starts[@]} - earlier < crash_limit)) || break
+    verdict="$service is not healthy after $timeout s: $last_output"
+    ((SECONDS < deadline)) || break
+    [[ $announced ]] || say "Waiting up to $timeout s for $service"
+    announced=yes
+    sleep 0.2
+    inspect "$service"
+  done
+  say "$verdict" "$(service_log "$service")"
+  return 1
+}

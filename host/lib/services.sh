@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# Starts and restarts services, and reads their logs. A service is a systemd unit, a static pod, or a bare check.
+
+reload_units() {
+  if [[ ${units_changed-} ]]; then systemctl daemon-reload; fi
+  units_changed=
+}
+
+# services_of_kind KIND...
+services_of_kind() {
+  local kind service
+  for kind; do
+    for service in "${services[@]}"; do if [[ ${kind_of[$service]} == "$kind" ]]; then echo "$service"; fi; done
+  done
+}
+
+# The kubelet links the log of each container under a name that ends with the container's id.
+pod_logs() {
+  local log
+  for log in "$root/var/log/containers/$1-${node}_kube-system_$1"-*.log; do echo "$log"; done
+}
+
+# Sets $pid to the service's running process, if any, and adds each of its starts to $starts.
+inspect() {
+  local log id candidate properties
+  pid=
+  case ${kind_of[$1]} in
+    unit)
+      properties=$(systemctl show --property MainPID,InvocationID "$1")
+      if [[ $properties =~ MainPID=([1-9][0-9]*) ]]; then pid=${BASH_REMATCH[1]}; fi
+      if [[ $properties =~ InvocationID=([0-9a-f]+) ]]; then starts[${BASH_REMATCH[1]}]=; fi
+      ;;
+    pod)
+      for log in $(pod_logs "$1"); do
+        id=${log##*-} id=${id%.log} candidate=''
+        starts[$id]=
+        read -r candidate 2>/dev/null <"$root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id/init.pid" || true
+        if [[ $candidate && -d $root/proc/$candidate ]]; then pid=$candidate; fi
+      done
+      ;;
+    *) pid=none ;;
+  esac
+}
+
+# restart SERVICE PID CHANGED_PATH...: makes a service take up its files. Sets $replaced to the process that must end.
+restart() {
+  local service=$1 running=$2 manifest=${setting[manifests]}/$1.yaml
+  replaced=$running
+  if [[ ${kind_of[$service]} == unit ]]; then
+    say "Restarting $service"
+    # A failure to start shows in the probe, with the log.
+    systemctl restart "$service" 2>/dev/null || true
+  elif [[ " ${*:3} " == *" $manifest "* ]]; then
+    say "Restarting $service"
+  elif [[ $running && ${reload_signal_of[$service]} ]]; then
+    say "Reloading $service"
+    kill -s "${reload_signal_of[$service]}" "$running" || true
+    replaced=
+  elif [[ $running ]]; then
+    say "Restarting $service"
+    kill -s TERM "$running" || true
+  fi
+}
+
+# Quoted logs reach Pulumi's output, so anything shaped like a token, a key or a password is dropped.
+redact() {
+  cut -c -400 | sed -E -e 's/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/[token]/g' -e 's,[A-Za-z0-9+/_-]{40\,}=+,[redacted],g' \
+    -e 's,[A-Za-z0-9+/_]{60\,},[redacted],g' -e 's,://[^/@ ]+@,://[redacted]@,g' -e 's/^/  /'
+}
+
+unit_log() { journalctl --unit "$1" --lines 15 --output cat --no-pager 2>&1 | redact; }
+
+service_log() {
+  local service=${logs_of[$1]} log newest=
+  if [[ ${kind_of[$service]} == pod ]]; then
+    for log in $(pod_logs "$service"); do if [[ $log -nt $newest ]]; then newest=$log; fi; done
+    # A pod that never started has no log, and the kubelet knows why.
+    service=kubelet
+  fi
+  if [[ $newest ]]; then
+    echo "The log of $1 ends with:"
+    tail -n 15 "$newest" | cut -d ' ' -f 4- | redact
+  else
+    echo "The log of $service ends with:"
+    unit_log "$service"
+  fi
+}

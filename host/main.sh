@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# The host program is lib/, verbs/ and this file, joined. A command's payload defines `command_data`, which sets its
+# variables. Run by hand or at boot, there is no payload.
+
+finish() {
+  local status=$?
+  trap - EXIT
+  if ((status != 0)); then
+    say "$verb failed on ${node:-this host}."
+    "$on_failure"
+  fi
+  exit "$status"
+}
+
+main() {
+  set -euo pipefail
+  shopt -s nullglob inherit_errexit
+  umask 022
+  export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=C
+  # A cut connection must not stop the work halfway.
+  trap '' HUP PIPE
+  verb=${1-} on_failure=true timeout=240
+  declare -F "verb_$verb" >/dev/null || fail "Usage: bash $state/program erase"
+  trap finish EXIT
+  if declare -F command_data >/dev/null; then command_data; fi
+  exec 9>"$root/run/kubestrap.lock"
+  flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
+  "verb_$verb" </dev/null
+}
+
+if [[ ${BASH_SOURCE[0]-} == "$0" ]]; then main "$@"; fi

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Claims the host and starts it for the first time. `roll` comes next and waits for health, so that a host that turns
+# out to be unwell is on record, and `destroy` resets it.
+
+undo_join() {
+  if [[ ${etcd_endpoint-} ]] && ! (withdraw_learner); then
+    say "The host stays claimed, as etcd may count on it. Run pulumi up again."
+  elif [[ ! -e $state/founded ]]; then
+    dismantle
+    say "The host was left as it was found."
+  fi
+}
+
+# The kubelet takes over from here, and renews this certificate by itself.
+seed_kubelet_certificate() {
+  local current=$root${setting[kubelet_certificate]} issued=$generation/files${setting[kubelet_credentials]}
+  [[ ! -e $current ]] || return 0
+  install -d -m 700 "${current%/*}"
+  (umask 077 && cat "$issued/client.crt" "$issued/client.key" | write_atomically "${current%/*}/kubelet-client-issued.pem")
+  link_atomically kubelet-client-issued.pem "$current"
+}
+
+enter_etcd() {
+  if ! has_etcd_data; then
+    systemctl stop etcd
+    choose_peer
+    add_learner
+  elif [[ ! -e $state/founded ]]; then
+    choose_peer
+  fi
+  systemctl start etcd
+  if [[ ${etcd_endpoint-} ]]; then promote_learner; fi
+}
+
+verb_join() {
+  local units
+  refuse_others_hosts
+  load_staged_plan
+  mapfile -t units < <(services_of_kind unit)
+  if has_joined; then
+    if is_control_plane && ! has_etcd_data; then enter_etcd; fi
+    # Every member must be starting before any `roll` waits for a quorum.
+    systemctl start --no-block "${units[@]}" || true
+    return
+  fi
+
+  on_failure=undo_join
+  take_host
+  systemctl enable --no-reload kubestrap-recover "${units[@]}" 2>/dev/null
+  reload_units
+  systemctl start containerd
+  if is_control_plane; then
+    seed_kubelet_certificate
+    enter_etcd
+  fi
+  systemctl start kubelet
+  : | write_atomically "$state/joined"
+}

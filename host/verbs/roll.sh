@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# Moves a running host to the staged generation, service by service, and back again if a healthy service falls ill.
+
+roll_back() {
+  local service pid replaced recovered=yes
+  [[ -e $state/journal ]] || return 0
+  say "Rolling back"
+  finish_journal
+  load_plan "$state/current"
+  reload_units
+  # Pods come last, as they need a working kubelet.
+  for service in $(services_of_kind unit pod check); do
+    replaced=
+    if [[ $disturbed == *" $service "* ]]; then
+      is_healthy "$service" || true
+      # A pod whose old process never went needs no new one.
+      if [[ ${kind_of[$service]} == unit || $pid != "${pid_before[$service]-}" ]]; then restart "$service" "$pid" "${undone[@]}"; fi
+    fi
+    if [[ ${healthy_before[$service]-} ]]; then wait_healthy "$service" "$replaced" || recovered=; fi
+  done
+  if [[ $recovered ]]; then
+    say "$node is back on its previous files, and healthy. Correct or revert the change, and run pulumi up."
+  else
+    say "$node is back on its previous files, but not healthy. Revert the change, and run pulumi up."
+  fi
+}
+
+# Only what was healthy can be held against the new generation, and pods only if all that they run on was too.
+take_stock() {
+  local service pid units_healthy=yes
+  for service in $(services_of_kind unit pod check); do
+    if ! is_healthy "$service"; then
+      if [[ ${kind_of[$service]} == unit ]]; then units_healthy=; fi
+    elif [[ $units_healthy || ${kind_of[$service]} == unit ]]; then
+      healthy_before[$service]=yes
+    fi
+    pid_before[$service]=$pid
+  done
+}
+
+roll_service() {
+  local service=$1 replaced=''
+  swap_files "$service"
+  reload_units
+  if [[ $to_restart == *" $service "* ]]; then restart "$service" "${pid_before[$service]-}" "${changes[@]}"; fi
+  replaced_pid[$service]=$replaced
+  if [[ ${healthy_before[$service]-} ]]; then wait_healthy "$service" "$replaced"; fi
+}
+
+verb_roll() {
+  local path service to_restart
+  declare -gA healthy_before=() pid_before=() replaced_pid=()
+  refuse_others_hosts
+  has_joined || fail "This host is no longer in the cluster. Set \`repair\` to a new value and run pulumi up."
+  finish_journal
+  load_staged_plan
+  find_changes
+  to_restart=$disturbed
+  for path in "${changes[@]}"; do to_restart+=" ${restarts_of[$path]} "; done
+
+  if [[ $to_restart ]]; then
+    take_stock
+    if [[ $to_restart == *" etcd "* && ${healthy_before[etcd]-} ]]; then refuse_to_cost_quorum; fi
+    prepare_system
+    on_failure=roll_back
+    begin_journal
+    for service in "${services[@]}"; do roll_service "$service"; done
+    commit_journal
+  elif [[ ! $state/current -ef $generation ]]; then
+    prepare_system
+    make_current "$nonce"
+  fi
+
+  for service in $(services_of_kind unit pod check); do
+    [[ ${healthy_before[$service]-} ]] || wait_healthy "$service" "${replaced_pid[$service]-}" ||
+      fail "$node keeps the new files, as $service has no healthy state to go back to. Correct the cause, and run pulumi up."
+  done
+}

@@ -1,0 +1,106 @@
+# shellcheck shell=bash
+# Makes the cluster's nodes and etcd members those of the program, and waits until they can run pods.
+
+# Called by the payload: NAME GENERATION TAINTS NODE_OBJECT.
+expect_node() {
+  expected+=("$1")
+  wanted_generation[$1]=$2 wanted_taints[$1]=$3 wanted_object[$1]=$4
+}
+
+# Only nodes that were staged in this run: one that is down for its own reasons must not stop a change elsewhere.
+staged_nodes_ready() {
+  local name waiting=()
+  read_nodes
+  for name in "${expected[@]}"; do
+    if [[ ${node_generation[$name]-} != "${wanted_generation[$name]}" && ${node_ready[$name]-} != True ]]; then waiting+=("$name"); fi
+  done
+  ((${#waiting[@]} == 0)) || fail "${waiting[*]} not Ready. See: kubectl describe node ${waiting[0]}"
+}
+
+# Taints are one list, which controllers write too, so ours are changed singly and remembered in an annotation.
+update_taints() {
+  local name=$1 taint
+  [[ ${node_taints[$name]} != "${wanted_taints[$name]}" ]] || return 0
+  for taint in ${node_taints[$name]}; do
+    if [[ " ${wanted_taints[$name]} " != *" $taint "* ]]; then kubectl taint node "$name" "$taint-" >/dev/null 2>&1 || true; fi
+  done
+  # shellcheck disable=SC2086 # One word a taint.
+  [[ -z ${wanted_taints[$name]} ]] || await "the taints of $name" kubectl taint --overwrite node "$name" ${wanted_taints[$name]}
+}
+
+update_nodes() {
+  local name documents=
+  for name in "${expected[@]}"; do
+    # Applying to a Node that is not there would make an empty one.
+    [[ ${node_ready[$name]+registered} ]] || continue
+    update_taints "$name"
+    documents+=${wanted_object[$name]}$'\n'
+  done
+  apply "the nodes' labels" "$documents"
+}
+
+drain() {
+  local output cordoned
+  say "Draining $1"
+  cordoned=$(kubectl get node "$1" --output 'jsonpath={.spec.unschedulable}')
+  output=$(kubectl drain "$1" --ignore-daemonsets --delete-emptydir-data --force --timeout "${timeout}s" 2>&1) && return
+  [[ $cordoned ]] || kubectl uncordon "$1" >/dev/null
+  fail "$1 could not be drained, and stays in the cluster:" "$(tail -n 5 <<<"$output" | redact)" \
+    "Make room for those pods or relax their disruption budget, and run pulumi up again."
+}
+
+remove_departed() {
+  local name id
+  for name in "${registered[@]}"; do
+    if [[ ${node_owner[$name]} != "$owner" || ${wanted_object[$name]-} ]]; then continue; fi
+    if [[ ${node_ready[$name]} == True ]]; then drain "$name"; fi
+    say "Removing $name"
+    await "$name to be deleted" kubectl delete node "$name" --ignore-not-found
+    unset "node_ready[$name]"
+  done
+  read_members
+  for id in "${members[@]}"; do
+    if [[ -z ${member_name[$id]} || -z ${wanted_object[${member_name[$id]}]-} ]] && is_marked "$id"; then remove_member "$id"; fi
+  done
+}
+
+wait_for_addon() {
+  say "Waiting up to $timeout s for $1"
+  kubectl --namespace kube-system rollout status "$1" --timeout "${timeout}s" >/dev/null 2>&1 ||
+    fail "$1 is not running after $timeout s. See: kubectl --namespace kube-system describe $1" \
+      "$(kubectl --namespace kube-system logs "$1" --tail 10 2>&1 | redact)"
+}
+
+# DNS starts after the pod network. Earlier, its first connection would hang, and every replica would land on one node.
+start_addons() {
+  local addon wait=wait_for_addon
+  if [[ " ${node_ready[*]} " == *' False '* || " ${node_ready[*]} " == *' Unknown '* ]]; then
+    say "Not waiting for the add-ons, as some nodes are down."
+    wait=true
+  fi
+  for addon in "${network_addons[@]}"; do "$wait" "$addon"; done
+  apply "the DNS server" "$late_objects"
+  for addon in "${late_addons[@]}"; do "$wait" "$addon"; done
+}
+
+verb_roster() {
+  local expected=()
+  local -A wanted_generation=() wanted_taints=() wanted_object=()
+  begin_cluster_command
+  expected_nodes
+  await "every node to be Ready" staged_nodes_ready
+  read_nodes
+  await "used tokens to be deleted" kubectl --namespace kube-system delete secrets --wait=false \
+    --selector "kubestrap/owner=$owner" --field-selector type=bootstrap.kubernetes.io/token
+  update_nodes
+  remove_departed
+  start_addons
+  await "etcd to answer" etcdctl put "$established_key" yes
+}
+
+# The command's delete, which only `destroy` runs. With no quorum there is none left for a reset to cost.
+verb_teardown() {
+  is_ours || return 0
+  load_plan "$state/current"
+  etcdctl del "$established_key" >/dev/null 2>&1 || say "etcd has no quorum, so the teardown was not recorded."
+}

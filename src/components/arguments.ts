@@ -1,0 +1,73 @@
+import * as pulumi from "@pulumi/pulumi";
+import { isMap, PENDING, type Problem } from "../spec/parser";
+import type { Validated } from "../spec/validate";
+
+const MAX_LISTED_PROBLEMS = 100;
+
+export interface Peeked<T> {
+  /** Absent if the value is unknown in this preview. */
+  known?: { value: T };
+  isSecret: boolean;
+}
+
+/** Waits for an Output even if it stays unknown, which `apply` alone does not. */
+export async function peek<T>(output: pulumi.Output<T>): Promise<Peeked<T>> {
+  let known: Peeked<T>["known"];
+  // An Output's secrecy is settled only once its callback has run or been skipped.
+  const isSecret = await pulumi.isSecret(output.apply((value) => void (known = { value })));
+  return { known, isSecret };
+}
+
+function replaceLate(value: unknown, replace: (late: unknown) => unknown): unknown {
+  if (pulumi.Output.isInstance(value) || value instanceof Promise) return replace(value);
+  if (Array.isArray(value)) return value.map((entry) => replaceLate(entry, replace));
+  if (!isMap(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, replaceLate(entry, replace)]));
+}
+
+export function refuseProblems(subject: string, problems: Problem[]): void {
+  if (problems.length === 0) return;
+  const lines = problems
+    .slice(0, MAX_LISTED_PROBLEMS)
+    .map(({ propertyPath, reason }) => `  ${propertyPath}: ${reason}`);
+  if (problems.length > lines.length) lines.push(`  and ${problems.length - lines.length} more`);
+  const message = [`${subject} is not valid:`, ...lines].join("\n");
+  // A RunError is printed without a stack trace, which would only point into this library.
+  throw Object.assign(new pulumi.InputPropertiesError({ message, errors: problems }), { __pulumiRunError: true });
+}
+
+/** A component's arguments, validated twice: their plain parts at once, and all of them when the Outputs have settled. */
+export class Arguments<T> {
+  /** Only the plain parts. */
+  readonly immediate: T;
+  readonly settled: Promise<Validated<T>>;
+
+  constructor(subject: string, args: unknown, validate: (args: unknown) => Validated<T>) {
+    const checked = (replace: (late: unknown) => unknown): Validated<T> => {
+      const result = validate(replaceLate(args, replace));
+      refuseProblems(subject, result.problems);
+      return result;
+    };
+    const values = new Map<unknown, unknown>();
+    const first = checked((late) => {
+      values.set(late, PENDING);
+      return PENDING;
+    });
+    this.immediate = first.value;
+    const lookups = [...values.keys()].map(async (late) => {
+      const { known } = await peek(pulumi.output(late));
+      if (known) values.set(late, known.value);
+    });
+    this.settled = Promise.all(lookups).then(() => (values.size > 0 ? checked((late) => values.get(late)) : first));
+  }
+
+  /**
+   * Computes from the validated arguments, of which `compute` may read only those that are in `inputs`. The result is
+   * unknown, secret or dependent on a resource only if one of those is, and never arrives if any argument is refused.
+   */
+  derive<R>(inputs: unknown[], compute: (value: T) => R): pulumi.Output<R> {
+    const late: unknown[] = [];
+    replaceLate(inputs, (value) => late.push(value));
+    return pulumi.all(late).apply(async () => compute((await this.settled).value)) as pulumi.Output<R>;
+  }
+}

@@ -1,0 +1,80 @@
+import * as pulumi from "@pulumi/pulumi";
+import { joinData, rollData, stageData, type Target } from "../renderers/commands";
+import { renderGeneration } from "../renderers/generation";
+import { shortHash } from "../renderers/serialize";
+import { identityOf } from "../spec/resolve";
+import { bindContents, previewBinaries, previewFiles, type Values } from "./binding";
+import { HOST_PROGRAM } from "./payload";
+import type { ClusterPki } from "./pki";
+import { type Call, type Facts, parseFacts, remote } from "./remote";
+import type { Settings } from "./settings";
+
+/** One host. Its inputs exist only to be read in previews, and its commands do the work. */
+export class Node extends pulumi.ComponentResource {
+  readonly target: pulumi.Output<Target>;
+  readonly ssh: Call["ssh"];
+  readonly staged: pulumi.CustomResource;
+  readonly facts: pulumi.Output<Facts>;
+  private readonly prefix: string;
+
+  constructor(
+    clusterName: string,
+    readonly nodeName: string,
+    settings: Settings,
+    pki: ClusterPki,
+    parent: pulumi.Resource,
+  ) {
+    const { controlPlanes } = settings.shape;
+    const values: Values = {
+      ...pki.credentials[nodeName],
+      ...Object.fromEntries(controlPlanes.map((name) => [`address/${name}`, settings.identity(name).address])),
+    };
+    const generation = pulumi
+      .all([settings.cluster, settings.node(nodeName)])
+      .apply((specs) => renderGeneration(...specs));
+    const shown = {
+      files: previewFiles(generation, values, pki.fingerprintKey),
+      binaries: generation.apply(previewBinaries),
+      metadata: settings.metadata(nodeName),
+    };
+    const prefix = `${clusterName}/${nodeName}`;
+    super("kubestrap:index:Node", prefix, shown, { parent });
+    this.prefix = prefix;
+    this.ssh = settings.ssh(nodeName);
+    this.target = pulumi
+      .all([pki.clusterId, settings.identity(nodeName), settings.timeout])
+      .apply(([cluster, node, timeout]) => ({
+        cluster,
+        node: node.name,
+        address: node.address,
+        identity: identityOf(node),
+        timeout,
+      }));
+
+    // `found` must not decide on an old report, so control planes report again whenever their number changes.
+    const peers = controlPlanes.includes(nodeName) ? controlPlanes : [];
+    const bound = generation.apply((value) => bindContents(value, values));
+    const data = pulumi
+      .all([this.target, generation, bound, settings.repair])
+      .apply(([target, generation, files, repair]) =>
+        stageData(target, HOST_PROGRAM, { generation, ...files, triggers: [shortHash(repair), ...peers] }),
+      );
+    const stage = remote(`${prefix}/stage`, { ssh: this.ssh, verb: "stage", data }, this, []);
+    this.staged = stage;
+    this.facts = stage.stdout.apply(parseFacts);
+    this.registerOutputs();
+  }
+
+  /** `peers` are the other control planes, for a control plane. */
+  join(after: pulumi.Resource[], peers: Node[] = []): pulumi.CustomResource {
+    const data = pulumi
+      .all([this.target, this.facts.nonce, pulumi.all(peers.map(({ target }) => target.address))])
+      .apply((values) => joinData(...values));
+    return remote(`${this.prefix}/join`, { ssh: this.ssh, verb: "join", undo: "reset", data }, this, after);
+  }
+
+  roll(after: pulumi.Resource[]): pulumi.CustomResource {
+    const data = pulumi.all([this.target, this.facts.nonce]).apply((values) => rollData(...values));
+    return remote(`${this.prefix}/roll`, { ssh: this.ssh, verb: "roll", data }, this, after);
+  }
+}

@@ -1,0 +1,32 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const HOST = join(__dirname, "../../host");
+
+/** Without comments and indentation, since state holds two copies for each node. Git on Windows may have added CRs. */
+function script(path: string): string {
+  const lines = readFileSync(join(HOST, path), "utf8").split("\n");
+  return lines
+    .map((line) => line.trim())
+    .filter((line) => line && !line.startsWith("#"))
+    .join("\n");
+}
+
+function scriptsIn(folder: string): string[] {
+  const names = readdirSync(join(HOST, folder)).filter((name) => name.endsWith(".sh"));
+  return names.sort().map((name) => script(`${folder}/${name}`));
+}
+
+export const HOST_PROGRAM = `${[...scriptsIn("lib"), ...scriptsIn("verbs"), script("main.sh")].join("\n")}\n`;
+
+const ENTRY = script("entry.sh");
+
+/** The same under any login shell, and free of anything secret or chosen by users. */
+export function commandLine(verb: string): string {
+  return `bash -c 'payload=$(cat); eval "$payload"' kubestrap ${verb}`;
+}
+
+/** What goes on stdin. It is one compound command, so that bash runs none of it if any is cut off. */
+export function payload(statements: string[]): string {
+  return ["{", ENTRY, ...statements, 'start "$@"', "}", ""].join("\n");
+}

@@ -1,0 +1,3 @@
+export { Cluster } from "./components/cluster";
+export { ClusterPki } from "./components/pki";
+export * from "./spec/args";

@@ -1,0 +1,56 @@
+import { API_PORT } from "../spec/addresses";
+import type { ClusterSpec } from "../spec/resolve";
+import type { Service } from "./file";
+import { LOCAL_API } from "./paths";
+import { toLines } from "./serialize";
+import { StaticPod } from "./static-pod";
+
+function haproxyConfig(caPath: string, servers: string[]): string {
+  const sections = {
+    global: ["log stdout format raw daemon notice", "maxconn 2000", "nbthread 1"],
+    "listen kubernetes": [
+      `bind 127.0.0.1:${API_PORT}`,
+      "mode tcp",
+      "log global",
+      "balance leastconn",
+      "retries 3",
+      "option redispatch 1",
+      "timeout connect 2s",
+      "timeout check 5s",
+      "timeout client 30s",
+      "timeout server 30s",
+      // Watches and `kubectl exec` may be silent for long.
+      "timeout tunnel 4h",
+      "timeout client-fin 30s",
+      "option httpchk GET /readyz",
+      // Closing a dead server's connections moves its clients at once, and not at their own timeouts.
+      "default-server check inter 2s fastinter 500ms downinter 1s fall 3 rise 1 on-marked-down shutdown-sessions",
+      `default-server check-ssl verify required verifyhost kubernetes ca-file ${caPath}`,
+      ...servers.map((server) => `server ${server}:${API_PORT}`),
+    ],
+  };
+  return toLines(Object.entries(sections).flatMap(([title, lines]) => [title, ...lines.map((line) => `  ${line}`)]));
+}
+
+/** Gives a worker the API on loopback, from whichever control planes are ready. */
+export function apiProxy({ controlPlanes, artifacts }: ClusterSpec): Service {
+  const pod = new StaticPod("kube-api-proxy");
+  const ca = pod.addCa("ca.crt", "kubernetes-ca");
+  const config = pod.add("haproxy.cfg", {
+    needs: controlPlanes.map((name) => `address/${name}`),
+    shownAs: "text",
+    render: (...addresses) =>
+      haproxyConfig(
+        ca,
+        controlPlanes.map((name, index) => `${name} ${addresses[index]}`),
+      ),
+  });
+  return pod.service({
+    image: artifacts.images.haproxy,
+    command: ["haproxy", "-W", "-db", "-f", config],
+    cpu: "25m",
+    port: API_PORT,
+    probe: ["http", "--cacert", ca, `${LOCAL_API}/readyz`],
+    reloadSignal: "USR2",
+  });
+}

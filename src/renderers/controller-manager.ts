@@ -1,0 +1,40 @@
+import { type ClusterSpec, NODE_RANGE_PREFIX } from "../spec/resolve";
+import { frontProxyFlags } from "./api-server";
+import { credential, type Service } from "./file";
+import { toFlags } from "./serialize";
+import { controllerHealth, StaticPod } from "./static-pod";
+
+export function controllerManager({ network, artifacts }: ClusterSpec): Service {
+  const pod = new StaticPod("kube-controller-manager");
+  const ca = pod.addCa("ca.crt", "kubernetes-ca");
+  const kubeconfig = pod.addKubeconfig(ca, "controller-manager");
+  const flags = {
+    kubeconfig,
+    "authentication-kubeconfig": kubeconfig,
+    "authorization-kubeconfig": kubeconfig,
+    "client-ca-file": ca,
+    ...frontProxyFlags(pod),
+    "bind-address": "127.0.0.1",
+    profiling: false,
+    controllers: "*,tokencleaner",
+    "leader-elect": true,
+    "use-service-account-credentials": true,
+
+    "root-ca-file": ca,
+    "service-account-private-key-file": pod.add("service-account.key", credential("service-account.key", "secret")),
+    // The signer takes exactly one certificate, so it is kept apart from the bundle.
+    "cluster-signing-cert-file": pod.add("issuer.crt", credential("kubernetes-ca.crt", "certificate")),
+    "cluster-signing-key-file": pod.add("issuer.key", credential("kubernetes-ca.key", "secret")),
+
+    "allocate-node-cidrs": true,
+    "cluster-cidr": network.podCidr,
+    "node-cidr-mask-size": NODE_RANGE_PREFIX,
+    "service-cluster-ip-range": network.serviceCidr,
+  };
+  return pod.service({
+    image: artifacts.images.kubeControllerManager,
+    command: ["kube-controller-manager", ...toFlags(flags)],
+    cpu: "200m",
+    ...controllerHealth(10257),
+  });
+}

@@ -1,0 +1,80 @@
+import type { NodeSpec } from "../spec/resolve";
+import { credential, directory, file, keyPair, type Service } from "./file";
+import { BIN, ETCD_DATA, ETCD_FILES, ETCD_MEMBERSHIP } from "./paths";
+import type { FlagValues } from "./serialize";
+import { ALWAYS_RESTART, flagsFile, unitFile } from "./systemd";
+
+export const LOCAL_ETCD = "https://127.0.0.1:2379";
+const METRICS = "http://127.0.0.1:2381";
+
+/** No peer is named here, so a new member restarts no other. */
+function flags({ name, address }: NodeSpec): FlagValues {
+  const tls = (prefix: string): FlagValues => ({
+    [`${prefix}cert-file`]: `${ETCD_FILES}/server.crt`,
+    [`${prefix}key-file`]: `${ETCD_FILES}/server.key`,
+    [`${prefix}trusted-ca-file`]: `${ETCD_FILES}/ca.crt`,
+    [`${prefix}client-cert-auth`]: true,
+  });
+  return {
+    name,
+    "data-dir": ETCD_DATA,
+    "advertise-client-urls": `https://${address}:2379`,
+    "listen-client-urls": `${LOCAL_ETCD},https://${address}:2379`,
+    "initial-advertise-peer-urls": `https://${address}:2380`,
+    "listen-peer-urls": `https://${address}:2380`,
+    "listen-metrics-urls": METRICS,
+    "feature-gates": "InitialCorruptCheck=true",
+    "watch-progress-notify-interval": "5s",
+    ...tls(""),
+    ...tls("peer-"),
+  };
+}
+
+export function etcd(node: NodeSpec): Service {
+  const restarts = ["etcd"];
+  const unit = {
+    Unit: {
+      Description: "etcd, the Kubernetes cluster's store",
+      Wants: "network-online.target",
+      After: "network-online.target",
+      RequiresMountsFor: ETCD_DATA,
+      ...ALWAYS_RESTART.Unit,
+    },
+    Service: {
+      // Not `notify`: etcd is ready only with a quorum, and a start must not wait for other hosts.
+      Type: "exec",
+      User: "etcd",
+      EnvironmentFile: [`${ETCD_FILES}/flags.env`, ETCD_MEMBERSHIP],
+      ExecStart: `${BIN}/etcd $FLAGS`,
+      ...ALWAYS_RESTART.Service,
+      LimitNOFILE: 65536,
+      NoNewPrivileges: "yes",
+      OOMScoreAdjust: -999,
+      ProtectHome: "yes",
+      ProtectSystem: "full",
+    },
+  };
+  return {
+    name: "etcd",
+    kind: "unit",
+    probe: ["http", `${METRICS}/readyz`],
+    ports: [2379, 2380, 2381],
+    directories: [directory(ETCD_FILES, 0o750, "root", "etcd"), directory(ETCD_DATA, 0o700, "etcd")],
+    files: [
+      unitFile("etcd", unit),
+      file(`${ETCD_FILES}/flags.env`, flagsFile("FLAGS", flags(node)), { restarts }),
+      file(`${ETCD_FILES}/ca.crt`, credential("etcd-ca.bundle", "certificate"), {
+        mode: 0o400,
+        owner: "etcd",
+        restarts,
+      }),
+      ...keyPair(`${ETCD_FILES}/server`, "etcd", "etcd"),
+    ],
+    links: ["etcd", "etcdctl", "etcdutl"].map((member) => ({
+      path: `${BIN}/${member}`,
+      download: "etcd",
+      member,
+      restarts: member === "etcd" ? restarts : [],
+    })),
+  };
+}

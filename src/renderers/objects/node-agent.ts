@@ -1,0 +1,54 @@
+import type { types } from "@pulumi/kubernetes";
+import { shortHash, toJson } from "../serialize";
+import { configMap, type KubernetesObject, systemObject } from "./object";
+
+type Container = types.input.core.v1.Container;
+
+export function fieldVariable(name: string, fieldPath: string): types.input.core.v1.EnvVar {
+  return { name, valueFrom: { fieldRef: { fieldPath } } };
+}
+
+export interface NodeAgent {
+  name: string;
+  /** Mounted at `/etc/<name>`. A change restarts the pods. */
+  files: Record<string, string>;
+  /** Host paths by volume name, mounted in the same place. */
+  hostPaths: Record<string, { path: string; type?: string; readOnly?: boolean }>;
+  container: Omit<Container, "name">;
+}
+
+/** A DaemonSet on every node's own network, and its ConfigMap. */
+export function nodeAgent({ name, files, hostPaths, container }: NodeAgent): KubernetesObject[] {
+  const labels = { "k8s-app": name };
+  const mounted = Object.entries(hostPaths);
+  const volumeMounts = [
+    { name: "files", mountPath: `/etc/${name}`, readOnly: true },
+    ...mounted.map(([volume, { path, readOnly }]) => ({ name: volume, mountPath: path, readOnly })),
+  ];
+  const daemonSet = systemObject<types.input.apps.v1.DaemonSet>(name, {
+    apiVersion: "apps/v1",
+    kind: "DaemonSet",
+    spec: {
+      selector: { matchLabels: labels },
+      updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: "10%" } },
+      template: {
+        metadata: { labels, annotations: { "kubestrap/files-version": shortHash(toJson(files)) } },
+        spec: {
+          containers: [{ ...container, name, volumeMounts }],
+          hostNetwork: true,
+          nodeSelector: { "kubernetes.io/os": "linux" },
+          priorityClassName: "system-node-critical",
+          serviceAccountName: name,
+          tolerations: [{ operator: "Exists" }],
+          volumes: [
+            { name: "files", configMap: { name } },
+            ...mounted.map(([volume, { path, type }]) => ({ name: volume, hostPath: { path, type } })),
+          ],
+        },
+      },
+    },
+  });
+  return [configMap(name, files), daemonSet];
+}
+
+export const XTABLES_LOCK = { "xtables-lock": { path: "/run/xtables.lock", type: "FileOrCreate" } };

@@ -1,0 +1,70 @@
+import type { types } from "@pulumi/kubernetes";
+
+type Metadata = types.input.meta.v1.ObjectMeta;
+type Rule = types.input.rbac.v1.PolicyRule;
+type Subject = types.input.rbac.v1.Subject;
+
+export interface KubernetesObject {
+  apiVersion: string;
+  kind: string;
+  metadata: { name: string; labels: Record<string, string> };
+}
+
+/** Marks what this component made, and may therefore remove. */
+export const OWNER = { label: "kubestrap/owner", value: "cluster" };
+
+export const NAMESPACE = "kube-system";
+const RBAC = "rbac.authorization.k8s.io";
+
+/** `T` is the object's type in `@pulumi/kubernetes`. */
+export function clusterObject<T extends { apiVersion?: unknown; kind?: unknown; metadata?: unknown }>(
+  name: string,
+  body: T & { apiVersion: string; kind: string },
+  metadata: Omit<Metadata, "labels"> & { labels?: Record<string, string> } = {},
+): KubernetesObject {
+  return { ...body, metadata: { ...metadata, name, labels: { ...metadata.labels, [OWNER.label]: OWNER.value } } };
+}
+
+export const systemObject: typeof clusterObject = (name, body, metadata) =>
+  clusterObject(name, body, { ...metadata, namespace: NAMESPACE });
+
+export function group(name: string): Subject {
+  return { apiGroup: RBAC, kind: "Group", name };
+}
+
+export function user(name: string): Subject {
+  return { apiGroup: RBAC, kind: "User", name };
+}
+
+export function binding(name: string, role: string, subject: Subject): KubernetesObject {
+  return clusterObject<types.input.rbac.v1.ClusterRoleBinding>(`kubestrap:${name}`, {
+    apiVersion: `${RBAC}/v1`,
+    kind: "ClusterRoleBinding",
+    roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: role },
+    subjects: [subject],
+  });
+}
+
+/** A service account, with a built-in role or with rules of its own. */
+export function serviceAccount(name: string, rights: string | Rule[]): KubernetesObject[] {
+  const role = typeof rights === "string" ? rights : `kubestrap:${name}`;
+  const ownRole =
+    typeof rights === "string"
+      ? []
+      : [
+          clusterObject<types.input.rbac.v1.ClusterRole>(role, {
+            apiVersion: `${RBAC}/v1`,
+            kind: "ClusterRole",
+            rules: rights,
+          }),
+        ];
+  return [
+    systemObject<types.input.core.v1.ServiceAccount>(name, { apiVersion: "v1", kind: "ServiceAccount" }),
+    ...ownRole,
+    binding(name, role, { kind: "ServiceAccount", name, namespace: NAMESPACE }),
+  ];
+}
+
+export function configMap(name: string, data: Record<string, string>): KubernetesObject {
+  return systemObject<types.input.core.v1.ConfigMap>(name, { apiVersion: "v1", kind: "ConfigMap", data });
+}

@@ -1,0 +1,41 @@
+// The layout of a host. Hosts that are already set up depend on these staying as they are.
+import { API_PORT } from "../spec/addresses";
+
+export const STATE = "/var/lib/kubestrap";
+export const BIN = `${STATE}/bin`;
+export const CNI_BIN = `${STATE}/cni`;
+export const RESOLVER = `${STATE}/resolv.conf`;
+export const ETCD_MEMBERSHIP = `${STATE}/etcd-membership.env`;
+
+export const UNITS = "/etc/systemd/system";
+export const ACCOUNTS = "/etc/sysusers.d/kubestrap.conf";
+export const SEARCH_PATH = `${BIN}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`;
+
+export const CONTAINERD_CONFIG = "/etc/containerd/config.toml";
+export const REGISTRIES = "/etc/containerd/certs.d";
+export const CNI_CONFIGS = "/etc/cni/net.d";
+
+export const KUBERNETES = "/etc/kubernetes";
+export const MANIFESTS = `${KUBERNETES}/manifests`;
+export const CA_BUNDLE = `${KUBERNETES}/pki/ca.crt`;
+export const ADMIN_KUBECONFIG = `${KUBERNETES}/admin.conf`;
+export const ENCRYPTION_CONFIG = `${KUBERNETES}/kube-apiserver/encryption.yaml`;
+
+export const ETCD_FILES = `${KUBERNETES}/etcd`;
+export const ETCD_DATA = "/var/lib/etcd";
+
+export const KUBELET_FILES = `${KUBERNETES}/kubelet`;
+export const KUBELET_DATA = "/var/lib/kubelet";
+export const KUBELET_CERTIFICATE = `${KUBELET_DATA}/pki/kubelet-client-current.pem`;
+export const KUBELET_KUBECONFIG = `${KUBERNETES}/kubelet.conf`;
+
+/** The API on every node: the API server itself on a control plane, and HAProxy on a worker. */
+export const LOCAL_API = `https://127.0.0.1:${API_PORT}`;
+
+/** From a range that neither systemd nor the distributions hand out. */
+export const POD_UIDS = {
+  "kube-apiserver": 60901,
+  "kube-controller-manager": 60902,
+  "kube-scheduler": 60903,
+  "kube-api-proxy": 60904,
+};

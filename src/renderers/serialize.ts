@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { stringify as stringifyToml } from "smol-toml";
+import { stringify as stringifyYaml } from "yaml";
+import { isMap } from "../spec/parser";
+
+export function sortedEntries<T>(map: Record<string, T>): [string, T][] {
+  return Object.entries(map).sort(([first], [second]) => (first < second ? -1 : 1));
+}
+
+/** Keys sorted and unset ones dropped, so that equal settings give equal bytes. */
+function canonical(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(canonical);
+  if (!isMap(value)) return value;
+  const entries = sortedEntries(value).filter(([, entry]) => entry !== undefined && entry !== null);
+  return Object.fromEntries(entries.map(([key, entry]) => [key, canonical(entry)]));
+}
+
+// Go's YAML reader refuses these, or takes them for line breaks, unless they are escaped.
+const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** Kubernetes reads YAML 1.1, in which a bare `no` is false. */
+export function toYaml(value: object): string {
+  const quoteAll = JSON.stringify(value).search(NEEDS_ESCAPE) >= 0;
+  const style = quoteAll ? ({ defaultStringType: "QUOTE_DOUBLE", doubleQuotedAsJSON: true } as const) : {};
+  const text = stringifyYaml(canonical(value), { version: "1.1", lineWidth: 0, ...style });
+  return text.replace(NEEDS_ESCAPE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export function toJson(value: object): string {
+  return JSON.stringify(canonical(value));
+}
+
+export function toToml(value: object): string {
+  return `${stringifyToml(canonical(value)).trimEnd()}\n`;
+}
+
+export function toLines(lines: string[]): string {
+  return `${lines.join("\n")}\n`;
+}
+
+export function shortHash(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
+
+export type FlagValues = Record<string, string | number | boolean | string[] | undefined>;
+
+/** Sorted by name. The values of a repeated flag keep their order. */
+export function toFlags(flags: FlagValues): string[] {
+  return sortedEntries(flags).flatMap(([name, values]) => [values ?? []].flat().map((value) => `--${name}=${value}`));
+}

@@ -1,0 +1,149 @@
+import type { types } from "@pulumi/kubernetes";
+import { credential, directory, type Directory, file, type File, keyPair, type Service } from "./file";
+import { clientPair, localKubeconfig } from "./kubeconfig";
+import { KUBERNETES, MANIFESTS, POD_UIDS } from "./paths";
+import { shortHash, toYaml } from "./serialize";
+
+type Container = types.input.core.v1.Container;
+type HttpGet = types.input.core.v1.HTTPGetAction;
+
+export interface PodDetails {
+  image: string;
+  /** Never expanded by the kubelet. */
+  command: string[];
+  cpu: string;
+  port: number;
+  probe: string[];
+  /** What the kubelet asks to decide that the process is alive and, if that differs, ready. */
+  liveness?: HttpGet;
+  readiness?: HttpGet;
+  /** Further directories that the process writes to. */
+  writable?: string[];
+  /** Set where the image's binary carries a file capability, and so cannot start without it. */
+  capabilities?: string[];
+  reloadSignal?: string;
+}
+
+/** Collects a static pod's files, which sit in its own directory and are readable by its own uid alone. */
+export class StaticPod {
+  readonly directory: string;
+  private readonly owner: string;
+  private readonly files: File[] = [];
+
+  constructor(private readonly name: keyof typeof POD_UIDS) {
+    this.directory = `${KUBERNETES}/${name}`;
+    this.owner = String(POD_UIDS[name]);
+  }
+
+  /** Adds a file whose change restarts the pod, and returns its path. */
+  add(fileName: string, content: File["content"]): string {
+    const path = `${this.directory}/${fileName}`;
+    this.files.push(file(path, content, { mode: 0o400, owner: this.owner, restarts: [this.name] }));
+    return path;
+  }
+
+  addCa(fileName: string, ca: string): string {
+    return this.add(fileName, credential(`${ca}.bundle`, "certificate"));
+  }
+
+  /** Adds a certificate and its key, and returns their path without the ending. */
+  addPair(name: string): string {
+    const base = `${this.directory}/${name}`;
+    this.files.push(...keyPair(base, name, this.owner));
+    return base;
+  }
+
+  addKubeconfig(caPath: string, pair: string): string {
+    return this.add("kubeconfig", localKubeconfig(caPath, clientPair(this.addPair(pair))));
+  }
+
+  service(details: PodDetails): Service {
+    const { name, owner } = this;
+    const writable = (details.writable ?? []).map((path): Directory => directory(path, 0o700, owner));
+    return {
+      name,
+      kind: "pod",
+      probe: details.probe,
+      reloadSignal: details.reloadSignal,
+      images: [details.image],
+      ports: [details.port],
+      directories: [directory(this.directory, 0o750, "root", owner), ...writable],
+      // The manifest comes last, so that the files are in place when the kubelet sees it.
+      files: [...this.files, file(`${MANIFESTS}/${name}.yaml`, toYaml(this.manifest(details)), { restarts: [name] })],
+    };
+  }
+
+  /** Covers no key or certificate, so it is known in preview. The host restarts the pod for those by itself. */
+  private filesVersion(): string {
+    const restarting = this.files.filter(({ restarts }) => restarts.length > 0);
+    return shortHash(
+      JSON.stringify(
+        restarting.map(({ path, content }) => [path, typeof content === "string" ? content : content.needs]),
+      ),
+    );
+  }
+
+  private container({ image, command, cpu, liveness, readiness, capabilities }: PodDetails): Container {
+    return {
+      name: this.name,
+      image,
+      command: command.map((word) => word.replaceAll("$", "$$$$")),
+      resources: { requests: { cpu } },
+      securityContext: {
+        allowPrivilegeEscalation: false,
+        capabilities: { drop: ["ALL"], add: capabilities },
+        readOnlyRootFilesystem: true,
+      },
+      startupProbe: liveness && { httpGet: liveness, periodSeconds: 2, timeoutSeconds: 15, failureThreshold: 120 },
+      livenessProbe: liveness && { httpGet: liveness, periodSeconds: 10, timeoutSeconds: 15, failureThreshold: 8 },
+      readinessProbe: readiness && { httpGet: readiness, periodSeconds: 2, timeoutSeconds: 15 },
+    };
+  }
+
+  private manifest(details: PodDetails): types.input.core.v1.Pod {
+    const uid = POD_UIDS[this.name];
+    const mounts = [this.directory, ...(details.writable ?? [])].map((path, index) => ({
+      name: index === 0 ? "files" : `data-${index}`,
+      mountPath: path,
+      readOnly: index === 0,
+    }));
+    return {
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: {
+        name: this.name,
+        namespace: "kube-system",
+        labels: { component: this.name, tier: this.name === "kube-api-proxy" ? "node" : "control-plane" },
+        annotations: details.reloadSignal ? undefined : { "kubestrap/files-version": this.filesVersion() },
+      },
+      spec: {
+        containers: [{ ...this.container(details), volumeMounts: mounts }],
+        hostNetwork: true,
+        // The kubelet reads the number, and the API server checks it against the name.
+        priority: 2000001000,
+        priorityClassName: "system-node-critical",
+        securityContext: {
+          runAsUser: uid,
+          runAsGroup: uid,
+          runAsNonRoot: true,
+          seccompProfile: { type: "RuntimeDefault" },
+        },
+        // Directories, because a mounted file would keep showing the one that a rename has replaced.
+        volumes: mounts.map(({ name, mountPath }) => ({ name, hostPath: { path: mountPath, type: "Directory" } })),
+      },
+    };
+  }
+}
+
+export function localHttps(port: number, path: string): HttpGet {
+  return { scheme: "HTTPS", host: "127.0.0.1", port, path };
+}
+
+/** The controller-manager and the scheduler serve only on loopback, with certificates that they sign themselves. */
+export function controllerHealth(port: number): Pick<PodDetails, "port" | "probe" | "liveness"> {
+  return {
+    port,
+    probe: ["http", "--insecure", `https://127.0.0.1:${port}/healthz`],
+    liveness: localHttps(port, "/healthz"),
+  };
+}

@@ -1,0 +1,164 @@
+import { closest, distance } from "fastest-levenshtein";
+
+export interface Problem {
+  propertyPath: string;
+  reason: string;
+}
+
+/** Takes the place of an argument whose value is not known yet. */
+export const PENDING = Symbol("pending");
+
+/** A place in the arguments, and the findings so far. Reasons never quote a value, which might be a secret. */
+export class Place {
+  constructor(
+    readonly path = "",
+    readonly problems: Problem[] = [],
+    private readonly unsettled: string[] = [],
+  ) {}
+
+  at(...keys: (string | number)[]): Place {
+    const path = keys.reduce<string>((parent, key) => {
+      if (typeof key === "number" || !/^[\w-]+$/.test(key)) return `${parent}[${JSON.stringify(key)}]`;
+      return parent ? `${parent}.${key}` : key;
+    }, this.path);
+    return new Place(path, this.problems, this.unsettled);
+  }
+
+  refuse(reason: string): undefined {
+    this.problems.push({ propertyPath: this.path, reason });
+    return this.postpone();
+  }
+
+  postpone(): undefined {
+    this.unsettled.push(this.path);
+    return undefined;
+  }
+
+  /** False if the value here is pending or was refused, in whole or in part, so that no other check should rely on it. */
+  isSettled(): boolean {
+    const within = (inner: string, outer: string): boolean =>
+      inner.startsWith(outer) && /^$|^[.[]/.test(inner.slice(outer.length));
+    return !this.unsettled.some((path) => within(path, this.path) || within(this.path, path));
+  }
+}
+
+/** Checks and tidies a value. It gives nothing for one that is absent, pending or refused. */
+export type Parser<T> = (value: unknown, place: Place) => T | undefined;
+export type Parsed<P> = P extends Parser<infer T> ? T : never;
+
+export function parser<T>(read: Parser<T>): Parser<T> {
+  return (value, place) => {
+    if (value === PENDING) return place.postpone();
+    return value === undefined || value === null ? undefined : read(value, place);
+  };
+}
+
+export function refine<T, U>(base: Parser<T>, next: (value: T, place: Place) => U | undefined): Parser<U> {
+  return (value, place) => {
+    const parsed = base(value, place);
+    return parsed === undefined ? undefined : next(parsed, place);
+  };
+}
+
+export function required<T>(base: Parser<T>, remedy: string): Parser<T> {
+  return (value, place) =>
+    value === undefined || value === null ? place.refuse(`is missing; ${remedy}`) : base(value, place);
+}
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function suggestion(typed: string, choices: readonly string[]): string {
+  if (choices.length === 0) return "there are none to choose from";
+  const nearest = closest(typed, choices);
+  const isNear = distance(typed.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, nearest.length / 3);
+  return isNear ? `did you mean ${nearest}?` : `use one of ${choices.join(", ")}`;
+}
+
+/** Stack config turns text that looks like a number or a boolean into one, so those count as text. */
+export const text: Parser<string> = parser((value, place) =>
+  ["string", "number", "boolean"].includes(typeof value) ? String(value) : place.refuse("must be text"),
+);
+
+export const trimmed: Parser<string> = refine(text, (value) => value.trim());
+
+export function matching(pattern: RegExp, expectation: string, base = trimmed): Parser<string> {
+  return refine(base, (value, place) => (pattern.test(value) ? value : place.refuse(`must be ${expectation}`)));
+}
+
+export function oneOf<T extends string>(choices: readonly T[]): Parser<T> {
+  return refine(
+    trimmed,
+    (value, place) =>
+      choices.find((choice) => choice === value) ?? place.refuse(`unknown value; ${suggestion(value, choices)}`),
+  );
+}
+
+export const boolean: Parser<boolean> = refine(
+  matching(/^(true|false)$/i, "true or false"),
+  (value) => value.toLowerCase() === "true",
+);
+
+export function integer(least: number, most: number): Parser<number> {
+  return refine(trimmed, (value, place) =>
+    /^\d+$/.test(value) && +value >= least && +value <= most
+      ? +value
+      : place.refuse(`must be a whole number from ${least} to ${most}`),
+  );
+}
+
+export function list<T>(item: Parser<T>): Parser<T[]> {
+  return parser((value, place) => {
+    if (!Array.isArray(value)) return place.refuse("must be a list");
+    return value.map((entry, index) => item(entry, place.at(index))).filter((entry) => entry !== undefined);
+  });
+}
+
+const anyMap: Parser<Record<string, unknown>> = parser((value, place) =>
+  isMap(value) ? value : place.refuse("must be a map"),
+);
+
+function definedEntries<T>(entries: [string | undefined, T | undefined][]): Record<string, T> {
+  return Object.fromEntries(entries.filter(([key, value]) => key !== undefined && value !== undefined));
+}
+
+export function map<T>(key: Parser<string>, item: Parser<T>): Parser<Record<string, T>> {
+  return refine(anyMap, (value, place) => {
+    const seen = new Set<string | undefined>();
+    return definedEntries(
+      Object.entries(value).map(([typed, entry]) => {
+        const name = key(typed, place.at(typed));
+        if (name !== undefined && seen.has(name))
+          place.at(typed).refuse(`is ${name} a second time; keep one of the two`);
+        seen.add(name);
+        return [name, item(entry, place.at(typed))];
+      }),
+    );
+  });
+}
+
+export function object<F extends Record<string, Parser<unknown>>>(
+  fields: F,
+): Parser<{ [K in keyof F]?: Parsed<F[K]> }> {
+  const names = Object.keys(fields);
+  return refine(anyMap, (value, place) => {
+    for (const [name, entry] of Object.entries(value)) {
+      if (entry !== undefined && !names.includes(name))
+        place.at(name).refuse(`unknown field; ${suggestion(name, names)}`);
+    }
+    const entries = Object.entries(fields).map(([name, field]): [string, unknown] => [
+      name,
+      field(value[name], place.at(name)),
+    ]);
+    return definedEntries(entries) as { [K in keyof F]?: Parsed<F[K]> };
+  });
+}
+
+/** For what decides the graph's shape, which must be known while the program runs. */
+export function plain<T>(base: Parser<T>): Parser<T> {
+  return (value, place) =>
+    value === PENDING
+      ? place.refuse("decides which resources exist; give a plain value, and not an Output")
+      : base(value, place);
+}

@@ -1,0 +1,45 @@
+import { integer, matching, object, type Parsed, type Parser, parser, refine, text, trimmed } from "./parser";
+
+const privateKey = refine(trimmed, (value, place) => {
+  // Keys arrive with Windows line ends, indented, or with `\n` spelled out by a CI system's variables.
+  const lines = value.split(/\r?\n|(?:\\r)?\\n/).map((line) => line.trim());
+  const key = lines.join("\n").trim();
+  if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----\n[^]+\n-----END [A-Z ]*PRIVATE KEY-----$/.test(key)) return `${key}\n`;
+  if (/^(ssh|ecdsa)-/.test(key)) return place.refuse("is a public key; give the private one");
+  return place.refuse("must be the text of a key in OpenSSH or PEM form, with its line breaks, and not a file's path");
+});
+
+/** Also takes a line of `ssh-keyscan` or `known_hosts`, which starts with the host. */
+const hostKey = refine(trimmed, (value, place) => {
+  const [, type, key] =
+    /^(?:\S+\s+)?(ssh-ed25519|ssh-rsa|ecdsa-sha2-nistp\d+)\s+(AAAA[\w+/=]+)(?:[ \t].*)?$/.exec(value) ?? [];
+  if (type === "ssh-rsa")
+    return place.refuse("is RSA, which Pulumi's SSH client checks only by SHA-1; give the host's ed25519 key");
+  return key
+    ? `${type} ${key}`
+    : place.refuse("must be one public key, such as the host's /etc/ssh/ssh_host_ed25519_key.pub");
+});
+
+const login = {
+  port: integer(1, 65535),
+  user: matching(/^\S+$/, "a user's name"),
+  privateKey,
+  passphrase: text,
+  password: text,
+  hostKey,
+};
+
+export const nodeSshSchema = object({
+  ...login,
+  host: matching(
+    /^([\w.-]+|[\da-f.]*:[\da-f.]*:[\da-f:.]*)$/i,
+    "a name or address alone; the user and port have fields of their own",
+  ),
+});
+
+export type SshSpec = Parsed<typeof nodeSshSchema>;
+
+export const sharedSshSchema: Parser<SshSpec> = object({
+  ...login,
+  host: parser<string>((_, place) => place.refuse("would send every node's commands to one host; set it on each node")),
+});
