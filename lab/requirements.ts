@@ -8,10 +8,14 @@ const PROGRAMS = {
   ssh: "openssh-client",
   curl: "curl",
   gcc: "build-essential",
+  "pkg-config": "pkg-config",
   nsenter: "util-linux",
 };
 
-const DEBIAN_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg";
+const FILES = {
+  "/usr/share/keyrings/debian-archive-keyring.gpg": "debian-archive-keyring",
+  "/usr/include/seccomp.h": "libseccomp-dev",
+};
 
 /** Why this machine cannot run the lab, if it cannot. */
 export async function obstacle(): Promise<string | undefined> {
@@ -31,7 +35,7 @@ export async function obstacle(): Promise<string | undefined> {
 export async function meetRequirements(): Promise<void> {
   const reason = await obstacle();
   if (reason) throw new Error(`Cannot start: ${reason}.`);
-  const missing = existsSync(DEBIAN_KEYRING) ? [] : ["debian-archive-keyring"];
+  const missing = Object.entries(FILES).flatMap(([file, debianPackage]) => (existsSync(file) ? [] : [debianPackage]));
   for (const [program, debianPackage] of Object.entries(PROGRAMS)) {
     if (!(await findOnPath(program))) missing.push(debianPackage);
   }

@@ -39,9 +39,10 @@ export async function labSettings(kubernetesVersion: string): Promise<Omit<Clust
         kubelet: pinned("kubelet"),
         kubectl: pinned("kubectl"),
         containerd: pinned("containerd"),
+        // A version with no pinned digest, so its checksum file is used.
         etcd: { version: VERSIONS.etcd },
-        runc: { version: VERSIONS.runc },
-        cniPlugins: { version: VERSIONS.cniPlugins },
+        runc: pinned("runc"),
+        cniPlugins: pinned("cniPlugins"),
       },
     },
     containerd: {

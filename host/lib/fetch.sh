@@ -49,6 +49,9 @@ fetch_one() {
   else
     install -m 755 "$work/file" "$work/content/$name"
   fi
+  if [[ -e $work/content/$name ]] && ! actual=$("$work/content/$name" --help 2>&1); then
+    fail "$url does not run here: ${actual##*$'\n'}" "Use a static build for $(architecture), and let programs run from ${store%/*}."
+  fi
   find "$work/content" -type f -exec sync {} +
   mv -T "$work/content" "$store/$digest"
   rm -rf "$work"

@@ -64,7 +64,7 @@ restart() {
 
 # Quoted logs reach Pulumi's output, so anything shaped like a token, a key or a password is dropped.
 redact() {
-  cut -c -400 | sed -E -e 's/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/[token]/g' -e 's,[A-Za-z0-9+/_-]{40\,}=+,[redacted],g' \
+  cut -c -800 | sed -E -e 's/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/[token]/g' -e 's,[A-Za-z0-9+/_-]{40\,}=+,[redacted],g' \
     -e 's,[A-Za-z0-9+/_]{60\,},[redacted],g' -e 's,://[^/@ ]+@,://[redacted]@,g' -e 's/^/  /'
 }
 
@@ -72,16 +72,15 @@ unit_log() { journalctl --unit "$1" --lines 15 --output cat --no-pager 2>&1 | re
 
 service_log() {
   local service=${logs_of[$1]} log newest=
-  if [[ ${kind_of[$service]} == pod ]]; then
-    for log in $(pod_logs "$service"); do if [[ $log -nt $newest ]]; then newest=$log; fi; done
-    # A pod that never started has no log, and the kubelet knows why.
-    service=kubelet
-  fi
-  if [[ $newest ]]; then
-    echo "The log of $1 ends with:"
-    tail -n 15 "$newest" | cut -d ' ' -f 4- | redact
-  else
+  for log in $(pod_logs "$service"); do if [[ $log -nt $newest ]]; then newest=$log; fi; done
+  if [[ ${kind_of[$service]} == unit ]]; then
     echo "The log of $service ends with:"
     unit_log "$service"
+  elif [[ $newest ]]; then
+    echo "The log of $service ends with:"
+    tail -n 15 "$newest" | cut -d ' ' -f 4- | redact
+  else
+    echo "It has not started. The kubelet says of it:"
+    journalctl --unit kubelet --lines 500 --output cat --no-pager 2>&1 | sed -n "/^E.*$service/p" | tail -n 3 | redact
   fi
 }

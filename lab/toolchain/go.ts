@@ -13,6 +13,7 @@ export interface GoRecipe {
   main?: string;
   /** String variables that the linker sets. */
   variables?: Record<string, string>;
+  tags?: string[];
   /** Whether it has C code, and so needs a C compiler. */
   cgo?: boolean;
 }
@@ -38,7 +39,7 @@ export function goBinaries(name: string, recipe: GoRecipe): Promise<string> {
     const variables = Object.entries(recipe.variables ?? {}).map(([variable, value]) => `-X ${variable}=${value}`);
     const linker = ["-s -w", ...(recipe.cgo ? ["-extldflags=-static"] : []), ...variables].join(" ");
     for (const [binary, goPackage] of Object.entries(recipe.binaries)) {
-      await run([go, "build", "-ldflags", linker, "-o", binary, goPackage], options);
+      await run([go, "build", `-tags=${recipe.tags ?? ""}`, "-ldflags", linker, "-o", binary, goPackage], options);
     }
   });
 }

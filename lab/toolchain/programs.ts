@@ -5,8 +5,8 @@ export const VERSIONS = {
   kubernetes: "1.34.3",
   etcd: "3.6.17",
   containerd: "2.3.4",
-  runc: "1.4.1",
-  cniPlugins: "1.3.0",
+  runc: "1.4.3",
+  cniPlugins: "1.9.1",
   coreDns: "1.14.6",
   flannel: "0.28.4",
   haproxy: "2.6",
@@ -19,8 +19,27 @@ export function kubernetes(version: string): Promise<string> {
   return condaPrefix(`kubernetes-${version}`, packages);
 }
 
-export function runcAndCni(): Promise<string> {
-  return condaPrefix("runc-and-cni", [`runc=${VERSIONS.runc}`, `cni-plugins=${VERSIONS.cniPlugins}`]);
+export function runc(): Promise<string> {
+  const module = "github.com/opencontainers/runc";
+  return goBinaries("runc", {
+    requires: [`${module}@v${VERSIONS.runc}`],
+    binaries: { runc: module },
+    tags: ["seccomp", "netgo", "osusergo"],
+    cgo: true,
+  });
+}
+
+const CNI_MODULE = "github.com/containernetworking/plugins";
+
+export const CNI_PLUGINS = {
+  bridge: `${CNI_MODULE}/plugins/main/bridge`,
+  "host-local": `${CNI_MODULE}/plugins/ipam/host-local`,
+  loopback: `${CNI_MODULE}/plugins/main/loopback`,
+  portmap: `${CNI_MODULE}/plugins/meta/portmap`,
+};
+
+export function cniPlugins(): Promise<string> {
+  return goBinaries("cni-plugins", { requires: [`${CNI_MODULE}@v${VERSIONS.cniPlugins}`], binaries: CNI_PLUGINS });
 }
 
 export function terraformTls(): Promise<string> {

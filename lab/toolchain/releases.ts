@@ -3,10 +3,10 @@ import { basename, dirname, join } from "node:path";
 import { ARCHITECTURE } from "../paths";
 import { run } from "../shell";
 import { cached, sha256 } from "./cache";
-import { containerd, etcd, kubernetes, runcAndCni, VERSIONS } from "./programs";
+import { containerd, etcd, kubernetes, runc, cniPlugins, CNI_PLUGINS, VERSIONS } from "./programs";
 
 export interface Releases {
-  /** Served by the mirror: each file at upstream's host and path, with upstream's kind of checksum file. */
+  /** Served by the mirror: each file at upstream's host and path, with a checksum file of upstream's name. */
   directory: string;
   /** The digest of each download, by its name in `artifacts.binaries`. */
   digests: Record<string, string>;
@@ -16,7 +16,6 @@ interface Release {
   path: string;
   write: (target: string) => Promise<unknown>;
   checksumFile: string;
-  checksums: (digest: string, fileName: string) => string;
 }
 
 function github(repository: string, version: string, file: string): string {
@@ -28,20 +27,11 @@ function archive(source: string, folder: string, files: string[]): Release["writ
     run(["tar", "-C", source, "-I", "gzip -1", "-cf", target, `--transform=s,^,${folder}/,`, ...files]);
 }
 
-function checksumLine(digest: string, fileName: string): string {
-  return `${digest}  ${fileName}\n`;
-}
-
-function clearSigned(digest: string, fileName: string): string {
-  const lines = checksumLine(sha256("another architecture"), "runc.s390x") + checksumLine(digest, fileName);
-  const signature = "-----BEGIN PGP SIGNATURE-----\n\nunsigned\n-----END PGP SIGNATURE-----\n";
-  return `-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n${lines}${signature}`;
-}
-
 export async function releases(kubernetesVersion: string): Promise<Releases> {
   const sources = {
     kubernetes: await kubernetes(kubernetesVersion),
-    runcAndCni: await runcAndCni(),
+    runc: await runc(),
+ cniPlugins: await cniPlugins(),
     etcd: await etcd(),
     containerd: await containerd(),
   };
@@ -49,7 +39,6 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
     path: `dl.k8s.io/release/v${kubernetesVersion}/bin/linux/${ARCHITECTURE}/${name}`,
     write: (target) => copyFile(join(sources.kubernetes, "bin", name), target),
     checksumFile: `${name}.sha256`,
-    checksums: (digest) => digest,
   });
   const etcdFolder = `etcd-v${VERSIONS.etcd}-linux-${ARCHITECTURE}`;
   const containerdFile = `containerd-static-${VERSIONS.containerd}-linux-${ARCHITECTURE}.tar.gz`;
@@ -61,31 +50,21 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
       path: github("etcd-io/etcd", VERSIONS.etcd, `${etcdFolder}.tar.gz`),
       write: archive(sources.etcd, etcdFolder, ["etcd", "etcdctl", "etcdutl"]),
       checksumFile: "SHA256SUMS",
-      checksums: checksumLine,
     },
     containerd: {
       path: github("containerd/containerd", VERSIONS.containerd, containerdFile),
       write: archive(sources.containerd, "bin", ["containerd", "containerd-shim-runc-v2", "ctr"]),
       checksumFile: `${containerdFile}.sha256sum`,
-      checksums: checksumLine,
     },
     runc: {
       path: github("opencontainers/runc", VERSIONS.runc, `runc.${ARCHITECTURE}`),
-      write: (target) => copyFile(join(sources.runcAndCni, "bin/runc"), target),
+      write: (target) => copyFile(join(sources.runc, "runc"), target),
       checksumFile: "runc.sha256sum",
-      checksums: clearSigned,
     },
     cniPlugins: {
       path: github("containernetworking/plugins", VERSIONS.cniPlugins, cniFile),
-      write: archive(join(sources.runcAndCni, "lib/cni"), ".", [
-        "bandwidth",
-        "bridge",
-        "host-local",
-        "loopback",
-        "portmap",
-      ]),
+      write: archive(sources.cniPlugins, ".", Object.keys(CNI_PLUGINS)),
       checksumFile: `${cniFile}.sha256`,
-      checksums: checksumLine,
     },
   };
   const directory = await cached(`releases-${kubernetesVersion}`, [sources, files], async (root) => {
@@ -95,7 +74,7 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
       await mkdir(dirname(target), { recursive: true });
       await release.write(target);
       digests[name] = sha256(await readFile(target));
-      await writeFile(join(dirname(target), release.checksumFile), release.checksums(digests[name], basename(target)));
+      await writeFile(join(dirname(target), release.checksumFile), `${digests[name]}  ${basename(target)}\n`);
     }
     await writeFile(join(root, "digests.json"), JSON.stringify(digests));
   });
