@@ -15,6 +15,9 @@ export const KUBELET_SETTINGS = {
   ...(!existsSync("/sys/fs/cgroup/cgroup.controllers") && { failCgroupV1: false }),
 };
 
+/** Some machines withhold CAP_SYS_RESOURCE, and AppArmor profiles would be loaded into the machine's kernel. */
+export const RUNTIME_SETTINGS = { restrict_oom_score_adj: true, disable_apparmor: true };
+
 /** The size of the connection table is global to the machine. */
 export const KUBE_PROXY_SETTINGS = { conntrack: { maxPerCore: 0 } };
 
@@ -47,9 +50,9 @@ export async function labSettings(kubernetesVersion: string): Promise<Omit<Clust
     },
     containerd: {
       registries: { [REGISTRY]: { insecure: true } },
-      // Some machines withhold CAP_SYS_RESOURCE, and AppArmor profiles would be loaded into the machine's kernel.
-      config: { plugins: { "io.containerd.cri.v1.runtime": { restrict_oom_score_adj: true, disable_apparmor: true } } },
+      config: { plugins: { "io.containerd.cri.v1.runtime": RUNTIME_SETTINGS } },
     },
+    rollout: { timeoutSeconds: 90 },
     kubelet: { config: KUBELET_SETTINGS },
     network: { kubeProxy: { config: KUBE_PROXY_SETTINGS } },
   };

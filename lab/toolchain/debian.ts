@@ -37,9 +37,9 @@ export function hostImage(): Promise<string> {
   });
 }
 
-/** A small root filesystem with a C library, HAProxy, nft and busybox: the base of every container image. */
+/** A small root filesystem with a C library, HAProxy, nft, iptables and busybox: the base of every container image. */
 export function containerBase(): Promise<string> {
-  const packages = ["libc6", "haproxy", "nftables", "busybox"];
+  const packages = ["libc6", "haproxy", "nftables", "iptables", "busybox"];
   return cached("container-base", [SUITE, packages], async (root) => {
     await run(["mmdebstrap", "--quiet", "--variant=extract", `--include=${packages.join(",")}`, SUITE, root]);
     const libraries = (await readdir(join(root, "usr/lib"))).filter((name) => name.endsWith("-linux-gnu"));
@@ -49,6 +49,7 @@ export function containerBase(): Promise<string> {
     await run(["chroot", root, "/bin/busybox", "--install", "-s", "/applets"]);
     await rm(join(root, "bin/sh"), { force: true });
     await symlink("busybox", join(root, "bin/sh"));
+    for (const name of ["iptables", "ip6tables"]) await symlink("xtables-nft-multi", join(root, "usr/sbin", name));
     await run(["mkdir", "-m", "1777", "-p", join(root, "tmp")]);
   });
 }

@@ -31,7 +31,7 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
   const sources = {
     kubernetes: await kubernetes(kubernetesVersion),
     runc: await runc(),
- cniPlugins: await cniPlugins(),
+    cniPlugins: await cniPlugins(),
     etcd: await etcd(),
     containerd: await containerd(),
   };
@@ -46,6 +46,8 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
   const files: Record<string, Release> = {
     kubelet: kubernetesBinary("kubelet"),
     kubectl: kubernetesBinary("kubectl"),
+    // For the benchmark.
+    kubeadm: kubernetesBinary("kubeadm"),
     etcd: {
       path: github("etcd-io/etcd", VERSIONS.etcd, `${etcdFolder}.tar.gz`),
       write: archive(sources.etcd, etcdFolder, ["etcd", "etcdctl", "etcdutl"]),
