@@ -38,7 +38,7 @@ until_deadline() {
     ((SECONDS < deadline)) || return 1
     [[ $announced ]] || say "Waiting up to $timeout s for $what"
     announced=yes
-    sleep 0.2
+    sleep 0.1
   done
 }
 

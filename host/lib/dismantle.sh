@@ -68,7 +68,7 @@ dismantle() {
   for path in "${paths[@]}" "${setting[etcd_membership]}" "${setting[resolver]}"; do live+=("$root$path"); done
   rm -f "${live[@]}"
   systemctl daemon-reload
-  rm -f "$state/founded" "$state/joined" "$state/claim" "$state/current"
+  rm -f "$state"/{founded,starting,joined,claim,current}
 }
 
 erase_host() {

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Pulls images ahead of their use, so that a registry's failure stops the run before anything live has changed.
 
-ctr() { "$generation/files${setting[bin]}/ctr" --namespace k8s.io "$@"; }
+ctr() { CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true "$generation/files${setting[bin]}/ctr" --namespace k8s.io "$@"; }
 
 pull_one() {
   local output

@@ -54,5 +54,6 @@ verb_join() {
     enter_etcd
   fi
   systemctl start kubelet
+  if is_control_plane; then : >"$state/starting"; else first_start_of_worker; fi
   : | write_atomically "$state/joined"
 }

@@ -47,6 +47,11 @@ roll_service() {
   if [[ ${healthy_before[$service]-} ]]; then wait_healthy "$service" "$replaced"; fi
 }
 
+wait_unless_done() {
+  [[ ${healthy_before[$1]-} ]] || wait_healthy "$1" "${replaced_pid[$1]-}" ||
+    fail "$node keeps the new files, as $1 has no healthy state to go back to. Correct the cause, and run pulumi up."
+}
+
 verb_roll() {
   local path service to_restart
   declare -gA healthy_before=() pid_before=() replaced_pid=()
@@ -71,8 +76,7 @@ verb_roll() {
     make_current "$nonce"
   fi
 
-  for service in $(services_of_kind unit pod check); do
-    [[ ${healthy_before[$service]-} ]] || wait_healthy "$service" "${replaced_pid[$service]-}" ||
-      fail "$node keeps the new files, as $service has no healthy state to go back to. Correct the cause, and run pulumi up."
-  done
+  for service in $(services_of_kind unit); do wait_unless_done "$service"; done
+  if [[ -e $state/starting ]]; then first_start_of_control_plane; fi
+  for service in $(services_of_kind pod check); do wait_unless_done "$service"; done
 }

@@ -17,6 +17,9 @@ export function controllerManager({ network, artifacts }: ClusterSpec): Service 
     "bind-address": "127.0.0.1",
     profiling: false,
     controllers: "*,tokencleaner",
+    // At the default of 20, starting the controllers alone takes five seconds of throttled requests.
+    "kube-api-qps": 100,
+    "kube-api-burst": 200,
     "leader-elect": true,
     "use-service-account-credentials": true,
 
