@@ -16,8 +16,9 @@ verb_found() {
   write_membership new "$node=$(peer_url "$address")"
   reload_units
   systemctl enable --no-reload --now etcd 2>/dev/null
-  wait_healthy etcd
-  mark_member
+  # Its first election takes a second, which `join` has other uses for.
+  until_deadline "etcd to write its data" test -d "$root${setting[etcd_data]}/member/wal" ||
+    fail "etcd does not start." "$(service_log etcd)"
   # From here on, a host that loses its data must fail to start, and not begin an empty cluster.
   write_membership existing "$node=$(peer_url "$address")"
   : >"$state/founded"

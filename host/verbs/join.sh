@@ -32,6 +32,12 @@ enter_etcd() {
   if [[ ${etcd_endpoint-} ]]; then promote_learner; fi
 }
 
+confirm_etcd() {
+  wait_healthy etcd
+  mark_member
+  : >"$state/starting"
+}
+
 verb_join() {
   local units
   refuse_others_hosts
@@ -48,12 +54,14 @@ verb_join() {
   take_host
   systemctl enable --no-reload kubestrap-recover "${units[@]}" 2>/dev/null
   reload_units
+  # `found` may have started it on the files of an earlier attempt.
+  if [[ " ${changes[*]} " == *" ${setting[etcd_credentials]}/"* && -e $state/founded ]]; then systemctl restart etcd; fi
   systemctl start containerd
   if is_control_plane; then
     seed_kubelet_certificate
     enter_etcd
   fi
   systemctl start kubelet
-  if is_control_plane; then : >"$state/starting"; else first_start_of_worker; fi
+  if is_control_plane; then confirm_etcd; else first_start_of_worker; fi
   : | write_atomically "$state/joined"
 }

@@ -8,13 +8,18 @@ expect_node() {
 }
 
 # Only nodes that were staged in this run: one that is down for its own reasons must not stop a change elsewhere.
-staged_nodes_ready() {
+wait_for_staged_nodes() {
   local name waiting=()
   read_nodes
   for name in "${expected[@]}"; do
-    if [[ ${node_generation[$name]-} != "${wanted_generation[$name]}" && ${node_ready[$name]-} != True ]]; then waiting+=("$name"); fi
+    if [[ ${node_generation[$name]-} != "${wanted_generation[$name]}" && ${node_ready[$name]-} != True ]]; then waiting+=("node/$name"); fi
   done
-  ((${#waiting[@]} == 0)) || fail "${waiting[*]} not Ready. See: kubectl describe node ${waiting[0]}"
+  ((${#waiting[@]} > 0)) || return 0
+  say "Waiting up to $timeout s for ${#waiting[@]} nodes to be Ready"
+  # A Node that has yet to register fails the wait at once.
+  until_deadline "the nodes to register" kubectl wait --for condition=Ready --timeout "${timeout}s" "${waiting[@]}" ||
+    fail "Not every node is Ready after $timeout s:" "$last_output" "See why with: kubectl describe nodes"
+  read_nodes
 }
 
 # Taints are one list, which controllers write too, so ours are changed singly and remembered in an annotation.
@@ -64,37 +69,37 @@ remove_departed() {
   done
 }
 
+# wait_for_addon ADDON KUBECTL_ARGUMENT...
 wait_for_addon() {
+  if [[ " ${node_ready[*]} " == *' False '* || " ${node_ready[*]} " == *' Unknown '* ]]; then
+    say "Not waiting for $1, as some nodes are down."
+    return
+  fi
   say "Waiting up to $timeout s for $1"
-  kubectl --namespace kube-system rollout status "$1" --timeout "${timeout}s" >/dev/null 2>&1 ||
+  kubectl --namespace kube-system "${@:2}" "$1" --timeout "${timeout}s" >/dev/null 2>&1 ||
     fail "$1 is not running after $timeout s. See: kubectl --namespace kube-system describe $1" \
       "$(kubectl --namespace kube-system logs "$1" --tail 10 2>&1 | redact)"
 }
 
-# DNS starts after the pod network. Earlier, its first connection would hang, and every replica would land on one node.
-start_addons() {
-  local addon wait=wait_for_addon
-  if [[ " ${node_ready[*]} " == *' False '* || " ${node_ready[*]} " == *' Unknown '* ]]; then
-    say "Not waiting for the add-ons, as some nodes are down."
-    wait=true
-  fi
-  for addon in "${network_addons[@]}"; do "$wait" "$addon"; done
+# Any earlier, both replicas would land on one node, and hang on a connection that kube-proxy cannot yet serve.
+start_dns() {
+  until_deadline "kube-proxy on $node" probe_http "$service_proxy_probe" || true
   apply "the DNS server" "$late_objects"
-  for addon in "${late_addons[@]}"; do "$wait" "$addon"; done
 }
 
 verb_roster() {
-  local expected=()
+  local addon expected=()
   local -A wanted_generation=() wanted_taints=() wanted_object=()
   begin_cluster_command
   expected_nodes
-  await "every node to be Ready" staged_nodes_ready
-  read_nodes
+  wait_for_staged_nodes
+  start_dns
   await "used tokens to be deleted" kubectl --namespace kube-system delete secrets --wait=false \
     --selector "kubestrap/owner=$owner" --field-selector type=bootstrap.kubernetes.io/token
   update_nodes
   remove_departed
-  start_addons
+  for addon in "${network_addons[@]}"; do wait_for_addon "$addon" rollout status; done
+  for addon in "${late_addons[@]}"; do wait_for_addon "$addon" wait --for condition=Available; done
   await "etcd to answer" etcdctl put "$established_key" yes
 }
 

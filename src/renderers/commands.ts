@@ -3,6 +3,7 @@ import type { NodeMetadata } from "../spec/resolve";
 import type { Generation } from "./generation";
 import { type ClusterObjects, workloadsIn } from "./objects";
 import { bootstrapToken, TOKEN_HOURS } from "./objects/access";
+import { KUBE_PROXY_HEALTH_PORT } from "./objects/kube-proxy";
 import { nodeObject } from "./objects/node";
 import { type KubernetesObject, OWNER } from "./objects/object";
 import { renderPlan } from "./plan";
@@ -95,6 +96,7 @@ export function rosterData(target: Target, { early, late }: ClusterObjects, node
   );
   const variables = {
     owner: OWNER.value,
+    service_proxy_probe: `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz`,
     network_addons: workloadsIn(early),
     late_objects: documents(late),
     late_addons: workloadsIn(late),

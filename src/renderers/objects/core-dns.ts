@@ -91,13 +91,20 @@ export function coreDnsDeployment({ artifacts }: ClusterSpec): KubernetesObject 
     topologyKey: "kubernetes.io/hostname",
     whenUnsatisfiable: "DoNotSchedule",
   };
+  const onControlPlane = { matchExpressions: [{ key: CONTROL_PLANE_KEY, operator: "Exists" }] };
   const deployment = {
     replicas: 2,
     selector: { matchLabels: labels },
-    strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
+    strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } },
     template: {
       metadata: { labels },
       spec: {
+        // Control planes are the first to serve Services, and the least likely to come and go.
+        affinity: {
+          nodeAffinity: {
+            preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference: onControlPlane }],
+          },
+        },
         containers: [container],
         dnsPolicy: "Default",
         nodeSelector: { "kubernetes.io/os": "linux" },

@@ -6,6 +6,8 @@ import { toYaml } from "../serialize";
 import { fieldVariable, nodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, serviceAccount } from "./object";
 
+export const KUBE_PROXY_HEALTH_PORT = 10256;
+
 const CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 export function kubeProxy({ network, artifacts, kubeProxyConfig }: ClusterSpec): KubernetesObject[] {
@@ -32,7 +34,7 @@ export function kubeProxy({ network, artifacts, kubeProxyConfig }: ClusterSpec):
       securityContext: { privileged: true },
       // Stops an update at its first node if the new settings do not work.
       startupProbe: {
-        httpGet: { host: "127.0.0.1", port: 10256, path: "/livez" },
+        httpGet: { host: "127.0.0.1", port: KUBE_PROXY_HEALTH_PORT, path: "/livez" },
         periodSeconds: 1,
         failureThreshold: 120,
       },
