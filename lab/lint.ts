@@ -1,0 +1,31 @@
+// `npm run lint`: Prettier and ESLint for TypeScript, and shellcheck for shell.
+import { readdirSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { attempt, findOnPath, main } from "./shell";
+import { condaPrefix } from "./toolchain/conda";
+
+function scriptsIn(folder: string): string[] {
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".sh"));
+  return names.sort().map((name) => join(folder, name));
+}
+
+main(async () => {
+  const shellcheck =
+    (await findOnPath("shellcheck")) ?? join(await condaPrefix("shellcheck", ["shellcheck=0.11"]), "bin/shellcheck");
+  // The host program's files share their variables, so they are checked as the one program that they become.
+  const program = "build/host-program.sh";
+  await writeFile(
+    program,
+    ["# shellcheck shell=bash", ...scriptsIn("host").map((file) => `source ${file}`)].join("\n"),
+  );
+  const commands = [
+    ["node_modules/.bin/prettier", "--check", "--log-level=warn", "."],
+    ["node_modules/.bin/eslint", "--max-warnings=0", "."],
+    [shellcheck, "--external-sources", "--check-sourced", program],
+    [shellcheck, ".ci/run", "lab/run", ...scriptsIn("lab"), ...scriptsIn("test")],
+  ];
+  let failed = false;
+  for (const command of commands) failed = (await attempt(command, { interactive: true })).code !== 0 || failed;
+  return failed ? 1 : 0;
+});

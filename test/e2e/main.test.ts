@@ -1,0 +1,143 @@
+import assert from "node:assert/strict";
+import { eventually } from "../../lab/shell";
+import { hostNames, nodesFor } from "../../lab/stack";
+import { askHello, busyboxPod, deployHello } from "../../lab/workload";
+import * as scenario from "./scenario";
+import { secretsOfStack, storedState, watchCommandLines } from "./secrets";
+
+const { assertBare, destroy, etcdctl, get, kubectl, lab, pulumi, readyNodes, stack, step, up, waitForNodes } = scenario;
+const NAMES = hostNames(3, 2);
+const CONTROL_PLANES = NAMES.slice(0, 3);
+
+scenario.withHosts(NAMES);
+let commandLines;
+
+step("one `pulumi up` brings 3 control planes and 2 workers to Ready", async () => {
+  await assertBare(NAMES);
+  commandLines = watchCommandLines();
+  await up(NAMES);
+  assert.deepEqual(await readyNodes(), NAMES);
+  const { members } = JSON.parse(await etcdctl("cp-3", "member list --write-out json"));
+  assert.deepEqual(
+    members
+      .filter(({ isLearner }) => !isLearner)
+      .map(({ name }) => name)
+      .sort(),
+    CONTROL_PLANES,
+  );
+  assert.match(
+    await lab.mirror.log(),
+    /10\.77\.0\.15 GET \/dl\.k8s\.io\/\S+\/kubelet 200[^]*10\.77\.0\.15 GET \/v2\/library\/haproxy\/blobs/,
+  );
+});
+
+step("a pod reaches a pod on another node by Service name, and logs and exec work", async () => {
+  await deployHello(lab, "w-1", "w-2");
+  assert.equal(await askHello(lab), "Hello from a pod on w-1");
+  assert.equal(await kubectl("logs", "hello"), "serving\n");
+});
+
+step("the API server verifies kubelets' certificates", async () => {
+  const host = lab.host("w-1");
+  const swap = (from) =>
+    `cd /etc/kubernetes/kubelet && cp ${from}.crt server.crt && cp ${from}.key server.key && systemctl restart kubelet`;
+  await host.run("cp /etc/kubernetes/kubelet/server.* /root/");
+  await host.run(
+    "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=w-1 -addext subjectAltName=IP:10.77.0.14 -keyout other.key -out other.crt",
+  );
+  await host.run(swap("/root/other"));
+  await eventually("a refusal", 30, () =>
+    assert.rejects(kubectl("logs", "hello"), /certificate signed by unknown authority/),
+  );
+  await host.run(swap("/root/server"));
+  await eventually("logs", 30, () => kubectl("logs", "hello"));
+});
+
+step("workers joined by TLS bootstrap, and their tokens are dead", async () => {
+  const requesters = (await get("certificatesigningrequests")).items.map(({ spec }) => spec.username);
+  assert.equal(new Set(requesters.filter((name) => name.startsWith("system:bootstrap:"))).size, 2);
+  const withToken =
+    "/var/lib/kubestrap/bin/kubectl --kubeconfig /etc/kubernetes/bootstrap-kubelet.conf get --raw /version";
+  await eventually("the token's refusal", 30, () =>
+    assert.rejects(lab.host("w-1").run(withToken), /Unauthorized|must be logged in/),
+  );
+});
+
+step("Secrets are encrypted at rest", async () => {
+  await kubectl("create", "secret", "generic", "sample", "--from-literal=word=swordfish");
+  const stored = await etcdctl("cp-1", "get /registry/secrets/default/sample --print-value-only");
+  assert.match(stored, /^k8s:enc:secretbox:v1:initial:/);
+  assert.doesNotMatch(stored, /swordfish/);
+});
+
+step("a second `up` changes nothing", async () => {
+  await pulumi(["preview", "--expect-no-changes"]);
+  assert.deepEqual(
+    await scenario.restartedDuring(NAMES, () => pulumi(["up", "--yes", "--skip-preview", "--expect-no-changes"])),
+    [],
+  );
+});
+
+step("a changed setting shows file by file in `preview --diff`", async () => {
+  await stack.configure({ nodes: nodesFor(lab, NAMES), kubelet: { config: { maxPods: 200 }, flags: { v: 2 } } });
+  const diff = await pulumi(["preview", "--diff"]);
+  assert.equal(diff.match(/~ \/var\/lib\/kubelet\/config\.yaml/g).length, 5);
+  assert.match(diff, /\+ maxPods *: 200/);
+  assert.match(diff, /\+ --v=2/);
+  assert.doesNotMatch(diff, /payload|plan_file|containerd\/config\.toml/);
+});
+
+step("a change that crashes the kubelet touches one host, and is rolled back", async () => {
+  const fails = /unknown flag: --no-such-flag[^]*cp-1 is back on its previous files, and healthy/;
+  const restarted = await scenario.restartedDuring(NAMES, () =>
+    up(NAMES, { kubelet: { flags: { "no-such-flag": true } } }, { fails }),
+  );
+  assert.deepEqual(restarted, ["cp-1 kubelet"]);
+  assert.deepEqual(await scenario.restartedDuring(NAMES, () => up(NAMES)), []);
+});
+
+step("no secret is in plain state, in Pulumi's output or on a command line", async () => {
+  const { keys, tokens, encryptionKeys } = await secretsOfStack();
+  assert.ok(keys.length > 40 && tokens.length === 2 && encryptionKeys.length === 1);
+  const places = { state: storedState(), output: scenario.transcript.join("\n"), "command lines": commandLines() };
+  assert.match(places["command lines"], /kubestrap\0stage/);
+  for (const [place, text] of Object.entries(places)) {
+    assert.ok(!text.includes("PRIVATE KEY"), place);
+    assert.equal([...keys, ...tokens, ...encryptionKeys].filter((secret) => text.includes(secret)).length, 0, place);
+  }
+});
+
+for (const [index, victim] of CONTROL_PLANES.entries()) {
+  step(`with ${victim} killed, the API still serves the workers`, async () => {
+    await lab.host(victim).kill();
+    const survivor = `--server=https://${lab.host(CONTROL_PLANES[(index + 1) % 3]).address}:6443`;
+    // Each worker must learn of its pod and report on it, through its own proxy.
+    const items = ["w-1", "w-2"].map((worker) => busyboxPod(`${worker}-without-${victim}`, worker, "exec sleep inf"));
+    const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
+    await eventually("a write", 60, () => lab.run(["kubectl", survivor, "apply", "--filename=-"], { input }));
+    await lab.run(["kubectl", survivor, "wait", "--for=condition=Ready", "--timeout=90s", "--filename=-"], { input });
+    await lab.host(victim).start();
+    await eventually(`${victim}'s return`, 120, () =>
+      kubectl(`--server=https://${lab.host(victim).address}:6443`, "get", "--raw=/readyz"),
+    );
+  });
+}
+
+step("after all hosts are killed and started again, the cluster returns by itself", async () => {
+  await Promise.all(lab.hosts.map((host) => host.kill()));
+  await lab.up(NAMES);
+  assert.equal(await askHello(lab, 180), "Hello from a pod on w-1");
+  await waitForNodes(NAMES);
+  assert.equal((await get("secret", "sample")).data.word, btoa("swordfish"));
+});
+
+step("`destroy` leaves bare hosts, on which a new cluster comes up with `--parallel 1`", async () => {
+  await destroy();
+  await assertBare(NAMES);
+  const names = ["cp-2", "w-1", "w-2"];
+  await up(names, { network: { podCidrs: ["10.200.0.0/16"] } }, { flags: ["--parallel=1"] });
+  assert.deepEqual(await readyNodes(), names);
+  await deployHello(lab, "w-2", "w-1");
+  assert.equal(await askHello(lab), "Hello from a pod on w-2");
+  assert.match((await get("pod", "hello")).status.podIP, /^10\.200\./);
+});

@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { Lab } from "../../lab/lab";
+import { eventually } from "../../lab/shell";
+import { nodesFor, Stack } from "../../lab/stack";
+
+export const lab = new Lab("lab-test");
+export const stack = new Stack(lab);
+
+/** All that Pulumi has printed. */
+export const transcript = [];
+
+let broken = false;
+
+/** One step of a scenario. Each builds on the last, so a failure fails the rest at once. */
+export function step(title, body) {
+  test(title, async () => {
+    assert.ok(!broken, "an earlier step failed");
+    broken = true;
+    await body();
+    broken = false;
+  });
+}
+
+export function withHosts(names) {
+  step(`bare hosts boot: ${names.join(", ")}`, async () => {
+    await lab.down();
+    await lab.up(names);
+  });
+  after(() => (process.env.KEEP_LAB ? undefined : lab.down()));
+}
+
+export async function pulumi(args, { fails, ...options } = {}) {
+  const { code, output } = await stack.attempt([...args, "--non-interactive", "--color=never"], options);
+  transcript.push(output);
+  assert.equal(code !== 0, Boolean(fails), output.slice(-8000));
+  if (fails) assert.match(output, fails);
+  return output;
+}
+
+export const destroy = (options) => pulumi(["destroy", "--yes", "--skip-preview"], options);
+
+/** Runs the root project on the named hosts. */
+export async function up(names, args = {}, { flags = [], ...options } = {}) {
+  const nodes = Object.entries(nodesFor(lab, names)).map(([name, node]) => [name, { ...node, ...args.nodes?.[name] }]);
+  await stack.configure({ ...args, nodes: Object.fromEntries(nodes) });
+  const output = await pulumi(["up", "--yes", "--skip-preview", ...flags], options);
+  if (!options.fails) await stack.saveKubeconfig();
+  return output;
+}
+
+export const kubectl = (...args) => lab.run(["kubectl", "--request-timeout=15s", ...args]);
+export const get = async (...args) => JSON.parse(await kubectl("get", ...args, "--output=json"));
+
+export function etcdctl(host, args) {
+  const files = "/etc/kubernetes/etcd";
+  return lab
+    .host(host)
+    .run(
+      `/var/lib/kubestrap/bin/etcdctl --cacert ${files}/ca.crt --cert ${files}/server.crt --key ${files}/server.key ${args}`,
+    );
+}
+
+export async function readyNodes() {
+  const ready = (await get("nodes")).items.filter(({ status }) =>
+    status.conditions.some((c) => c.type === "Ready" && c.status === "True"),
+  );
+  return ready.map(({ metadata }) => metadata.name);
+}
+
+export function waitForNodes(names) {
+  return eventually("the nodes to be Ready", 120, async () => assert.deepEqual(await readyNodes(), names));
+}
+
+/** The process id of each component on each host, as "host component". */
+export async function processes(names) {
+  const listing =
+    "ps -o comm=,pid= --sort=-pid -C containerd,etcd,kubelet,kube-apiserver,kube-controller,kube-scheduler,haproxy,coredns,flanneld,kube-proxy";
+  const lists = await Promise.all(
+    names.map(async (name) =>
+      (await lab.host(name).run(listing))
+        .trim()
+        .split("\n")
+        .map((line) => [name, ...line.split(/ +/)]),
+    ),
+  );
+  // The oldest of a name wins: HAProxy's master, and not its workers.
+  return Object.fromEntries(lists.flat().map(([host, command, pid]) => [`${host} ${command}`, pid]));
+}
+
+export async function restartedDuring(names, action) {
+  const before = await processes(names);
+  await action();
+  const now = await processes(names);
+  return Object.keys(before)
+    .filter((key) => before[key] !== now[key])
+    .sort();
+}
+
+export async function assertBare(names) {
+  const leftovers = `find /etc/kubernetes /etc/containerd /etc/cni /var/lib/kubelet /var/lib/etcd /var/lib/kubestrap/claim -type f 2>/dev/null
+    pgrep -l 'kube|containerd|etcd|haproxy|flanneld|coredns'; ip -o link | grep -E 'cni0|flannel'; grep -E 'kubelet|run/containerd' /proc/mounts; true`;
+  for (const name of names) assert.equal(await lab.host(name).run("bash", { input: leftovers }), "", name);
+}

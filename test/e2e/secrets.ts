@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { lab, stack } from "./scenario";
+
+/** Samples the command lines of the lab's processes and Pulumi's, until the returned function is called. */
+export function watchCommandLines() {
+  const seen = new Set();
+  const ownNetwork = readlinkSync("/proc/self/ns/net");
+  const timer = setInterval(() => {
+    for (const pid of readdirSync("/proc").filter((name) => /^\d/.test(name))) {
+      try {
+        if (readlinkSync(`/proc/${pid}/ns/net`) !== ownNetwork) seen.add(readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+      } catch {
+        // It ended meanwhile.
+      }
+    }
+  }, 50).unref();
+  return () => (clearInterval(timer), [...seen].join("\n"));
+}
+
+/** Every private key's lines, token and encryption key of the stack, and the SSH key's lines. */
+export async function secretsOfStack() {
+  const state = (await stack.run(["stack", "export", "--show-secrets"])).replace(/\\+n/g, "\n");
+  // An EC key's later lines hold only its public half, which certificates rightly repeat.
+  const keys = [...state.matchAll(/(\w+) PRIVATE KEY-----\n([^-]+)-----END/g)].flatMap(([, type, body]) =>
+    body.split("\n").slice(0, type === "EC" ? 1 : undefined),
+  );
+  const found = (pattern) => [...state.matchAll(pattern)].map(([, secret]) => secret);
+  return {
+    keys: [...new Set(keys.filter((line) => line.length >= 64))],
+    tokens: [...new Set(found(/token: [a-z0-9]{6}\.([a-z0-9]{16})/g))],
+    encryptionKeys: [...new Set(found(/secret: ([\w+/]{43}=)/g))],
+  };
+}
+
+/** The backend's files, with history and backups, and the stack's config. */
+export function storedState() {
+  const folder = join(lab.directory, ".pulumi");
+  const files = readdirSync(folder, { recursive: true }).filter((name) => /\.(json|bak)$/.test(name));
+  return [...files.map((name) => join(folder, name)), `Pulumi.${lab.name}.yaml`]
+    .map((file) => readFileSync(file, "utf8"))
+    .join("\n");
+}

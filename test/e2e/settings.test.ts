@@ -1,0 +1,146 @@
+import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { labSettings } from "../../lab/settings";
+import { eventually } from "../../lab/shell";
+import { nodesFor } from "../../lab/stack";
+import { merge } from "../../src/spec/documents";
+import { get, kubectl, lab, pulumi, restartedDuring, step, withHosts } from "./scenario";
+
+const NAMES = ["cp-1", "w-1"];
+const AWKWARD = `a "b" 'c' $HOME \${X} 100% %n \\ \`id\` #;é`;
+const project = join(lab.directory, "project");
+
+let settings = {
+  endpoint: "api.example.test",
+  nodes: {
+    "w-1": {
+      pool: "batch",
+      labels: { disk: "ssd" },
+      annotations: { note: AWKWARD },
+      taints: [{ key: "batch", effect: "PreferNoSchedule" }],
+    },
+  },
+  pools: { batch: { kubelet: { config: { maxPods: 200 } } } },
+  kubelet: { config: { serializeImagePulls: false }, flags: { v: "2", "image-credential-provider-bin-dir": AWKWARD } },
+  apiServer: { auditPolicy: { rules: [{ level: "Metadata" }] } },
+  scheduler: { config: { percentageOfNodesToScore: 50 } },
+  network: { podCidrs: ["10.244.0.0/16"], serviceCidrs: ["10.96.0.0/12"], dnsDomain: "k8s.test" },
+};
+
+async function program(command, change = {}) {
+  settings = merge(settings, change);
+  const args = merge(await labSettings(lab.kubernetesVersion), { nodes: nodesFor(lab, NAMES) }, settings);
+  return pulumi(command, { cwd: project, env: { CLUSTER_ARGS: JSON.stringify(args) } });
+}
+
+const apply = (change, ...flags) => program(["up", "--yes", "--skip-preview", ...flags], change);
+const configz = async (node) =>
+  JSON.parse(await kubectl("get", `--raw=/api/v1/nodes/${node}/proxy/configz`)).kubeletconfig;
+
+withHosts(NAMES);
+
+step("a program with an unknown address previews, and comes up", async () => {
+  mkdirSync(project);
+  const runtime = { name: "nodejs", options: { typescript: false } };
+  writeFileSync(
+    join(project, "Pulumi.yaml"),
+    JSON.stringify({ name: "user", runtime, main: relative(project, join(__dirname, "program.js")) }),
+  );
+  await pulumi(["stack", "init"], { cwd: project });
+  assert.match(await program(["preview", "--diff"]), /\/etc\/kubernetes\/manifests\/kube-apiserver\.yaml/);
+  await apply();
+  const kubeconfig = await pulumi(["stack", "output", "kubeconfig", "--show-secrets"], { cwd: project });
+  // The lab has no DNS, so dial the address and verify the endpoint's name.
+  const server = "server: https://10.77.0.11:6443\n      tls-server-name: api.example.test";
+  writeFileSync(lab.kubeconfig, kubeconfig.replace("server: https://api.example.test:6443", server));
+  await program(["preview", "--expect-no-changes"]);
+});
+
+step("settings are read back from the running components", async () => {
+  const [worker, controlPlane] = [await configz("w-1"), await configz("cp-1")];
+  assert.deepEqual(
+    [worker.maxPods, controlPlane.maxPods, worker.serializeImagePulls, worker.logging.verbosity],
+    [200, 110, false, 2],
+  );
+  assert.equal(worker.clusterDomain, "k8s.test");
+  const words = (await lab.host("w-1").run("cat /proc/$(pidof kubelet)/cmdline")).split("\0");
+  assert.ok(words.includes(`--image-credential-provider-bin-dir=${AWKWARD}`), words.join("\n"));
+  const admin = "--cert /etc/kubernetes/pki/super-admin.crt --key /etc/kubernetes/pki/super-admin.key";
+  assert.match(
+    await lab.host("cp-1").run(`curl -fsk ${admin} https://127.0.0.1:10259/configz`),
+    /"percentageOfNodesToScore":50/i,
+  );
+  await lab.host("cp-1").run(`grep -q '"level":"Metadata".*"requestURI":"/readyz"' /var/log/kube-apiserver/audit.log`);
+});
+
+step("labels, annotations and taints follow the program, leave others' alone, and restart nothing", async () => {
+  const before = await get("node", "w-1");
+  assert.deepEqual(
+    [before.metadata.labels.disk, before.metadata.annotations.note, before.spec.taints[0].key],
+    ["ssd", AWKWARD, "batch"],
+  );
+  await kubectl("label", "node", "w-1", "theirs=yes");
+  await kubectl("taint", "node", "w-1", "theirs:PreferNoSchedule");
+  const change = {
+    nodes: {
+      "w-1": { labels: { disk: null, zone: "a" }, taints: [{ key: "gpu", value: "1", effect: "PreferNoSchedule" }] },
+    },
+  };
+  assert.deepEqual(await restartedDuring(NAMES, () => apply(change)), []);
+  const { metadata, spec } = await get("node", "w-1");
+  assert.deepEqual([metadata.labels.disk, metadata.labels.zone, metadata.labels.theirs], [undefined, "a", "yes"]);
+  assert.deepEqual(spec.taints.map(({ key }) => key).sort(), ["gpu", "theirs"]);
+});
+
+step("a pool's setting restarts only its kubelets, and a scheduler's only the scheduler", async () => {
+  const change = {
+    pools: { batch: { kubelet: { config: { maxPods: 150 } } } },
+    scheduler: { config: { parallelism: 4 } },
+  };
+  assert.deepEqual(await restartedDuring(NAMES, () => apply(change)), ["cp-1 kube-scheduler", "w-1 kubelet"]);
+  assert.equal((await configz("w-1")).maxPods, 150);
+});
+
+step("containerd restarts without its pods, and kube-proxy with its new settings", async () => {
+  const change = {
+    containerd: { config: { debug: { level: "warn" } } },
+    network: { kubeProxy: { config: { nftables: { syncPeriod: "45s" } } } },
+  };
+  assert.deepEqual(await restartedDuring(NAMES, () => apply(change)), [
+    "cp-1 containerd",
+    "cp-1 kube-proxy",
+    "w-1 containerd",
+    "w-1 kube-proxy",
+  ]);
+});
+
+step("a reissued certificate is served with no restart", async () => {
+  const serials = () =>
+    lab
+      .host("cp-1")
+      .run(
+        "for port in 6443 2379 10250; do openssl s_client -connect 127.0.0.1:$port </dev/null 2>/dev/null | openssl x509 -noout -serial; done",
+      );
+  const before = (await serials()).trim().split("\n");
+  assert.deepEqual(await restartedDuring(NAMES, () => apply({}, "--replace=**LocallySignedCert::**")), []);
+  await eventually("new certificates", 90, async () => {
+    const now = await serials();
+    assert.deepEqual(
+      before.filter((serial) => now.includes(serial)),
+      [],
+    );
+  });
+});
+
+step("a password or an encrypted key logs in too, and changing the login restarts nothing", async () => {
+  await lab.host("w-1").run("chpasswd", { input: "ops:correct horse" });
+  const key = await lab
+    .host("cp-1")
+    .run("ssh-keygen -qt ed25519 -N battery -f own && cat own.pub >>/etc/ssh/authorized_keys && cat own");
+  const nodes = {
+    "cp-1": { ssh: { user: "root", privateKey: key, passphrase: "battery" } },
+    "w-1": { ssh: { password: "correct horse" } },
+  };
+  assert.deepEqual(await restartedDuring(NAMES, () => apply({ ssh: { privateKey: null }, nodes })), []);
+});

@@ -1,0 +1,182 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as pulumi from "@pulumi/pulumi";
+import { parse } from "yaml";
+import { Cluster, ClusterPki } from "../../src";
+import { Arguments } from "../../src/components/arguments";
+import { validateCluster } from "../../src/spec/validate";
+import { SMALLEST, SSH_KEY } from "../fixtures";
+import { record, revealed, valueOf, withoutSecrets } from "./record";
+
+const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+const CONFIG = "/var/lib/kubelet/config.yaml";
+
+function nodes(controlPlanes, workers) {
+  const some = (prefix, role, length, base) =>
+    Array.from({ length }, (_, i) => [`${prefix}-${i + 1}`, { role, address: `10.0.${base}.${i + 1}` }]);
+  return Object.fromEntries([
+    ...some("w", "worker", workers, 1),
+    ...some("cp", "control-plane", controlPlanes, 0).reverse(),
+  ]);
+}
+
+function graph(args = {}, preview = false) {
+  const ssh = { privateKey: SSH_KEY, password: "hunter2", hostKey: "ssh-ed25519 AAAAC3" };
+  return record(
+    () => valueOf(new Cluster("c", { ...SMALLEST, ssh, nodes: nodes(3, 2), ...args }).caCertificate),
+    preview,
+  );
+}
+
+const commandsIn = ({ resources }) => resources.filter(({ type }) => type === "command:remote:Command");
+
+test("the commands run in their order", async () => {
+  const { waitsFor } = await graph();
+  const order = [
+    "found",
+    "cp-1/join",
+    "cp-2/join",
+    "cp-3/join",
+    "cp-1/roll",
+    "cp-2/roll",
+    "cp-3/roll",
+    "objects",
+    "w-1/join",
+    "w-1/roll",
+    "w-2/roll",
+    "roster",
+  ];
+  for (const [index, name] of order.slice(1).entries())
+    assert.ok(waitsFor(`c/${name}`, `c/${order[index]}`), `${name} after ${order[index]}`);
+  for (const node of Object.keys(nodes(3, 2)))
+    assert.ok(waitsFor("c/found", `c/${node}/stage`), `found after ${node}'s stage`);
+  assert.ok(!waitsFor("c/w-2/join", "c/w-1/join") && !waitsFor("c/w-2/stage", "c/cp-1/stage"));
+});
+
+test("no command can be replaced, and only found, join and roster have a delete", async () => {
+  const commands = commandsIn(await graph({ nodes: nodes(1, 1) }));
+  assert.deepEqual(
+    commands.filter(({ inputs }) => inputs.triggers || inputs.environment || inputs.addPreviousOutputInEnv),
+    [],
+  );
+  assert.deepEqual(commands.flatMap(({ name, inputs }) => (inputs.delete ? [name] : [])).sort(), [
+    "c/cp-1/join",
+    "c/found",
+    "c/roster",
+    "c/w-1/join",
+  ]);
+  const found = commands.find(({ name }) => name === "c/found");
+  assert.deepEqual([found.inputs.update, found.ignoreChanges], ["true", ["stdin"]]);
+});
+
+test("no input that is stored in plain holds a key, password or token", async () => {
+  const { resources } = await graph();
+  assert.match(JSON.stringify(resources), /hunter2/);
+  assert.doesNotMatch(withoutSecrets(resources), /PRIVATE KEY|hunter2|token-secret|token: /);
+});
+
+test("adding a worker changes no other node's commands", async () => {
+  const [before, after] = [await graph(), await graph({ nodes: nodes(3, 3) })];
+  const changed = commandsIn(before).filter(
+    ({ name, inputs }) => JSON.stringify(inputs) !== JSON.stringify(after.find("Command", name).inputs),
+  );
+  assert.deepEqual(changed.map(({ name }) => name).sort(), ["c/objects", "c/roster"]);
+  assert.equal(after.resources.length - before.resources.length, 7);
+});
+
+test("repair runs every command but found again", async () => {
+  const [before, after] = [await graph(), await graph({ repair: "1" })];
+  const same = commandsIn(before).filter(
+    ({ name, inputs }) => revealed(inputs.stdin) === revealed(after.find("Command", name).inputs.stdin),
+  );
+  assert.deepEqual(same, []);
+});
+
+test("a node's files are readable one by one, with fingerprints for secrets", async () => {
+  const { files } = (await graph({ kubelet: { config: { maxPods: 200 } } })).find("Node", "c/w-1").inputs;
+  assert.equal(parse(files[CONFIG]).maxPods, 200);
+  assert.match(files["/etc/kubernetes/kube-api-proxy/haproxy.cfg"], /server cp-3 10\.0\.0\.3:6443/);
+  assert.match(files["/etc/kubernetes/bootstrap-kubelet.conf"], /^secret, fingerprint [0-9a-f]{16}$/);
+});
+
+test("a secret setting shows as a fingerprint, on its own node only", async () => {
+  const own = {
+    ...nodes(1, 2),
+    "w-1": { ...nodes(1, 2)["w-1"], kubelet: { config: { providerID: pulumi.secret("hunter2") } } },
+  };
+  const { find, resources } = await graph({ nodes: own });
+  assert.doesNotMatch(withoutSecrets(resources), /hunter2/);
+  assert.match(find("Node", "c/w-1").inputs.files[CONFIG], /^secret, fingerprint/);
+  assert.equal(parse(find("Node", "c/w-2").inputs.files[CONFIG]).kind, "KubeletConfiguration");
+});
+
+test("an unknown address hides that node's files, and only the proxy's on other nodes", async () => {
+  const { find } = await graph(
+    { nodes: { ...nodes(1, 1), "cp-2": { role: "control-plane", address: pulumi.output(pulumi.unknown) } } },
+    true,
+  );
+  const { files } = find("Node", "c/w-1").inputs;
+  assert.equal(find("Node", "c/cp-2").inputs.files, UNKNOWN);
+  assert.deepEqual(
+    Object.keys(files).filter((path) => files[path] === UNKNOWN),
+    ["/etc/kubernetes/kube-api-proxy/haproxy.cfg"],
+  );
+});
+
+test("bad plain input is refused at once, as Pulumi's property errors", () => {
+  const construct = () => new Cluster("c", { ...SMALLEST, kubernetesVersion: "1", ssh: { port: 0 } });
+  assert.throws(construct, (error) => error instanceof pulumi.InputPropertiesError && error.errors.length === 2);
+});
+
+test("a bad Output holds back even what does not depend on it", async () => {
+  const input = new Arguments("c", { ...SMALLEST, endpoint: Promise.resolve("not a host") }, validateCluster);
+  await assert.rejects(input.settled, /endpoint: must be a DNS name/);
+});
+
+test("the provider is made on first use, once, with a constant identifier", async () => {
+  assert.equal((await graph()).find("providers:kubernetes", "c"), undefined);
+  const { find } = await record(async () => {
+    const cluster = new Cluster("c", { ...SMALLEST, endpoint: "lb.example.com", clusterName: "prod" });
+    assert.equal(cluster.provider, cluster.provider);
+    await valueOf(cluster.provider.urn);
+  });
+  const { inputs, after } = find("providers:kubernetes", "c");
+  assert.equal(inputs.clusterIdentifier, "kubestrap");
+  assert.deepEqual(
+    parse(revealed(inputs.kubeconfig)).clusters.map(({ name, cluster }) => [name, cluster.server]),
+    [["prod", "https://lb.example.com:6443"]],
+  );
+  assert.ok(after.includes("c/objects") && after.includes("c/w-1/join") && !after.includes("c/roster"));
+});
+
+test("two clusters in one stack share no name", async () => {
+  const { resources } = await record(() =>
+    Promise.all(["a", "b"].map((name) => valueOf(new Cluster(name, SMALLEST).ready))),
+  );
+  assert.equal(new Set(resources.map(({ type, name }) => type + name)).size, resources.length);
+});
+
+test("ClusterPki stands alone, and names no peer in a certificate", async () => {
+  let pki;
+  const { find } = await record(() =>
+    valueOf((pki = new ClusterPki("p", { nodes: nodes(3, 1), endpoint: "lb.example.com" })).certificatesExpireAt),
+  );
+  const { dnsNames, ipAddresses } = find("CertRequest", "p/cp-2/apiserver").inputs;
+  assert.deepEqual(ipAddresses, ["10.0.0.2", "10.96.0.1", "127.0.0.1", "::1"]);
+  assert.ok(dnsNames.includes("lb.example.com") && dnsNames.includes("kubernetes.default.svc.cluster.local"));
+  assert.deepEqual(Object.keys(pki.credentials["w-1"]), [
+    "kubernetes-ca.bundle",
+    "kubelet-server.crt",
+    "kubelet-server.key",
+    "bootstrap-token",
+  ]);
+});
+
+test("the names of keys never change, or an upgrade would replace them", async () => {
+  const { resources } = await graph({ nodes: nodes(1, 1) });
+  const names = resources
+    .filter(({ type, name }) => type.endsWith("PrivateKey") && /initial|seed/.test(name))
+    .map(({ name }) => name);
+  const keyrings = ["encryption", "etcd-ca", "front-proxy-ca", "kubernetes-ca", "service-account"];
+  assert.deepEqual(names.sort(), [...keyrings.map((keyring) => `c/${keyring}/initial`), "c/seed"].sort());
+});

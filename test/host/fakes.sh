@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Stands in for the system around the host program, within $root. A service is healthy unless its settings say "bad".
+# shellcheck disable=SC2154,SC2034,SC2329 # The host program sets, reads and calls these.
+
+hold_seconds=0
+
+systemctl() {
+  local unit=${*: -1} count
+  step "systemctl $*" || return
+  case $1 in
+    show) if [[ -e $root/running/$unit.pid ]]; then echo "MainPID=$(<"$root/running/$unit.pid")"; fi ;;
+    is-active) [[ -e $root/running/$unit ]] ;;
+    disable) command rm -f "$root/running/$unit"{,.pid} ;;
+    start | restart)
+      if [[ ! -e $root/etc/$unit/settings || ($1 == start && -e $root/running/$unit) ]]; then return 0; fi
+      command cp "$root/etc/$unit/settings" "$root/running/$unit"
+      echo "$unit" >>"$root/starts"
+      count=$(wc -l <"$root/starts")
+      echo "$count" >"$root/running/$unit.pid"
+      ;;
+  esac
+}
+
+probe_http() { [[ $(<"$root/running/$1") != *bad* ]]; }
+first_start_of_worker() { true; }
+journalctl() { echo "cannot use token abcdef.0123456789abcdef at https://me:hunter2@mirror"; }
+ip() { [[ $* != *'address show'* || ${*: -1} != 10.0.0.21 ]] || echo found; }
+ss() { command cat "$root/listening" 2>/dev/null || true; }
+uname() { echo 6.1.0; }
+etcdctl() { command cat "$root/etcd-answer"; }
+umount() { [[ ! -e $root/busy ]] && : >"$root/proc/self/mountinfo"; }
+ctr() { true; }
+modprobe() { true; }
+systemd-run() { true; }
+systemd-sysusers() { true; }
+
+# Counts each step that changes the host. The one numbered $fault_at fails, or loses power.
+step() {
+  echo "$1" >>"$root/steps"
+  [[ ${fault_at-} && $(wc -l <"$root/steps") == "$fault_at" ]] || return 0
+  if [[ $fault == kill ]]; then kill -s KILL $$ "$BASHPID"; fi
+  return 1
+}
+
+for tool in mv ln cp rm mkdir cat; do eval "$tool() { step \"$tool \$*\" && command $tool \"\$@\"; }"; done
+sync() { step "sync $*"; }
+
+# Only root may give a file to any group.
+install() {
+  local words=()
+  step "install $*" || return
+  while (($# > 0)); do if [[ $1 == -g ]]; then shift 2; else words+=("$1") && shift; fi; done
+  command install "${words[@]}"
+}

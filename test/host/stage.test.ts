@@ -1,0 +1,119 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { rmSync, statSync } from "node:fs";
+import { test } from "node:test";
+import { script, served, sha256, TestHost, urlOf } from "./test-host";
+
+test("staging changes nothing live, keeps its files from other users, and reports a need for a token", async () => {
+  const host = new TestHost();
+  const { stdout } = await host.stage({ kubelet: "it's $(secret)\n\n" });
+  assert.match(stdout, /^kubestrap-fact:nonce=[\w-]+\nkubestrap-fact:needs-token=yes\n$/);
+  assert.deepEqual([host.list("etc"), host.started()], [["resolv.conf"], []]);
+  assert.equal(
+    host.read(`var/lib/kubestrap/generations/${host.nonce}/files/etc/kubelet/settings`),
+    "it's $(secret)\n\n",
+  );
+  assert.equal(statSync(host.path("var/lib/kubestrap/generations")).mode & 0o777, 0o700);
+});
+
+test("preflight reports all problems at once, and writes nothing", async () => {
+  const host = new TestHost();
+  rmSync(host.path("sys/fs/cgroup/cgroup.controllers"));
+  host.write("listening", "LISTEN 0 4096 *:10250 *:*");
+  host.write("etc/containerd/settings", "someone else's");
+  const output = await host.fails(
+    host.stage({}, { address: "10.0.2.15", issuedAt: Math.round(Date.now() / 1000) + 3600 }),
+    /Preflight/,
+  );
+  for (const expected of [
+    /cgroup v1/,
+    /No interface has the address 10.0.2.15/,
+    /clock is at least 3\d+ s behind/,
+    /Port 10250/,
+    /left \/etc\/containerd\/settings/,
+  ]) {
+    assert.match(output, expected);
+  }
+  assert.equal(host.read("var"), undefined);
+});
+
+test("a host of another cluster, name, address or layout is refused before anything is written", async () => {
+  const host = await TestHost.joined();
+  const before = host.list("var");
+  await host.fails(host.stage({}, { cluster: "c2" }), /node w-1 of another cluster/);
+  await host.fails(host.stage({}, { node: "w-2" }), /This host is node w-1\. Correct nodes\.w-2\.address/);
+  await host.fails(host.stage({}, { identity: "w-1 at 10.0.0.22" }), /joined as w-1 at 10.0.0.21/);
+  host.write("var/lib/kubestrap/claim", host.read("var/lib/kubestrap/claim").replace("layout=1", "layout=2"));
+  await host.fails(host.stage(), /Upgrade the kubestrap package/);
+  assert.deepEqual(host.list("var"), before);
+});
+
+test("what another cluster only staged is no claim", async () => {
+  const host = new TestHost();
+  await host.succeeds(host.stage({}, { cluster: "c2" }));
+  await host.succeeds(host.stage());
+  await host.succeeds(host.run("join"));
+  assert.equal(host.list("var/lib/kubestrap/generations").filter((path) => !path.includes("/")).length, 1);
+});
+
+test("a setting that cannot change is checked against what the host runs", async () => {
+  const host = await TestHost.joined();
+  await host.fails(
+    host.stage({ fixed: { "network.podCidrs": "10.1.0.0/16" } }),
+    /network.podCidrs is 10.244.0.0\/16 on this host/,
+  );
+});
+
+test("a download with the wrong digest is discarded, and never runs", async () => {
+  const host = new TestHost();
+  served["/tampered"] = script(`touch ${host.path("ran")}`);
+  await host.fails(
+    host.stage({ source: { url: await urlOf("/tampered") } }),
+    new RegExp(`digest ${sha256(served["/tampered"])}, not`),
+  );
+  assert.deepEqual([host.read("ran"), host.list("opt/kubestrap/downloads")], [undefined, []]);
+});
+
+test("a download that is missing, or cannot run, names the option to set", async () => {
+  const host = new TestHost();
+  await host.fails(
+    host.stage({ source: { url: await urlOf("/absent") } }),
+    /set artifacts.mirror or artifacts.binaries.runc.url/,
+  );
+  served["/broken"] = script("echo undefined symbol; exit 127");
+  await host.fails(
+    host.stage({ source: { url: await urlOf("/broken"), sha256: sha256(served["/broken"]) } }),
+    /does not run here: undefined symbol/,
+  );
+});
+
+const digest = sha256(served["/runc"]);
+const CHECKSUM_FILES = {
+  "a bare digest with no line end": digest,
+  "a list of several files": `${sha256("a")}  runc.other\n${digest} *./runc\r\n`,
+  "a signed list": `-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n${sha256("a")}  other-runc\n${digest}  runc\n-----BEGIN PGP SIGNATURE-----\n`,
+};
+
+for (const [kind, content] of Object.entries(CHECKSUM_FILES)) {
+  test(`a digest is read from ${kind}, once`, async () => {
+    const host = new TestHost();
+    const source = { sha256: undefined, checksumsUrl: await urlOf("/sums") };
+    served["/sums"] = content;
+    await host.succeeds(host.stage({ source }));
+    delete served["/sums"];
+    await host.succeeds(host.stage({ source }));
+    assert.equal(host.read(`opt/kubestrap/downloads/${digest}/runc`), served["/runc"]);
+  });
+}
+
+test("an archive is unpacked without its top folder", async () => {
+  const host = new TestHost();
+  host.write("release/top/runc", script("true"));
+  execFileSync("chmod", ["+x", host.path("release/top/runc")]);
+  served["/archive"] = execFileSync("tar", ["-czC", host.path("release"), "top"]);
+  await host.succeeds(
+    host.stage({ strip: 1, source: { url: await urlOf("/archive"), sha256: sha256(served["/archive"]) } }),
+  );
+  await host.succeeds(host.run("join"));
+  assert.equal(host.read("var/lib/kubestrap/bin/runc"), script("true"));
+});

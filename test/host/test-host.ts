@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after } from "node:test";
+import { ARCHITECTURE } from "../../lab/paths";
+import { attempt } from "../../lab/shell";
+import { HOST_PROGRAM } from "../../src/components/payload";
+import { parseFacts } from "../../src/components/remote";
+import { joinData, stageData } from "../../src/renderers/commands";
+import { file } from "../../src/renderers/file";
+import { assign } from "../../src/renderers/shell";
+import { contentsOf, generationOf } from "../fixtures";
+
+const FAKES = fs.readFileSync(join(__dirname, "fakes.sh"), "utf8");
+const scratch = fs.mkdtempSync(join(tmpdir(), "kubestrap-"));
+
+export const sha256 = (data) => createHash("sha256").update(data).digest("hex");
+export const script = (text) => `#!/bin/sh\n${text}\n`;
+
+/** What the download server has, by path. */
+export const served = { "/runc": script("true") };
+const server = createServer(({ url }, response) =>
+  response.writeHead(url in served ? 200 : 404).end(served[url]),
+).listen(0, "127.0.0.1");
+const listening = new Promise((resolve) => server.on("listening", resolve));
+export const urlOf = async (path) => (await listening, `http://127.0.0.1:${server.address().port}${path}`);
+
+after(() => {
+  server.close();
+  fs.rmSync(scratch, { recursive: true });
+});
+
+/** A worker's generation with two small services in place of the real ones. `files` are further files of the first. */
+export async function generation({ containerd = "one", kubelet = "one", files = {}, source = {}, strip, fixed } = {}) {
+  const owner = String(process.getuid());
+  const service = (name, settings, extra = []) => ({
+    name,
+    kind: "unit",
+    probe: ["http", name],
+    ports: name === "kubelet" ? [10250] : [],
+    files: [file(`/etc/${name}/settings`, settings, { owner, restarts: [name] }), ...extra],
+  });
+  const extra = Object.entries(files).map(([path, content]) => file(path, content, { owner }));
+  const links = [{ path: "/var/lib/kubestrap/bin/runc", download: "runc", member: "runc", restarts: [] }];
+  const sources = [
+    { architecture: ARCHITECTURE, url: await urlOf("/runc"), sha256: sha256(served["/runc"]), ...source },
+  ];
+  const real = generationOf("w-1");
+  return {
+    ...real,
+    fixed: { ...real.fixed, ...fixed },
+    images: [],
+    downloads: [{ name: "runc", version: "1", strip, sources }],
+    services: [{ ...service("containerd", containerd, extra), links }, service("kubelet", kubelet)],
+  };
+}
+
+/** The real host program, on a temporary directory. */
+export class TestHost {
+  root = fs.mkdtempSync(join(scratch, "host-"));
+  target = { cluster: "c1", node: "w-1", address: "10.0.0.21", identity: "w-1 at 10.0.0.21", timeout: 1 };
+  nonce = "";
+
+  constructor() {
+    for (const folder of ["run", "running", "proc/sys/net/bridge", "proc/sys/net/ipv4"])
+      fs.mkdirSync(this.path(folder), { recursive: true });
+    for (const empty of ["sys/fs/cgroup/cgroup.controllers", "proc/self/mountinfo", "etc/resolv.conf", "starts"])
+      this.write(empty, "");
+  }
+
+  static async joined(options) {
+    const host = new TestHost();
+    await host.succeeds(host.stage(options));
+    for (const verb of ["join", "roll"]) await host.succeeds(host.run(verb));
+    return host;
+  }
+
+  path = (path) => join(this.root, path);
+  read = (path) => (fs.existsSync(this.path(path)) ? fs.readFileSync(this.path(path), "utf8") : undefined);
+  list = (path) => fs.readdirSync(this.path(path), { recursive: true }).sort();
+
+  write(path, content) {
+    fs.mkdirSync(dirname(this.path(path)), { recursive: true });
+    fs.writeFileSync(this.path(path), content);
+  }
+
+  /** The services that were started since the last call. */
+  started() {
+    const names = this.read("starts").split("\n").filter(Boolean);
+    return names.slice(this.seen ?? 0, (this.seen = names.length));
+  }
+
+  async stage(options, { issuedAt = 0, ...target } = {}) {
+    const staged = await generation(options);
+    const staging = { generation: staged, contents: contentsOf(staged), issuedAt, triggers: [] };
+    const outcome = await this.execute("stage", stageData({ ...this.target, ...target }, HOST_PROGRAM, staging));
+    if (outcome.code === 0) this.nonce = parseFacts(outcome.stdout).nonce;
+    return outcome;
+  }
+
+  run(verb, { fault = "", faultAt = "", ...target } = {}) {
+    const data = joinData({ ...this.target, ...target }, this.nonce, []);
+    return this.execute(verb, [assign("fault", fault), assign("fault_at", faultAt), ...data]);
+  }
+
+  async succeeds(pending) {
+    const { code, output } = await pending;
+    assert.equal(code, 0, output);
+  }
+
+  async fails(pending, expected) {
+    const { code, output } = await pending;
+    assert.notEqual(code, 0, output);
+    assert.match(output, expected);
+    return output;
+  }
+
+  execute(verb, data) {
+    this.write("steps", "");
+    const input = [assign("root", this.root), HOST_PROGRAM, FAKES, ...data, `main ${verb}`].join("\n");
+    return attempt(["bash", "-c", 'eval "$(cat)"', "test"], { input, env: { no_proxy: "*" } });
+  }
+}

@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { resolveArtifacts } from "../../src/spec/artifacts";
+
+test("with no options, every download is upstream's and has a pinned digest", () => {
+  const sources = Object.values(resolveArtifacts("1.34.3").downloads).flatMap((download) => download.sources);
+  assert.equal(sources.length, 12);
+  for (const { url, sha256 } of sources)
+    assert.match(`${url} ${sha256}`, /^https:\/\/(dl\.k8s\.io|github\.com)\/\S+ [0-9a-f]{64}$/);
+});
+
+test("a version with no pinned digest uses the checksum file beside it", () => {
+  const { downloads } = resolveArtifacts("1.37.3", {
+    mirror: "http://mirror/k8s",
+    binaries: { runc: { version: "1.5.1" } },
+  });
+  assert.equal(
+    downloads.kubelet.sources[1].checksumsUrl,
+    "http://mirror/k8s/dl.k8s.io/release/v1.37.3/bin/linux/arm64/kubelet.sha256",
+  );
+  assert.equal(
+    downloads.runc.sources[0].checksumsUrl,
+    "http://mirror/k8s/github.com/opencontainers/runc/releases/download/v1.5.1/runc.sha256sum",
+  );
+});
+
+test("a URL of one's own is used only for architectures that have a digest", () => {
+  const runc = { url: "https://files/runc-{arch}", sha256: { arm64: "a".repeat(64) } };
+  assert.deepEqual(resolveArtifacts("1.34.3", { binaries: { runc } }).downloads.runc.sources, [
+    { architecture: "arm64", url: "https://files/runc-arm64", sha256: "a".repeat(64) },
+  ]);
+});
+
+test("imageRegistry moves every image that is not named outright", () => {
+  const { images } = resolveArtifacts("1.34.3", {
+    imageRegistry: "r.example.com/k8s",
+    images: { pause: "other.example.com/p:1" },
+  });
+  assert.equal(images.flannel, "r.example.com/k8s/flannel-io/flannel:v0.28.4");
+  assert.deepEqual(
+    Object.values(images).filter((image) => !image.startsWith("r.example.com/k8s/")),
+    ["other.example.com/p:1"],
+  );
+});

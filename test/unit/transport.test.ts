@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { test } from "node:test";
+import {
+  bootstrapToken,
+  clusterId,
+  encryptionKey,
+  fingerprint,
+  fingerprintKey,
+} from "../../src/components/derived-secrets";
+import { inLanes, inTurn } from "../../src/components/lanes";
+import { commandLine, payload } from "../../src/components/payload";
+import { parseFacts } from "../../src/components/remote";
+
+test("a payload that is cut off anywhere runs nothing and shows nothing of itself", () => {
+  const whole = payload(["secret='hunter2'", "echo ran", 'start() { echo "$1"; }']);
+  const run = (input) => spawnSync("sh", ["-c", commandLine("stage")], { input, encoding: "utf8" });
+  assert.equal(run(whole).stdout, "ran\nstage\n");
+  for (let length = whole.length - 2; length > 0; length -= length > whole.length - 70 ? 1 : 97) {
+    const { stdout, stderr, status } = run(whole.slice(0, length));
+    assert.deepEqual([stdout, status === 0, stderr.includes("hunter")], ["", false, false], `cut at ${length}`);
+  }
+});
+
+test("facts are found among whatever a login prints", () => {
+  const stdout =
+    "Welcome! nonce=wrong\nno newline here>kubestrap-fact:nonce=2026-1\nkubestrap-fact:needs-token=yes\nbye";
+  assert.deepEqual(parseFacts(stdout), { nonce: "2026-1", needsToken: true, hasEtcdData: false });
+});
+
+test("derived values never change, since hosts and stored Secrets depend on them", () => {
+  const values = [
+    clusterId("seed"),
+    bootstrapToken("seed", "w-1 at 10.0.0.21"),
+    encryptionKey("seed"),
+    fingerprint(fingerprintKey("seed"), "a"),
+  ];
+  assert.deepEqual(values, [
+    "8b2d740a019caac0a38ba707",
+    "025wlr.e6xkbgiow75gy4st",
+    "jmtg8Tt8dy4ksMfRhfEuQFsfPt9337J1EoeyEkMNrT4=",
+    "192ffda9cfa3ab32",
+  ]);
+});
+
+test("each node has a well-formed token of its own", () => {
+  const tokens = Array.from({ length: 500 }, (_, index) => bootstrapToken("seed", `w-${index}`));
+  assert.equal(new Set(tokens.map((token) => token.slice(0, 6))).size, 500);
+  for (const token of tokens) assert.match(token, /^[a-z0-9]{6}\.[a-z0-9]{16}$/);
+});
+
+test("in turn, each step waits for all before it", () => {
+  assert.deepEqual(
+    inTurn(["a", "b", "c"], ["0"], (item, after) => item + after.length),
+    ["a1", "b2", "c3"],
+  );
+});
+
+test("in lanes, a canary goes alone, and then a tenth of the pool at a time", () => {
+  const depths = (length) => inLanes([...Array(length).keys()], (_, [after = 0]) => after + 1);
+  assert.deepEqual(depths(3), [1, 2, 3]);
+  assert.deepEqual(depths(30).slice(0, 8), [1, 2, 2, 2, 3, 3, 3, 4]);
+});

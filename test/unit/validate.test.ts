@@ -1,0 +1,185 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import fc from "fast-check";
+import { PENDING } from "../../src/spec/parser";
+import { resolveEndpoint, resolveMetadata, resolveNode, resolveSsh } from "../../src/spec/resolve";
+import { validateCluster } from "../../src/spec/validate";
+import { SEEDED, SMALLEST, SSH_KEY, valid } from "../fixtures";
+
+const problemsOf = (args) =>
+  validateCluster({ ...SMALLEST, ...args }).problems.map((p) => `${p.propertyPath}: ${p.reason}`);
+const worker = (fields, name = "w-1") => ({
+  nodes: { "cp-1": SMALLEST.nodes["cp-1"], [name]: { ...SMALLEST.nodes["w-1"], ...fields } },
+});
+
+const REFUSED = [
+  [{ kubernetesVersion: undefined }, /^kubernetesVersion: is missing/],
+  [{ kubernetesVersion: 1.34 }, /^kubernetesVersion: must be a version with its patch number/],
+  [{ kubernetesVersion: "1.30.0" }, /^kubernetesVersion: is not supported; use 1.33 to 1.37/],
+  [{ kubelett: {} }, /^kubelett: unknown field; did you mean kubelet\?/],
+  [{ nodes: [] }, /^nodes: must be a map/],
+  [{ nodes: PENDING }, /^nodes: decides which resources exist/],
+  [{ nodes: { "w-1": SMALLEST.nodes["w-1"] } }, /^nodes: has no control plane/],
+  [worker({}, "NUC-1"), /^nodes.NUC-1: must be a name of up to 63 lowercase/],
+  [worker({}, "kubernetes"), /^nodes.kubernetes: is a name of the API server/],
+  [worker({ role: "controlplane" }), /^nodes.w-1.role: unknown value; did you mean control-plane\?/],
+  [worker({ role: PENDING }), /^nodes.w-1.role: decides which resources exist/],
+  [worker({ address: "10.0.0.11" }), /^nodes.w-1.address: is also the address of cp-1/],
+  [worker({ address: "10.0.0.21/24" }), /^nodes.w-1.address: must be an IPv4 address/],
+  [worker({ address: "host.example.com" }), /a name to dial goes in ssh.host/],
+  [worker({ address: "127.0.0.1" }), /other hosts can reach/],
+  [worker({ address: "fd00::1" }), /IPv6 is not supported/],
+  [worker({ address: "10.244.0.9" }), /^network.podCidrs: holds the address of w-1/],
+  [{ ...worker({ pool: "bach" }), pools: { batch: {} } }, /^nodes.w-1.pool: is not in pools; did you mean batch\?/],
+  [worker({ pool: "constructor" }), /^nodes.w-1.pool: is not in pools; add it there/],
+  [worker({ labels: { "a b": "c" } }), /^nodes.w-1.labels\["a b"\]: must be up to 63/],
+  [worker({ labels: { "kubestrap/owner": "me" } }), /keeps for itself/],
+  [worker({ taints: [{ key: "gpu" }] }), /^nodes.w-1.taints\[0\].effect: is missing/],
+  [{ ssh: { host: "bastion" } }, /^ssh.host: would send every node's commands to one host/],
+  [{ ssh: { privateKey: "~/.ssh/id_ed25519" } }, /^ssh.privateKey: .*not a file's path/],
+  [{ ssh: { privateKey: "ssh-ed25519 AAAAC3" } }, /^ssh.privateKey: is a public key/],
+  [{ ssh: { hostKey: "ssh-rsa AAAAB3" } }, /^ssh.hostKey: is RSA/],
+  [{ endpoint: "http://lb" }, /^endpoint: must be a DNS name/],
+  [{ network: { podCidrs: ["10.96.0.0/16"] } }, /^network.podCidrs: overlaps network.serviceCidrs/],
+  [{ network: { podCidrs: ["10.244.0.1/16"] } }, /^network.podCidrs\[0\]: has host bits set/],
+  [{ network: { podCidrs: ["10.244.0.0/24"] } }, /has room for 1 of the 2 nodes/],
+  [{ network: { podCidrs: "10.244.0.0/16" } }, /^network.podCidrs: must be a list/],
+  [{ network: { serviceCidrs: [] } }, /^network.serviceCidrs: must hold exactly one range/],
+  [{ kubelet: { flags: { "--node-labels": "a=b" } } }, /is set by kubestrap; use the node's labels/],
+  [{ kubelet: { flags: { v: 1, "--v": 2 } } }, /is v a second time/],
+  [{ kubelet: { flags: { v: "1\n2" } } }, /free of line breaks/],
+  [
+    { kubelet: { config: { authentication: { anonymous: { enabled: true } } } } },
+    /^kubelet.config.authentication.anonymous: is set by/,
+  ],
+  [{ kubelet: { config: { authorization: null } } }, /^kubelet.config.authorization.mode: is set by/],
+  [{ kubelet: { config: { kind: "Policy" } } }, /^kubelet.config.kind: must be KubeletConfiguration/],
+  [{ kubelet: { config: "a: [1\nb: 2" } }, /^kubelet.config: is not valid YAML \(.* on line \d\)/],
+  [{ kubelet: { config: "a: 1\n---\nb: 2" } }, /holds several YAML documents/],
+  [{ kubelet: { config: { maxPods: NaN } } }, /^kubelet.config.maxPods: must be text, a finite number/],
+  [{ scheduler: { config: { a: "x".repeat(1 << 20) } } }, /larger than the limit of 1 MiB/],
+  [
+    { artifacts: { mirror: "https://me:secret@mirror" } },
+    /^artifacts.mirror: must be an http or https URL with no credentials/,
+  ],
+  [{ artifacts: { images: { haproxy: "haproxy:3.2" } } }, /must be a whole reference/],
+  [
+    { artifacts: { binaries: { runc: { url: "https://files/runc" } } } },
+    /^artifacts.binaries.runc.sha256: is needed with url/,
+  ],
+  [{ artifacts: { binaries: { etcd: { version: "3.5.21" } } } }, /must be at least 3.6.0/],
+];
+
+for (const [args, expected] of REFUSED) {
+  test(`refused: ${expected.source}`, () => {
+    const problems = problemsOf(args);
+    assert.equal(problems.length, 1, problems.join("\n"));
+    assert.match(problems[0], expected);
+  });
+}
+
+test("all problems come at once, and none quotes a value", () => {
+  const problems = problemsOf({
+    kubernetesVersion: "hunter2",
+    ssh: { privateKey: "hunter2", port: "hunter2" },
+    ...worker({ address: "hunter2" }),
+  });
+  assert.equal(problems.length, 4);
+  assert.doesNotMatch(problems.join(), /hunter2/);
+});
+
+test("too many nodes are refused without a look at each", () => {
+  const nodes = Object.fromEntries(Array.from({ length: 2001 }, (_, index) => [`n${index}`, "not a node"]));
+  assert.deepEqual(problemsOf({ nodes }), ["nodes: holds more than the limit of 2000 nodes; split the cluster"]);
+});
+
+test("a pending value is not judged by its default", () => {
+  assert.deepEqual(problemsOf({ ...worker({ address: "10.244.0.9" }), network: { podCidrs: [PENDING] } }), []);
+  assert.deepEqual(problemsOf({ ...worker({ address: "10.244.0.9" }), network: PENDING }), []);
+});
+
+test("any input gets an answer, and no exception", () => {
+  const paths = [
+    "nodes",
+    "nodes.w-1",
+    "nodes.w-1.taints",
+    "pools",
+    "pools.a",
+    "ssh",
+    "kubelet.config",
+    "kubelet.flags",
+    "network.podCidrs",
+    "artifacts.binaries.etcd",
+  ];
+  const property = fc.property(fc.constantFrom(...paths), fc.jsonValue(), (path, value) => {
+    const args = structuredClone(SMALLEST);
+    const keys = path.split(".");
+    keys.slice(0, -1).reduce((parent, key) => (parent[key] ??= {}), args)[keys.at(-1)] = value;
+    return validateCluster(args).problems.every(({ propertyPath, reason }) => propertyPath && reason);
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 1000 });
+});
+
+const SAME = [
+  [{ kubernetesVersion: " v1.34.3\n" }, {}],
+  [{ ssh: { port: "2222" } }, { ssh: { port: 2222 } }],
+  [{ ssh: { privateKey: SSH_KEY.replaceAll("\n", "\r\n") } }, { ssh: { privateKey: SSH_KEY } }],
+  [{ ssh: { privateKey: SSH_KEY.replaceAll("\n", "\\n") } }, { ssh: { privateKey: SSH_KEY } }],
+  [{ ssh: { hostKey: "10.0.0.11 ssh-ed25519 AAAAC3 root@host\n" } }, { ssh: { hostKey: "ssh-ed25519 AAAAC3" } }],
+  [
+    { kubelet: { flags: { "--v": 2, fail_swap_on: false } } },
+    { kubelet: { flags: { v: "2", "fail-swap-on": ["false"] } } },
+  ],
+  [
+    { kubelet: { config: "\ufeffmaxPods: 200\r\nserializeImagePulls: no\r\nat: 12:30\r\nday: 2026-01-01" } },
+    { kubelet: { config: { maxPods: 200, serializeImagePulls: false, at: "12:30", day: "2026-01-01" } } },
+  ],
+  [{ endpoint: "https://API.example.com:6443/" }, { endpoint: "api.example.com" }],
+  [{ artifacts: { mirror: "https://mirror/k8s/" } }, { artifacts: { mirror: "https://mirror/k8s" } }],
+  [worker({ labels: { rack: 7, fast: true } }), worker({ labels: { rack: "7", fast: "true" } })],
+];
+
+for (const [typed, clean] of SAME) {
+  test(`as people type it: ${JSON.stringify(typed).slice(0, 90)}`, () => assert.deepEqual(valid(typed), valid(clean)));
+}
+
+test("a node overrides its pool and a pool the cluster: maps merge, and lists replace", () => {
+  const input = valid({
+    ssh: { user: "ops", port: 22 },
+    kubelet: { config: { maxPods: 1, evictionHard: { a: "1" }, clusterDNS: ["a", "b"] }, flags: { v: 1 } },
+    pools: {
+      batch: {
+        ssh: { port: 2222 },
+        labels: { a: "pool", b: "pool" },
+        kubelet: { config: { maxPods: 2, evictionHard: { b: "2" } } },
+      },
+    },
+    ...worker({ pool: "batch", labels: { b: "node" }, kubelet: { config: { clusterDNS: ["c"] }, flags: { v: 3 } } }),
+  });
+  const config = { maxPods: 2, evictionHard: { a: "1", b: "2" }, clusterDNS: ["c"] };
+  assert.deepEqual(resolveNode(input, "w-1").kubelet, { config, flags: { v: ["3"] } });
+  assert.deepEqual(resolveMetadata(input, "w-1").labels, { a: "pool", b: "node" });
+  assert.deepEqual(resolveSsh(input, "w-1"), { host: "10.0.0.21", user: "ops", port: 2222 });
+  assert.equal(resolveNode(input, "cp-1").kubelet.config.maxPods, 1);
+});
+
+test("the endpoint is the first control plane, unless one is given", () => {
+  assert.deepEqual(resolveEndpoint(valid()), { host: "10.0.0.11", port: 6443 });
+  assert.deepEqual(resolveEndpoint(valid({ endpoint: "https://lb.example.com" })), {
+    host: "lb.example.com",
+    port: 443,
+  });
+});
+
+test("warnings name what is legal but unwise", () => {
+  const nodes = {
+    a: SMALLEST.nodes["cp-1"],
+    b: { role: "control-plane", address: "10.0.0.12", ssh: { hostKey: "ssh-ed25519 AAAAC3" } },
+  };
+  const { warnings } = validateCluster({ ...SMALLEST, nodes });
+  assert.match(
+    warnings.join("\n"),
+    /^Ordinary pods can run nowhere.*\n2 control planes survive.*\n.*sent to a without/,
+  );
+  assert.deepEqual(validateCluster({ ...SMALLEST, ssh: { hostKey: PENDING } }).warnings, []);
+});
