@@ -19,7 +19,7 @@ main() {
   export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=C
   # A cut connection must not stop the work halfway.
   trap '' HUP PIPE
-  verb=${1-} on_failure=true timeout=240
+  verb=${1-} on_failure=true
   declare -F "verb_$verb" >/dev/null || fail "Usage: bash $state/program erase"
   trap finish EXIT
   if declare -F command_data >/dev/null; then command_data; fi

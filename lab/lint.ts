@@ -22,7 +22,8 @@ main(async () => {
   const commands = [
     ["node_modules/.bin/prettier", "--check", "--log-level=warn", "."],
     ["node_modules/.bin/eslint", "--max-warnings=0", "."],
-    [shellcheck, "--external-sources", "--check-sourced", program],
+    // SC2004 takes the associative arrays that functions declare for indexed ones.
+    [shellcheck, "--external-sources", "--check-sourced", "--exclude=SC2004", program],
     [shellcheck, ".ci/run", "lab/run", ...scriptsIn("lab"), ...scriptsIn("test")],
   ];
   let failed = false;

@@ -16,6 +16,7 @@ const [releases = "", images = ""] = process.argv.slice(2);
 
 function serve(port: number, locate: (path: string) => Promise<Resource>): void {
   createServer(async (request, response) => {
+    console.log(request.socket.remoteAddress, request.method, request.url);
     try {
       const { file, headers } = await locate(new URL(request.url ?? "", "http://lab").pathname);
       response.writeHead(200, { ...headers, "content-length": (await stat(file)).size });
@@ -23,7 +24,6 @@ function serve(port: number, locate: (path: string) => Promise<Resource>): void 
     } catch {
       if (!response.headersSent) response.writeHead(404).end();
     }
-    console.log(request.socket.remoteAddress, request.method, request.url, response.statusCode);
   }).listen(port, GATEWAY);
 }
 

@@ -21,7 +21,11 @@ pull_missing_images() {
 stop_temporary_containerd() { systemctl stop kubestrap-pull 2>/dev/null || true; }
 
 pull_images() {
-  if ! is_claimed; then
+  if systemctl is-active --quiet containerd; then
+    pull_missing_images
+  elif has_joined; then
+    say "containerd is down, so the kubelet will pull the images once it is back."
+  else
     # A new host runs no containerd yet, so the staged one fills the same store.
     stop_temporary_containerd
     systemd-run --quiet --collect --unit kubestrap-pull --property Type=notify \
@@ -29,9 +33,5 @@ pull_images() {
       fail "containerd does not start. Correct containerd.config. Its log:" "$(unit_log kubestrap-pull)"
     pull_missing_images
     stop_temporary_containerd
-  elif systemctl is-active --quiet containerd; then
-    pull_missing_images
-  else
-    say "containerd is down, so the kubelet will pull the images once it is back."
   fi
 }

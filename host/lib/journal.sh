@@ -47,9 +47,9 @@ swap_files() {
 
 commit_journal() {
   local path
-  local -A parents=([$state]=)
-  for path in "${changes[@]}"; do parents[$root${path%/*}]=; done
-  sync "${!parents[@]}"
+  local -A touched=()
+  for path in "${changes[@]}"; do touched[$root${path%/*}]=; done
+  sync "$state" "${!touched[@]}"
   mv -fT "$state/journal" "$state/journal.committed"
   complete_journal
 }

@@ -14,7 +14,7 @@ working_peer() {
 
 choose_peer() {
   if ((${#peers[@]} == 0)) || ! until_deadline "another control plane's etcd" working_peer; then
-    fail "This host has no etcd data, and no other control plane answers on port 2379 with a quorum." \
+    fail "This host must join the cluster's etcd, and no other control plane answers on port 2379 with a quorum." \
       "A second cluster is never founded. Bring the others back or open the port; to start afresh, run pulumi destroy."
   fi
   etcd_endpoint=$last_output

@@ -3,12 +3,17 @@
 # out to be unwell is on record, and `destroy` resets it.
 
 undo_join() {
-  if [[ ${etcd_endpoint-} ]] && ! (withdraw_learner); then
-    say "The host stays claimed, as etcd may count on it. Run pulumi up again."
-  elif [[ ! -e $state/founded ]]; then
+  if is_no_member; then
     dismantle
     say "The host was left as it was found."
+  else
+    say "The host stays claimed, as etcd may count on it. Run pulumi up again."
   fi
+}
+
+# Only a peer can say that a host with etcd data is not a voter.
+is_no_member() {
+  if [[ ${etcd_endpoint-} ]]; then (withdraw_learner); else ! has_etcd_data; fi
 }
 
 # The kubelet takes over from here, and renews this certificate by itself.
@@ -25,11 +30,14 @@ enter_etcd() {
     systemctl stop etcd
     choose_peer
     add_learner
-  elif [[ ! -e $state/founded ]]; then
+    systemctl start etcd
+  else
+    # An earlier attempt may have made this a voter, which the peers need for their quorum.
+    systemctl start etcd
+    if [[ -e $state/founded ]]; then return; fi
     choose_peer
   fi
-  systemctl start etcd
-  if [[ ${etcd_endpoint-} ]]; then promote_learner; fi
+  promote_learner
 }
 
 confirm_etcd() {

@@ -27,7 +27,7 @@ step("one `pulumi up` brings 3 control planes and 2 workers to Ready", async () 
   );
   assert.match(
     await lab.mirror.log(),
-    /10\.77\.0\.15 GET \/dl\.k8s\.io\/\S+\/kubelet 200[^]*10\.77\.0\.15 GET \/v2\/library\/haproxy\/blobs/,
+    /10\.77\.0\.15 GET \/dl\.k8s\.io\/\S+\/kubelet\n[^]*10\.77\.0\.15 GET \/v2\/library\/haproxy\/blobs/,
   );
 });
 

@@ -4,7 +4,7 @@ import { Lab } from "../../lab/lab";
 import { eventually } from "../../lab/shell";
 import { nodesFor, Stack } from "../../lab/stack";
 
-export const lab = new Lab("lab-test");
+export const lab = new Lab(process.env.KUBESTRAP_TEST_LAB ?? "lab-test");
 export const stack = new Stack(lab);
 
 /** All that Pulumi has printed. */

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { TestHost } from "./test-host";
 
 const CLAIM = "var/lib/kubestrap/claim";
+const CREDENTIALS = { "/etc/kubernetes/kubelet/client.crt": "a", "/etc/kubernetes/kubelet/client.key": "b" };
 const isBare = (host) => !host.read(CLAIM) && !host.read("etc/kubelet/settings") && host.list("running").length === 0;
 
 for (const fault of ["fail", "kill"]) {
@@ -23,6 +24,16 @@ for (const fault of ["fail", "kill"]) {
     assert.ok(faultAt > 20);
   });
 }
+
+test("a failed join never dismantles a host that etcd may count on", async () => {
+  const host = new TestHost();
+  await host.succeeds(host.stage({ fixed: { role: "control-plane" }, files: CREDENTIALS }));
+  await host.fails(host.run("join"), /A second cluster is never founded[^]*left as it was found/);
+  assert.ok(isBare(host));
+  host.write("var/lib/etcd/member/db", "data");
+  await host.fails(host.run("join"), /stays claimed/);
+  assert.equal(host.read("var/lib/etcd/member/db"), "data");
+});
 
 test("a reset leaves a host that another cluster can take", async () => {
   const host = await TestHost.joined();
