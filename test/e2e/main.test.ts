@@ -7,6 +7,7 @@ import { secretsOfStack, storedState, watchCommandLines } from "./secrets";
 
 const { assertBare, destroy, etcdctl, get, kubectl, lab, pulumi, readyNodes, stack, step, up, waitForNodes } = scenario;
 const NAMES = hostNames(3, 2);
+const KUBELET = "/etc/kubernetes/kubelet";
 const CONTROL_PLANES = NAMES.slice(0, 3);
 
 scenario.withHosts(NAMES);
@@ -38,19 +39,22 @@ step("a pod reaches a pod on another node by Service name, and logs and exec wor
 });
 
 step("the API server verifies kubelets' certificates", async () => {
-  const host = lab.host("w-1");
-  const swap = (from) =>
-    `cd /etc/kubernetes/kubelet && cp ${from}.crt server.crt && cp ${from}.key server.key && systemctl restart kubelet`;
-  await host.run("cp /etc/kubernetes/kubelet/server.* /root/");
-  await host.run(
-    "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=w-1 -addext subjectAltName=IP:10.77.0.14 -keyout other.key -out other.crt",
-  );
-  await host.run(swap("/root/other"));
-  await eventually("a refusal", 30, () =>
-    assert.rejects(kubectl("logs", "hello"), /certificate signed by unknown authority/),
-  );
-  await host.run(swap("/root/server"));
-  await eventually("logs", 30, () => kubectl("logs", "hello"));
+  const serve = (folder) =>
+    lab
+      .host("cp-1")
+      .run(
+        `cat ${folder}/server.crt >${KUBELET}/server.crt && cat ${folder}/server.key >${KUBELET}/server.key && systemctl restart kubelet`,
+      );
+  const [proxy] = (
+    await get("pods", "--namespace=kube-system", "--selector=k8s-app=kube-proxy", "--field-selector=spec.nodeName=cp-1")
+  ).items;
+  const logs = () => kubectl("--namespace=kube-system", "logs", "--tail=1", proxy.metadata.name);
+  await lab.host("cp-1").run(`cp ${KUBELET}/server.* /root/`);
+  // etcd's certificate has the right address, and another issuer.
+  await serve("/etc/kubernetes/etcd");
+  await eventually("a refusal", 30, () => assert.rejects(logs(), /certificate signed by unknown authority/));
+  await serve("/root");
+  await eventually("an answer", 30, logs);
 });
 
 step("workers joined by TLS bootstrap, and their tokens are dead", async () => {

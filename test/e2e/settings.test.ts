@@ -22,7 +22,7 @@ let settings = {
     },
   },
   pools: { batch: { kubelet: { config: { maxPods: 200 } } } },
-  kubelet: { config: { serializeImagePulls: false }, flags: { v: "2", "image-credential-provider-bin-dir": AWKWARD } },
+  kubelet: { config: { serializeImagePulls: false }, flags: { v: "2", "provider-id": AWKWARD } },
   apiServer: { auditPolicy: { rules: [{ level: "Metadata" }] } },
   scheduler: { config: { percentageOfNodesToScore: 50 } },
   network: { podCidrs: ["10.244.0.0/16"], serviceCidrs: ["10.96.0.0/12"], dnsDomain: "k8s.test" },
@@ -65,7 +65,7 @@ step("settings are read back from the running components", async () => {
   );
   assert.equal(worker.clusterDomain, "k8s.test");
   const words = (await lab.host("w-1").run("cat /proc/$(pidof kubelet)/cmdline")).split("\0");
-  assert.ok(words.includes(`--image-credential-provider-bin-dir=${AWKWARD}`), words.join("\n"));
+  assert.ok(words.includes(`--provider-id=${AWKWARD}`), words.join("\n"));
   const admin = "--cert /etc/kubernetes/pki/super-admin.crt --key /etc/kubernetes/pki/super-admin.key";
   assert.match(
     await lab.host("cp-1").run(`curl -fsk ${admin} https://127.0.0.1:10259/configz`),
@@ -116,13 +116,15 @@ step("containerd restarts without its pods, and kube-proxy with its new settings
 });
 
 step("a reissued certificate is served with no restart", async () => {
-  const serials = () =>
-    lab
-      .host("cp-1")
-      .run(
-        "for port in 6443 2379 10250; do openssl s_client -connect 127.0.0.1:$port </dev/null 2>/dev/null | openssl x509 -noout -serial; done",
-      );
+  const script = `for (const port of [6443, 2379, 10250]) {
+    const socket = tls.connect({ host: "10.77.0.11", port, rejectUnauthorized: false }, () => {
+      console.log(socket.getPeerCertificate().serialNumber);
+      socket.destroy();
+    });
+  }`;
+  const serials = () => lab.run([process.execPath, "--eval", script]);
   const before = (await serials()).trim().split("\n");
+  assert.equal(before.length, 3);
   assert.deepEqual(await restartedDuring(NAMES, () => apply({}, "--replace=**LocallySignedCert::**")), []);
   await eventually("new certificates", 90, async () => {
     const now = await serials();
