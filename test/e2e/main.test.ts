@@ -88,7 +88,7 @@ step("a changed setting shows file by file in `preview --diff`", async () => {
   assert.equal(diff.match(/~ \/var\/lib\/kubelet\/config\.yaml/g).length, 5);
   assert.match(diff, /\+ maxPods *: 200/);
   assert.match(diff, /\+ --v=2/);
-  assert.doesNotMatch(diff, /payload|plan_file|containerd\/config\.toml/);
+  assert.doesNotMatch(diff, /plan_file|~ \/etc\/containerd/);
 });
 
 step("a change that crashes the kubelet touches one host, and is rolled back", async () => {

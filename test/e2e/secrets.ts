@@ -21,13 +21,14 @@ export function watchCommandLines() {
 /** Every private key's lines, token and encryption key of the stack, and the SSH key's lines. */
 export async function secretsOfStack() {
   const state = (await stack.run(["stack", "export", "--show-secrets"])).replace(/\\+n/g, "\n");
-  // An EC key's later lines hold only its public half, which certificates rightly repeat.
-  const keys = [...state.matchAll(/(\w+) PRIVATE KEY-----\n([^-]+)-----END/g)].flatMap(([, type, body]) =>
-    body.split("\n").slice(0, type === "EC" ? 1 : undefined),
-  );
   const found = (pattern) => [...state.matchAll(pattern)].map(([, secret]) => secret);
+  const lines = found(/PRIVATE KEY-----\n([^-]+)-----END/g).flatMap((body) => body.split("\n"));
+  // A private key holds its public half, and some lines hold nothing else.
+  const publicHalves = found(/"(?:publicKey\w+|certPem|certRequestPem)": "([^"]+)"/g)
+    .join()
+    .replaceAll("\n", "");
   return {
-    keys: [...new Set(keys.filter((line) => line.length >= 64))],
+    keys: [...new Set(lines.filter((line) => line.length >= 64 && !publicHalves.includes(line)))],
     tokens: [...new Set(found(/token: [a-z0-9]{6}\.([a-z0-9]{16})/g))],
     encryptionKeys: [...new Set(found(/secret: ([\w+/]{43}=)/g))],
   };
