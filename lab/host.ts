@@ -9,7 +9,7 @@ import { hostImage } from "./toolchain/debian";
 /** One test host: systemd and sshd in namespaces of their own, with a disk that survives being killed. */
 export class Host {
   readonly address: string;
-  private readonly namespace: string;
+  readonly namespace: string;
   private readonly link: string;
   private readonly disk: string;
   private readonly init: Daemon;

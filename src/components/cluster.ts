@@ -37,17 +37,11 @@ export class Cluster extends pulumi.ComponentResource {
     const nodes = [...controlPlanes, ...workers];
     const commands = new ClusterCommands(name, settings, pki, nodes, this);
 
-    const allStaged = barrier(
-      `${name}/staged`,
-      this,
-      nodes.map(({ staged }) => staged),
-    );
+    const stages = nodes.map(({ staged }) => staged);
+    const allStaged = barrier(`${name}/staged`, this, stages);
     const found = commands.found([allStaged]);
     const controlPlaneJoins = inTurn(controlPlanes, [allStaged, found], (member, after) =>
-      member.join(
-        after,
-        controlPlanes.filter((peer) => peer !== member),
-      ),
+      member.join(after, controlPlanes),
     );
     const controlPlaneRolls = inTurn(controlPlanes, controlPlaneJoins, (member, after) => member.roll(after));
     const objects = commands.objects(controlPlaneRolls);

@@ -65,8 +65,9 @@ export class Node extends pulumi.ComponentResource {
     this.registerOutputs();
   }
 
-  /** `peers` are the other control planes, for a control plane. */
-  join(after: pulumi.Resource[], peers: Node[] = []): pulumi.CustomResource {
+  /** A control plane is given them all, and enters etcd through any other. */
+  join(after: pulumi.Resource[], controlPlanes: Node[] = []): pulumi.CustomResource {
+    const peers = controlPlanes.filter((peer) => peer !== this);
     const data = pulumi
       .all([this.target, this.facts.nonce, pulumi.all(peers.map(({ target }) => target.address))])
       .apply((values) => joinData(...values));

@@ -1,21 +1,15 @@
 import { type ClusterSpec, NODE_RANGE_PREFIX } from "../spec/resolve";
-import { frontProxyFlags } from "./api-server";
+import { controllerAccess, controllerHealth } from "./controller";
 import { credential, type Service } from "./file";
 import { toFlags } from "./serialize";
-import { controllerHealth, StaticPod } from "./static-pod";
+import { StaticPod } from "./static-pod";
 
 export function controllerManager({ network, artifacts }: ClusterSpec): Service {
   const pod = new StaticPod("kube-controller-manager");
-  const ca = pod.addCa("ca.crt", "kubernetes-ca");
-  const kubeconfig = pod.addKubeconfig(ca, "controller-manager");
+  const { ca, kubeconfig, flags: access } = controllerAccess(pod, "controller-manager");
   const flags = {
     kubeconfig,
-    "authentication-kubeconfig": kubeconfig,
-    "authorization-kubeconfig": kubeconfig,
-    "client-ca-file": ca,
-    ...frontProxyFlags(pod),
-    "bind-address": "127.0.0.1",
-    profiling: false,
+    ...access,
     controllers: "*,tokencleaner",
     // At the default of 20, starting the controllers alone takes five seconds of throttled requests.
     "kube-api-qps": 100,

@@ -35,6 +35,8 @@ const LEFTOVERS = [
   ...[`/var/lib/cni/networks/${CNI_NETWORK}/`, "/var/lib/cni/results/"],
 ];
 
+const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
+
 function servicesOf(cluster: ClusterSpec, node: NodeSpec): Service[] {
   const base = [system(node), containerd(cluster, node)];
   if (node.role === Role.Worker) return [...base, apiProxy(cluster), kubelet(cluster, node), registration(node)];
@@ -85,7 +87,8 @@ export function renderGeneration(cluster: ClusterSpec, node: NodeSpec): Generati
     },
     cleanups: [
       [images.kubeProxy, "/usr/local/bin/kube-proxy", "--cleanup"],
-      [images.flannel, "nft", "delete table ip flannel-ipv4"],
+      // Deleting a table that is not there would fail them both.
+      [images.flannel, "nft", ...FLANNEL_TABLES.map((table) => `add table ${table}; delete table ${table};`)],
     ],
   };
 }

@@ -2,7 +2,7 @@ import type { types } from "@pulumi/kubernetes";
 import { credential, directory, type Directory, file, type File, keyPair, type Service } from "./file";
 import { clientPair, localKubeconfig } from "./kubeconfig";
 import { KUBERNETES, MANIFESTS, POD_UIDS } from "./paths";
-import { shortHash, toYaml } from "./serialize";
+import { shortHash, toJson, toYaml } from "./serialize";
 
 type Container = types.input.core.v1.Container;
 type HttpGet = types.input.core.v1.HTTPGetAction;
@@ -76,11 +76,11 @@ export class StaticPod {
   /** Covers no key or certificate, so it is known in preview. The host restarts the pod for those by itself. */
   private filesVersion(): string {
     const restarting = this.files.filter(({ restarts }) => restarts.length > 0);
-    return shortHash(
-      JSON.stringify(
-        restarting.map(({ path, content }) => [path, typeof content === "string" ? content : content.needs]),
-      ),
-    );
+    const entries = restarting.map(({ path, content }) => [
+      path,
+      typeof content === "string" ? content : content.needs,
+    ]);
+    return shortHash(toJson(Object.fromEntries(entries)));
   }
 
   private container({ image, command, cpu, liveness, readiness, capabilities }: PodDetails): Container {
@@ -137,13 +137,4 @@ export class StaticPod {
 
 export function localHttps(port: number, path: string): HttpGet {
   return { scheme: "HTTPS", host: "127.0.0.1", port, path };
-}
-
-/** The controller-manager and the scheduler serve only on loopback, with certificates that they sign themselves. */
-export function controllerHealth(port: number): Pick<PodDetails, "port" | "probe" | "liveness"> {
-  return {
-    port,
-    probe: ["http", "--insecure", `https://127.0.0.1:${port}/healthz`],
-    liveness: localHttps(port, "/healthz"),
-  };
 }

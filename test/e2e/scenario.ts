@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { Lab } from "../../lab/lab";
-import { eventually } from "../../lab/shell";
+import { eventually, run } from "../../lab/shell";
 import { nodesFor, Stack } from "../../lab/stack";
+import { containerBase } from "../../lab/toolchain/debian";
 
 export const lab = new Lab(process.env.KUBESTRAP_TEST_LAB ?? "lab-test");
 export const stack = new Stack(lab);
@@ -100,5 +101,13 @@ export async function restartedDuring(names, action) {
 export async function assertBare(names) {
   const leftovers = `find /etc/kubernetes /etc/containerd /etc/cni /var/lib/kubelet /var/lib/etcd /var/lib/kubestrap/claim -type f 2>/dev/null
     pgrep -l 'kube|containerd|etcd|haproxy|flanneld|coredns'; ip -o link | grep -E 'cni0|flannel'; grep -E 'kubelet|run/containerd' /proc/mounts; true`;
-  for (const name of names) assert.equal(await lab.host(name).run("bash", { input: leftovers }), "", name);
+  const nft = ["chroot", await containerBase(), "/usr/sbin/nft", "list", "tables"];
+  for (const name of names) {
+    assert.equal(await lab.host(name).run("bash", { input: leftovers }), "", name);
+    assert.doesNotMatch(
+      await run(["nsenter", `--net=/run/netns/${lab.host(name).namespace}`, ...nft]),
+      /kube-proxy|flannel/,
+      name,
+    );
+  }
 }

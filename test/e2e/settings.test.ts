@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { Daemon } from "../../lab/daemon";
 import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
@@ -11,6 +12,7 @@ const NAMES = ["cp-1", "w-1"];
 const AWKWARD = `a "b" 'c' $HOME \${X} 100% %n \\ \`id\` #;é`;
 const project = join(lab.directory, "project");
 
+let agentSocket = "";
 let settings = {
   endpoint: "api.example.test",
   nodes: {
@@ -31,7 +33,7 @@ let settings = {
 async function program(command, change = {}) {
   settings = merge(settings, change);
   const args = merge(await labSettings(lab.kubernetesVersion), { nodes: nodesFor(lab, NAMES) }, settings);
-  return pulumi(command, { cwd: project, env: { CLUSTER_ARGS: JSON.stringify(args) } });
+  return pulumi(command, { cwd: project, env: { CLUSTER_ARGS: JSON.stringify(args), SSH_AUTH_SOCK: agentSocket } });
 }
 
 const apply = (change, ...flags) => program(["up", "--yes", "--skip-preview", ...flags], change);
@@ -145,4 +147,19 @@ step("a password or an encrypted key logs in too, and changing the login restart
     "w-1": { ssh: { password: "correct horse" } },
   };
   assert.deepEqual(await restartedDuring(NAMES, () => apply({ ssh: { privateKey: null }, nodes })), []);
+});
+
+step("with no key given, the SSH agent logs in", async () => {
+  const agent = new Daemon(join(lab.directory, "agent"));
+  agentSocket = join(lab.directory, "agent.sock");
+  await agent.start(["ssh-agent", "-D", "-a", agentSocket]);
+  try {
+    const { ssh } = await labSettings(lab.kubernetesVersion);
+    await eventually("the agent", 10, () =>
+      lab.run(["ssh-add", "-"], { input: ssh.privateKey, env: { SSH_AUTH_SOCK: agentSocket } }),
+    );
+    assert.match(await apply({ nodes: { "cp-1": { ssh: null }, "w-1": { ssh: null } } }), /w-1\/roll updated/);
+  } finally {
+    await agent.kill();
+  }
 });
