@@ -66,7 +66,7 @@ export function credential(name: string, shownAs: Reference["shownAs"]): Referen
   return { needs: [name], shownAs, render: (value) => value };
 }
 
-/** `<base>.crt` and `<base>.key`. They restart nothing, as every component reloads its own pairs. */
+/** `<base>.crt` and `<base>.key`. They restart nothing, as components reload their own pairs. */
 export function keyPair(base: string, name: string, owner = "root"): File[] {
   return [
     file(`${base}.crt`, credential(`${name}.crt`, "certificate"), { mode: 0o400, owner }),

@@ -74,7 +74,8 @@ export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
       file(FLAGS, flagsFile("FLAGS", flags(node)), { restarts }),
       file(REGISTRATION_FLAGS, flagsFile("REGISTRATION_FLAGS", registrationFlags(node))),
       file(paths.CA_BUNDLE, credential("kubernetes-ca.bundle", "certificate"), { mode: 0o400, restarts }),
-      ...keyPair(`${paths.KUBELET_FILES}/server`, "kubelet-server"),
+      // The kubelet reloads this pair only for clients that send a server name, and the API server dials its address.
+      ...keyPair(`${paths.KUBELET_FILES}/server`, "kubelet-server").map((part) => ({ ...part, restarts })),
       ...clientFiles(node),
     ],
     links: [{ path: `${paths.BIN}/kubelet`, download: "kubelet", member: "kubelet", restarts }],

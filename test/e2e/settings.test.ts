@@ -117,7 +117,7 @@ step("containerd restarts without its pods, and kube-proxy with its new settings
   ]);
 });
 
-step("a reissued certificate is served with no restart", async () => {
+step("reissued certificates are served, and only kubelets restart for it", async () => {
   const script = `for (const port of [6443, 2379, 10250]) {
     const socket = tls.connect({ host: "10.77.0.11", port, rejectUnauthorized: false }, () => {
       console.log(socket.getPeerCertificate().serialNumber);
@@ -127,7 +127,10 @@ step("a reissued certificate is served with no restart", async () => {
   const serials = () => lab.run([process.execPath, "--eval", script]);
   const before = (await serials()).trim().split("\n");
   assert.equal(before.length, 3);
-  assert.deepEqual(await restartedDuring(NAMES, () => apply({}, "--replace=**LocallySignedCert::**")), []);
+  assert.deepEqual(await restartedDuring(NAMES, () => apply({}, "--replace=**LocallySignedCert::**")), [
+    "cp-1 kubelet",
+    "w-1 kubelet",
+  ]);
   await eventually("new certificates", 90, async () => {
     const now = await serials();
     assert.deepEqual(

@@ -34,6 +34,14 @@ test("a new control plane leaves the proxy's pod as it is, so that it only reloa
   assert.equal(manifest(withNode("control-plane")), manifest({}));
 });
 
+test("of all key pairs, only the kubelet's serving pair needs a restart", () => {
+  const pairs = filesOf(generationOf("cp-1")).filter(({ path }) =>
+    /(server|client|admin|manager|scheduler)\.crt$/.test(path),
+  );
+  const restarting = pairs.filter(({ restarts }) => restarts.length > 0).map(({ path }) => path);
+  assert.deepEqual(restarting, ["/etc/kubernetes/kubelet/server.crt"]);
+});
+
 test("a worker's only secrets are its serving key and its token", () => {
   const secrets = filesOf(generationOf("w-1")).flatMap(({ content }) =>
     content.shownAs === "secret" ? content.needs : [],
