@@ -1,9 +1,9 @@
 // `npm test`, and with --all-scenarios `npm run test:lab`.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { Lab } from "../lab/lab";
 import { obstacle } from "../lab/requirements";
 import { attempt, main } from "../lab/shell";
+import { lab } from "./test-lab";
 
 function testsIn(folder: string): string[] {
   const names = readdirSync(join(__dirname, folder)).filter((name) => name.endsWith(".test.ts"));
@@ -28,7 +28,6 @@ main(async () => {
     return process.env.CI || allScenarios ? 1 : 0;
   }
   // Builds the tools here, where progress shows.
-  const lab = new Lab("lab-test");
   await lab.up([]);
   await lab.down();
   const scenarios = testsIn("e2e").filter((file) => allScenarios || file.endsWith("/main.test.ts"));
