@@ -23,9 +23,12 @@ main() {
   declare -F "verb_$verb" >/dev/null || fail "Usage: bash $state/program erase"
   trap finish EXIT
   if declare -F command_data >/dev/null; then command_data; fi
-  exec 9>"$root/run/kubestrap.lock"
-  flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
-  "verb_$verb" </dev/null
+  # The command that starts the kubelet holds the lock.
+  if [[ $verb != prepare_kubelet ]]; then
+    exec 9>"$root/run/kubestrap.lock"
+    flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
+  fi
+  "verb_$verb" "${@:2}" </dev/null
 }
 
 if [[ ${BASH_SOURCE[0]-} == "$0" ]]; then main "$@"; fi

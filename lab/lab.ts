@@ -10,7 +10,8 @@ import { attempt, eventually, type Outcome, run, type RunOptions } from "./shell
 import { hostImage } from "./toolchain/debian";
 import { installEngine } from "./toolchain/engine";
 import { images } from "./toolchain/images";
-import { kubernetes, VERSIONS } from "./toolchain/programs";
+import { kubernetes } from "./toolchain/kubernetes";
+import { VERSIONS } from "./toolchain/programs";
 import { releases } from "./toolchain/releases";
 
 /** Hosts on a closed network, with a mirror, a registry and a Pulumi backend. Labs of different names do not meet. */
@@ -104,7 +105,7 @@ export class Lab {
     const [standIns, served] = await Promise.all([installEngine(bin, home), content(), hostImage()]);
     if (standIns.length > 0)
       console.error(`Using stand-ins for Pulumi's ${standIns.join(", ")}: the real ones could not be had.`);
-    await symlink(join(await kubernetes(this.kubernetesVersion), "bin/kubectl"), join(bin, "kubectl"));
+    await symlink(join(await kubernetes(this.kubernetesVersion), "kubectl"), join(bin, "kubectl"));
 
     if (!this.isOpen()) {
       await run(["ip", "netns", "add", this.network]);

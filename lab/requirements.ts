@@ -7,6 +7,7 @@ const PROGRAMS = {
   ip: "iproute2",
   ssh: "openssh-client",
   curl: "curl",
+  openssl: "openssl",
   gcc: "build-essential",
   "pkg-config": "pkg-config",
   nsenter: "util-linux",

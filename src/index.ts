@@ -1,3 +1,5 @@
 export { Cluster } from "./components/cluster";
 export { ClusterPki } from "./components/pki";
+export type { NodeStatus } from "./components/status";
 export * from "./spec/args";
+export type * as upstream from "./spec/upstream/types";

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import fc from "fast-check";
+import { parse } from "yaml";
 import { filesOf, renderGeneration } from "../src/renderers/generation";
-import { resolveCluster, resolveNode } from "../src/spec/resolve";
+import { nameOf, renderObjects } from "../src/renderers/objects";
+import { resolveCluster, resolveNode, resolvePools } from "../src/spec/resolve";
 import { validateCluster } from "../src/spec/validate";
 
 export const SMALLEST = {
@@ -15,6 +18,22 @@ export const SSH_KEY =
   "-----BEGIN OPENSSH PRIVATE KEY-----\nbm90IGEga2V5\nYXQgYWxs\n-----END OPENSSH PRIVATE KEY-----\n";
 
 export const SEEDED = { seed: 20261225, numRuns: 200 };
+
+const special = fc.constantFrom(
+  ..."'\"\\$`%#:;&|*?!~{}[]() \t\n\r-=",
+  "$(",
+  "no",
+  "0o7",
+  "null",
+  "\u2028",
+  "\u0085",
+  "é",
+  "😀",
+);
+export const anyText = fc.string({ unit: fc.oneof(special, fc.string({ unit: "binary", maxLength: 1 })) });
+
+/** What a flag or a variable may hold. */
+export const anyLine = anyText.map((text) => text.replace(/\p{Cc}/gu, " "));
 
 export function valid(args = {}) {
   const { value, problems } = validateCluster({ ...SMALLEST, ...args });
@@ -32,4 +51,25 @@ export function contentsOf(generation) {
   const text = (content) =>
     typeof content === "string" ? content : content.render(...content.needs.map((name) => `<${name}>`));
   return Object.fromEntries(filesOf(generation).map(({ path, content }) => [path, text(content)]));
+}
+
+export function problemsOf(args) {
+  return validateCluster({ ...SMALLEST, ...args }).problems.map((p) => `${p.propertyPath}: ${p.reason}`);
+}
+
+/** Arguments in which the worker has these fields too. */
+export function worker(fields, name = "w-1") {
+  return { nodes: { "cp-1": SMALLEST.nodes["cp-1"], [name]: { ...SMALLEST.nodes["w-1"], ...fields } } };
+}
+
+export function documentAt(path, args, node = "cp-1") {
+  return parse(contentsOf(generationOf(node, args))[path], { version: "1.1" });
+}
+
+export const podOf = (component, args) => documentAt(`/etc/kubernetes/manifests/${component}.yaml`, args);
+
+export function objectsOf(args = {}) {
+  const input = valid(args);
+  const { early, late } = renderObjects(resolveCluster(input), resolvePools(input));
+  return Object.fromEntries([...early, ...late].map((object) => [nameOf(object), object]));
 }

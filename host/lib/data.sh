@@ -10,8 +10,14 @@ plan='' issued_at=0
 # `found`, `join` and `roll`: the staged generation, whether any control plane has etcd data, and the others' addresses.
 nonce='' cluster_has_data='' peers=()
 
+# `join`: the kubelet's certificate as `stage` reported it, if that must be replaced.
+unusable_certificate=''
+
+# `objects` and `roster`: a line for each object that they apply.
+inventory=()
+
 # `objects`.
 objects='' token_hours=''
 
-# `roster`: whose nodes it may remove, and the add-ons.
-owner='' service_proxy_probe='' network_addons=() late_objects='' late_addons=()
+# `roster`: whose nodes it may remove, the add-ons, and users' objects.
+owner='' has_pod_network='' service_proxy_probe='' network_addons=() late_objects='' late_addons=() manifests=''

@@ -6,6 +6,7 @@ stop_pods() {
   systemctl stop kubepods.slice 2>/dev/null || true
   systemctl is-active --quiet containerd || return 0
   local ids cleanup
+  remove_kubelet_container || true
   # What is left over here costs only disk space, or lasts until the next boot.
   mapfile -t ids < <(ctr tasks list --quiet)
   ctr tasks delete --force "${ids[@]}" >/dev/null 2>&1 || true
@@ -53,9 +54,26 @@ retire_etcd_data() {
   say "etcd's data, and the keys that decrypt it, are in $retired"
 }
 
+# Only what a journal has committed is ours: after a failed first install, a path may still hold the host's own file.
+remove_files() {
+  local path live new old original ours=() originals=()
+  while IFS=$'\t' read -r path _; do
+    name_copies "$path"
+    if exists "$original"; then
+      originals+=("$original")
+      [[ $original -ef $live ]] || ln -fPT "$original" "$live"
+    else
+      ours+=("$live")
+    fi
+  done < <(list_current_files)
+  rm -f "${ours[@]}" "$root${setting[etcd_membership]}" "$root${setting[resolver]}"
+  systemctl daemon-reload
+  rm -f "$state"/{founded,starting,joined,claim,current} "${originals[@]}"
+}
+
 # Undoes `take_host` and all that followed, by the loaded plan. The claim goes last, so that this can run again.
 dismantle() {
-  local unit link path live=()
+  local unit link
   finish_journal
   systemctl disable --now kubelet 2>/dev/null || true
   stop_pods
@@ -65,10 +83,7 @@ dismantle() {
   remove_leftovers
   for link in ${setting[links]}; do ip link delete "$link" 2>/dev/null || true; done
   retire_etcd_data
-  for path in "${paths[@]}" "${setting[etcd_membership]}" "${setting[resolver]}"; do live+=("$root$path"); done
-  rm -f "${live[@]}"
-  systemctl daemon-reload
-  rm -f "$state"/{founded,starting,joined,claim,current}
+  remove_files
 }
 
 erase_host() {

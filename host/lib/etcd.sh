@@ -13,6 +13,8 @@ etcdctl() {
     --command-timeout 3s --cacert "$credentials/ca.crt" --cert "$credentials/server.crt" --key "$credentials/server.key" "$@"
 }
 
+is_established() { [[ $(etcdctl get "$established_key" --print-value-only 2>/dev/null) ]]; }
+
 peer_url() { echo "https://$1:2380"; }
 
 has_etcd_data() { [[ -d $root${setting[etcd_data]}/member ]]; }

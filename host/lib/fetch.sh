@@ -1,13 +1,28 @@
 # shellcheck shell=bash
 # Downloads, kept by digest. Nothing is unpacked or run before its digest has been checked.
 
-store=$root/opt/kubestrap/downloads
+# Sets $store, in the first directory that can be written and from which programs may run.
+choose_store() {
+  local directory
+  for directory in ${setting[bin_dirs]}; do
+    store=$root$directory/downloads
+    [[ -e $store/.runs ]] || install -D -m 755 /dev/null "$store/.runs" 2>/dev/null || true
+    if [[ -x $store/.runs ]]; then return; fi
+  done
+  fail "Programs cannot be written to and run from ${setting[bin_dirs]// / or }. Set host.binDir to a directory that allows both."
+}
+
+# The option that chooses a download.
+option_of() { if [[ $1 == tool-* ]]; then echo "host.binaries.${1#tool-}"; else echo "artifacts.binaries.$1"; fi; }
+
+# Sets $home to where a download is kept.
+home_of() { printf -v home %s "$store/$1-${digest_of[$1]}"; }
 
 # download NAME URL FILE
 download() {
   curl -q --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 20 --speed-limit 1024 \
     --speed-time 60 --output "$3" "$2" ||
-    fail "Could not download $2. Give the host access to it, or set artifacts.mirror or artifacts.binaries.$1.url."
+    fail "Could not download $2. Give the host access to it, or set artifacts.mirror or $(option_of "$1").url."
 }
 
 # The digest that was given, else the one in upstream's checksum file, which is fetched once.
@@ -32,8 +47,9 @@ expected_digest() {
 }
 
 fetch_one() {
-  local name=$1 url=${url_of[$1]} digest=${digest_of[$1]} work=$store/$1.partial actual
-  [[ ! -d $store/$digest ]] || return 0
+  local name=$1 url=${url_of[$1]} digest=${digest_of[$1]} work=$store/$1.partial actual home
+  home_of "$name"
+  [[ ! -d $home ]] || return 0
   say "Downloading $url"
   rm -rf "$work"
   mkdir -p "$work/content"
@@ -42,25 +58,25 @@ fetch_one() {
   if [[ ${actual%% *} != "$digest" ]]; then
     rm -rf "$work" "$store"/*.checksums
     fail "$url has the SHA-256 digest ${actual%% *}, not $digest, and was discarded." \
-      "Repair the source or, if this is the file that you want, set artifacts.binaries.$name.sha256."
+      "Repair the source or, if this is the file that you want, set $(option_of "$name").sha256."
   fi
   if [[ ${strip_of[$name]} ]]; then
     tar -xzf "$work/file" -C "$work/content" --no-same-owner --no-same-permissions --strip-components="${strip_of[$name]}"
   else
     install -m 755 "$work/file" "$work/content/$name"
   fi
-  if [[ -e $work/content/$name ]] && ! actual=$("$work/content/$name" --help 2>&1); then
-    fail "$url does not run here: ${actual##*$'\n'}" "Use a static build for $(architecture), and let programs run from ${store%/*}."
+  # A user's tool may take `--help` for anything.
+  if [[ $name != tool-* && -e $work/content/$name ]] && ! actual=$("$work/content/$name" --help 2>&1); then
+    fail "$url does not run here: ${actual##*$'\n'}" "Use a static build for $(architecture)."
   fi
   find "$work/content" -type f -exec sync {} +
-  mv -T "$work/content" "$store/$digest"
+  mv -T "$work/content" "$home"
   rm -rf "$work"
 }
 
 fetch_downloads() {
   local name
-  mkdir -p "$store" || fail "Binaries go in ${store%/*}. Make it writable."
-  chmod 755 "${store%/*}" "$store"
+  choose_store
   for name in "${downloads[@]}"; do digest_of[$name]=$(expected_digest "$name"); done
   for_each_at_once fetch_one "${downloads[@]}"
 }

@@ -5,7 +5,7 @@
 content() { printf %s "$2" >"$generation/files$1"; }
 
 write_generation() {
-  local path target parents=()
+  local path home target parents=()
   install -d -m 755 "$state" "$root${setting[bin]}"
   install -d -m 700 "$state/generations"
   generation=$state/generations/$nonce
@@ -13,8 +13,10 @@ write_generation() {
   mkdir -p "${parents[@]}"
   staged_contents
   for path in "${!download_of[@]}"; do
-    target=$store/${digest_of[${download_of[$path]}]}/${member_of[$path]}
-    [[ -e $target ]] || fail "${url_of[${download_of[$path]}]} has no ${member_of[$path]}. Use an archive laid out like upstream's."
+    home_of "${download_of[$path]}"
+    target=$home/${member_of[$path]}
+    [[ -e $target ]] ||
+      fail "${url_of[${download_of[$path]}]} has no ${member_of[$path]}. Correct $(option_of "${download_of[$path]}")."
     ln -s "${target%/}" "$generation/files$path"
   done
   printf %s "$plan" >"$generation/plan"
@@ -28,10 +30,12 @@ same_content() {
   [[ $staged == "$live" ]]
 }
 
-# Fills $changes with each path whose live file is not the loaded plan's, and $change_of with add, replace or remove.
+# Fills $changes with each path whose live file is not the loaded plan's, and $change_of with add, replace or remove; or, for a
+# file that was there before ours, with adopt or restore.
 find_changes() {
-  local path mode uid user present=()
+  local path mode uid user current present=()
   local -A attributes=()
+  current=$'\n'$(list_current_files)
   changes=()
   declare -gA change_of=()
   for path in "${paths[@]}"; do if exists "$root$path"; then present+=("$root$path"); fi; done
@@ -43,6 +47,8 @@ find_changes() {
   for path in "${paths[@]}"; do
     if ! exists "$root$path"; then
       change_of[$path]=add
+    elif [[ $current != *$'\n'"$path"$'\t'* ]]; then
+      change_of[$path]=adopt
     elif [[ ${download_of[$path]-} ]]; then
       [[ $root$path -ef $generation/files$path ]] || change_of[$path]=replace
     elif [[ ${attributes[$root$path]} != *" ${mode_of[$path]}:${owner_of[$path]} "* ]] ||
@@ -51,17 +57,19 @@ find_changes() {
     fi
     if [[ ${change_of[$path]-} ]]; then changes+=("$path"); fi
   done
-  find_removals
+  find_removals <<<"$current"
 }
 
 find_removals() {
-  local service restarts path
+  local service restarts path live new old original
   while IFS=$'\t' read -r path service restarts; do
-    if [[ ${service_of[$path]-} ]] || ! exists "$root$path"; then continue; fi
+    if [[ -z $path || ${service_of[$path]-} ]] || ! exists "$root$path"; then continue; fi
     [[ ${kind_of[$service]-} ]] || service=${services[-1]}
     changes+=("$path")
     change_of[$path]=remove service_of[$path]=$service restarts_of[$path]=$restarts
-  done < <(list_current_files)
+    name_copies "$path"
+    if exists "$original"; then change_of[$path]=restore; fi
+  done
 }
 
 list_current_files() {
@@ -69,6 +77,13 @@ list_current_files() {
   [[ -e $state/current ]] || return 0
   load_plan "$state/current"
   for path in "${paths[@]}"; do printf '%s\t%s\t%s\n' "$path" "${service_of[$path]}" "${restarts_of[$path]}"; done
+}
+
+# A hash of what is live. Private keys are part of it, so it cannot confirm a guess at any other secret.
+live_version() {
+  local path files=() links=()
+  for path in "${paths[@]}"; do if [[ ${download_of[$path]-} ]]; then links+=("$root$path"); else files+=("$root$path"); fi; done
+  { sha256sum "${files[@]}" && readlink "${links[@]}"; } | sha256sum | cut -c -16
 }
 
 # make_current NAME

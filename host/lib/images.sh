@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Pulls images ahead of their use, so that a registry's failure stops the run before anything live has changed.
 
-ctr() { CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true "$generation/files${setting[bin]}/ctr" --namespace k8s.io "$@"; }
+ctr() { CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true "$generation/files${setting[bin]}/ctr" --namespace "${namespace:-k8s.io}" "$@"; }
 
 pull_one() {
   local output
@@ -11,11 +11,16 @@ pull_one() {
       "Give the host access to it, or set artifacts.imageRegistry, artifacts.images or containerd.registries."
 }
 
-pull_missing_images() {
+pull_missing() {
   local image present missing=()
   present=$'\n'$(ctr images check --quiet)$'\n'
-  for image in "${images[@]}"; do [[ $present == *$'\n'$image$'\n'* ]] || missing+=("$image"); done
+  for image; do [[ $present == *$'\n'$image$'\n'* ]] || missing+=("$image"); done
   for_each_at_once pull_one "${missing[@]}"
+}
+
+pull_missing_images() {
+  pull_missing "${images[@]}"
+  if [[ ${setting[kubelet_image]} ]]; then namespace=${setting[kubelet_namespace]} pull_missing "${setting[kubelet_image]}"; fi
 }
 
 stop_temporary_containerd() { systemctl stop kubestrap-pull 2>/dev/null || true; }
@@ -24,7 +29,7 @@ pull_images() {
   if systemctl is-active --quiet containerd; then
     pull_missing_images
   elif has_joined; then
-    say "containerd is down, so the kubelet will pull the images once it is back."
+    say "containerd is down, so the images are pulled once it is back."
   else
     # A new host runs no containerd yet, so the staged one fills the same store.
     stop_temporary_containerd

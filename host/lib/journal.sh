@@ -3,15 +3,16 @@
 # The journal is written first. Each new file is then put beside the live one, which gets a second name, so that both
 # the swap and its undoing are renames and need no free space. Renaming the journal is the commit.
 
-# Sets $live, $new and $old. The kubelet ignores manifests whose names start with a dot.
+# Sets $live, $new, $old and $original. The kubelet ignores manifests whose names start with a dot.
 name_copies() {
   live=$root$1
   new=${live%/*}/.${live##*/}.kubestrap-new
   old=${live%/*}/.${live##*/}.kubestrap-old
+  original=${live%/*}/.${live##*/}.kubestrap-original
 }
 
 begin_journal() {
-  local path live new old written=() parents=()
+  local path live new old original group written=() parents=()
   {
     echo "${generation##*/}"
     for path in "${changes[@]}"; do printf '%s\t%s\t%s\n' "${change_of[$path]}" "$path" "${restarts_of[$path]}"; done
@@ -23,20 +24,24 @@ begin_journal() {
     name_copies "$path"
     if [[ ${change_of[$path]} == remove ]]; then
       continue
+    elif [[ ${change_of[$path]} == restore ]]; then
+      ln -fPT "$original" "$new"
     elif [[ ${download_of[$path]-} ]]; then
       cp -PT "$generation/files$path" "$new"
     else
-      install -T -m "${mode_of[$path]}" -o "${owner_of[$path]}" -g "${owner_of[$path]}" "$generation/files$path" "$new"
+      group=${owner_of[$path]}
+      if [[ ${service_of[$path]} == extras ]]; then group=$(id -g "$group" 2>/dev/null || echo "$group"); fi
+      install -T -m "${mode_of[$path]}" -o "${owner_of[$path]}" -g "$group" "$generation/files$path" "$new"
       written+=("$new")
     fi
-    if [[ ${change_of[$path]} == replace ]]; then ln -fPT "$live" "$old"; fi
+    if [[ ${change_of[$path]} != add ]]; then ln -fPT "$live" "$old"; fi
   done
   sync "$state" "${written[@]}"
 }
 
 # swap_files SERVICE
 swap_files() {
-  local path live new old
+  local path live new old original
   for path in "${changes[@]}"; do
     [[ ${service_of[$path]} == "$1" ]] || continue
     name_copies "$path"
@@ -55,11 +60,13 @@ commit_journal() {
 }
 
 complete_journal() {
-  local name path live new old leftovers=()
+  local name change path live new old original leftovers=()
   {
     read -r name
-    while IFS=$'\t' read -r _ path _; do
+    while IFS=$'\t' read -r change path _; do
       name_copies "$path"
+      if [[ $change == adopt ]] && exists "$old"; then mv -fT "$old" "$original"; fi
+      if [[ $change == restore ]]; then leftovers+=("$original"); fi
       leftovers+=("$old")
     done
   } <"$state/journal.committed"
@@ -69,7 +76,7 @@ complete_journal() {
 
 # Puts the old files back, and adds the services that may have seen the new ones to $disturbed.
 undo_journal() {
-  local change path restarts live new old
+  local change path restarts live new old original
   {
     read -r _
     while IFS=$'\t' read -r change path restarts; do

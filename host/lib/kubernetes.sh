@@ -10,8 +10,21 @@ apply_once() {
   printf %s "$1" | kubectl apply --server-side --force-conflicts --field-manager kubestrap --validate=false --filename - >/dev/null
 }
 
-# apply WHAT DOCUMENTS. A new API server may still lack its namespaces and priority classes.
-apply() { await "the API to accept $1" apply_once "$2"; }
+# Ends the wait at a refusal that no wait would change, and prints it.
+apply_or_despair() {
+  local output
+  output=$(apply_once "$1" 2>&1) && return
+  # A refusal may quote a Secret's value.
+  sed -E -e 's/Invalid value: "([^"\\]|\\.)*"/Invalid value/g' -e 's/, got .*//' <<<"$output" | tail -n 10 | redact
+  [[ $output == *' is invalid: '* || $output == *'failed to create typed patch'* ]]
+}
+
+# apply WHAT DOCUMENTS. A new API server may still lack its namespaces, and an object may need a definition or a webhook.
+apply() {
+  [[ $2 ]] || return 0
+  await "the API to accept $1" apply_or_despair "$2"
+  [[ -z $last_output ]] || fail "The API refuses $1:" "$last_output" "Correct that, and run pulumi up."
+}
 
 # Fills $registered with the names of all Nodes, and the node_ tables.
 read_nodes() {
@@ -25,7 +38,7 @@ read_nodes() {
   while IFS='|' read -r name owner ip ready staged taints; do
     [[ $name && $name != *' '* ]] || continue
     registered+=("$name")
-    node_owner[$name]=$owner node_ip[$name]=$ip node_ready[$name]=$ready
+    node_owner[$name]=$owner node_ip[$name]=${ip%% *} node_ready[$name]=$ready
     node_generation[$name]=$staged node_taints[$name]=$taints
   done <<<"$last_output"
 }

@@ -3,13 +3,20 @@
 
 check_tools() {
   local tool
-  for tool in curl tar gzip sha256sum ip ss mount umount systemd-sysusers; do
+  for tool in curl tar gzip grep sha256sum ip ss mount umount systemd-sysusers; do
     command -v "$tool" >/dev/null || echo "$tool is missing. Install it."
   done
 }
 
 check_architecture() {
-  ((${#downloads[@]} > 0)) || echo "There are no binaries for $(architecture). Use an amd64 or arm64 host."
+  local name
+  if ((${#downloads[@]} == 0)); then
+    echo "There are no binaries for $(architecture). Use an amd64 or arm64 host."
+    return
+  fi
+  for name in "${download_of[@]}"; do
+    [[ ${url_of[$name]-} ]] || echo "$(option_of "$name").sha256 has no digest for $(architecture). Add it."
+  done | sort -u
 }
 
 check_kernel() {
@@ -37,6 +44,9 @@ check_address() {
     echo "No interface has the address $address. Set nodes.$node.address to one that the host has," \
       "and ssh.host to the one that Pulumi dials."
   fi
+  if [[ ${setting[secondary_address]} && -z $(ip -o address show to "${setting[secondary_address]}") ]]; then
+    echo "No interface has the address ${setting[secondary_address]}. Correct nodes.$node.secondaryAddress."
+  fi
 }
 
 # Certificates are not backdated, so a host that lags behind their issuer would refuse them.
@@ -58,15 +68,22 @@ check_ports() {
   done
 }
 
+# Where /usr is read-only, containerd comes with the operating system and cannot be uninstalled. An idle one is replaced.
+may_replace_containerd() {
+  local tasks=("$root"/run/containerd/io.containerd.runtime.v2.task/*/*)
+  [[ ! -w $root/usr ]] && ((${#tasks[@]} == 0))
+}
+
 check_other_installs() {
-  local path service found=()
+  local path service replaceable=extras found=()
   if is_claimed; then return; fi
+  if may_replace_containerd; then replaceable+=' containerd'; fi
   for path in "${paths[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
-    if exists "$root$path"; then found+=("$path"); fi
+    if exists "$root$path" && [[ " $replaceable " != *" ${service_of[$path]-} "* ]]; then found+=("$path"); fi
   done
   if ((${#found[@]} > 0)); then echo "Another installation left ${found[*]}. Uninstall it, or move them away."; fi
   for service in "${services[@]}"; do
-    if [[ ${kind_of[$service]} == unit ]] && systemctl is-active --quiet "$service"; then
+    if [[ ${kind_of[$service]} == unit && " $replaceable " != *" $service "* ]] && systemctl is-active --quiet "$service"; then
       echo "$service already runs here. Uninstall it: kubestrap brings its own."
     fi
   done
@@ -87,8 +104,9 @@ check_fixed_settings() {
 
 preflight() {
   local check problems
-  problems=$(for check in tools architecture kernel cgroups address clock ports other_installs fixed_settings; do
-    "check_$check"
+  problems=$(for check in tools architecture kernel cgroups address clock ports other_installs fixed_settings \
+    resolver users_files sysctls mounts; do
+    ("check_$check")
   done)
   [[ -z $problems ]] || fail "Preflight found problems on $node:" "- ${problems//$'\n'/$'\n'- }"
 }

@@ -12,6 +12,14 @@ probe_http() { curl -q --fail --silent --show-error --noproxy '*' --max-time 3 -
 probe_containerd() { ctr --connect-timeout 2s version >/dev/null; }
 probe_nothing() { true; }
 
+# MILLISECONDS PROBE...: the probe, once the process is that old. Start times are in hundredths of a second.
+probe_after() {
+  local process now
+  read -ra process <"/proc/$pid/stat" && read -ra now </proc/self/stat || return
+  (((now[21] - process[21]) * 10 >= $1)) || fail "it has only just started"
+  "probe_$2" "${@:3}"
+}
+
 passes_probe() { last_output=$(eval "probe_${probe_of[$1]}" 2>&1); }
 
 # Sets $pid too.

@@ -1,19 +1,35 @@
 # shellcheck shell=bash
 # What the files of a generation need around them: accounts, directories, kernel settings and a resolver file.
 
+earlier_sysctls=()
+
+# Sets $file. A slash in a parameter's name stands for a dot, as in the name of a VLAN's interface.
+sysctl_file() {
+  file=${1//\//:} file=${file//.//}
+  file=$root/proc/sys/${file//:/.}
+}
+
+# Notes in $earlier_sysctls what it changes.
 apply_sysctls() {
-  local entry key
-  for entry in "${sysctls[@]}"; do
-    key=${entry%%=*}
-    echo "${entry#*=}" >"$root/proc/sys/${key//.//}" || fail "Could not set the kernel parameter $key."
+  local entry file earlier
+  for entry; do
+    sysctl_file "${entry%%=*}"
+    earlier=
+    read -r earlier 2>/dev/null <"$file" || true
+    [[ ${earlier//$'\t'/ } != "${entry#*=}" ]] || continue
+    printf '%s\n' "${entry#*=}" >"$file" || fail "The kernel refuses ${entry%%=*}, or its value. Correct host.sysctls."
+    earlier_sysctls+=("${entry%%=*}=$earlier")
   done
 }
 
+restore_sysctls() { (apply_sysctls "${earlier_sysctls[@]}") || true; }
+
+names_stub() { [[ -e $root$1 ]] && grep -Eq '^\s*nameserver\s+127\.0\.0\.5[34]\b' "$root$1"; }
+
 # Pods cannot reach systemd-resolved's stub, so they get the servers behind it.
-choose_resolver() {
-  local file=/etc/resolv.conf upstream=/run/systemd/resolve/resolv.conf
-  if [[ -e $root$upstream && $(<"$root$file") == *127.0.0.53* ]]; then file=$upstream; fi
-  link_atomically "$file" "$root${setting[resolver]}"
+host_resolver() {
+  local upstream=/run/systemd/resolve/resolv.conf
+  if [[ -e $root$upstream ]] && names_stub /etc/resolv.conf; then echo "$upstream"; else echo /etc/resolv.conf; fi
 }
 
 prepare_system() {
@@ -24,8 +40,10 @@ prepare_system() {
     install -d -m "$mode" -o "$owner" -g "$group" "$root$path"
   done
   if command -v modprobe >/dev/null; then modprobe --all "${modules[@]}"; fi
-  apply_sysctls
-  choose_resolver
+  # Where /opt is read-only, other networks' plugins have a directory of the operating system's.
+  mkdir -p "$root${setting[cni_bin]}" 2>/dev/null || true
+  apply_sysctls "${sysctls[@]}"
+  link_atomically "$(host_resolver)" "$root${setting[resolver]}"
 }
 
 # Takes a host that belongs to no one, and gives it the staged files. Nothing runs yet.

@@ -16,15 +16,6 @@ is_no_member() {
   if [[ ${etcd_endpoint-} ]]; then (withdraw_learner); else ! has_etcd_data; fi
 }
 
-# The kubelet takes over from here, and renews this certificate by itself.
-seed_kubelet_certificate() {
-  local current=$root${setting[kubelet_certificate]} issued=$generation/files${setting[kubelet_credentials]}
-  [[ ! -e $current ]] || return 0
-  install -d -m 700 "${current%/*}"
-  (umask 077 && cat "$issued/client.crt" "$issued/client.key" | write_atomically "${current%/*}/kubelet-client-issued.pem")
-  link_atomically kubelet-client-issued.pem "$current"
-}
-
 enter_etcd() {
   if ! has_etcd_data; then
     systemctl stop etcd
@@ -53,6 +44,7 @@ verb_join() {
   mapfile -t units < <(services_of_kind unit)
   if has_joined; then
     if is_control_plane && ! has_etcd_data; then enter_etcd; fi
+    discard_unusable_certificate
     # Every member must be starting before any `roll` waits for a quorum.
     systemctl start --no-block "${units[@]}" || true
     return
@@ -64,7 +56,8 @@ verb_join() {
   reload_units
   # `found` may have started it on the files of an earlier attempt.
   if [[ " ${changes[*]} " == *" ${setting[etcd_credentials]}/"* && -e $state/founded ]]; then systemctl restart etcd; fi
-  systemctl start containerd
+  # The operating system's own may be running.
+  systemctl restart containerd
   if is_control_plane; then
     seed_kubelet_certificate
     enter_etcd

@@ -17,5 +17,6 @@ verb_objects() {
   begin_cluster_command
   read_nodes
   tokens
+  extend_inventory
   apply "the cluster's objects" "$objects"
 }

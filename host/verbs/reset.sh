@@ -8,7 +8,7 @@ verb_reset() {
   fi
   load_plan "$state/current"
   # A member that the roster has removed gets no answer.
-  if is_control_plane && [[ $(etcdctl get "$established_key" --print-value-only 2>/dev/null) ]]; then
+  if is_control_plane && is_established; then
     fail "$node is still a voting member of etcd, and was left alone. Run pulumi up to its end, which removes it first."
   fi
   erase_host

@@ -3,6 +3,7 @@
 
 roll_back() {
   local service pid replaced recovered=yes
+  [[ $state/current -ef $generation || -e $state/journal.committed ]] || restore_sysctls
   [[ -e $state/journal ]] || return 0
   say "Rolling back"
   finish_journal
@@ -66,8 +67,8 @@ verb_roll() {
   if [[ $to_restart ]]; then
     take_stock
     if [[ $to_restart == *" etcd "* && ${healthy_before[etcd]-} ]]; then refuse_to_cost_quorum; fi
-    prepare_system
     on_failure=roll_back
+    prepare_system
     begin_journal
     for service in "${services[@]}"; do roll_service "$service"; done
     commit_journal
@@ -79,4 +80,6 @@ verb_roll() {
   for service in $(services_of_kind unit); do wait_unless_done "$service"; done
   if [[ -e $state/starting ]]; then first_start_of_control_plane; fi
   for service in $(services_of_kind pod check); do wait_unless_done "$service"; done
+  record_kubelet_config
+  fact config-version "$(live_version)"
 }

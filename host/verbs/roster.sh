@@ -11,6 +11,8 @@ expect_node() {
 wait_for_staged_nodes() {
   local name waiting=()
   read_nodes
+  # The user's own network may come only after this command.
+  [[ $has_pod_network == true ]] || return 0
   for name in "${expected[@]}"; do
     if [[ ${node_generation[$name]-} != "${wanted_generation[$name]}" && ${node_ready[$name]-} != True ]]; then waiting+=("node/$name"); fi
   done
@@ -72,7 +74,7 @@ remove_departed() {
 # wait_for_addon ADDON KUBECTL_ARGUMENT...
 wait_for_addon() {
   if [[ " ${node_ready[*]} " == *' False '* || " ${node_ready[*]} " == *' Unknown '* ]]; then
-    say "Not waiting for $1, as some nodes are down."
+    say "Not waiting for $1, as some nodes are not Ready."
     return
   fi
   say "Waiting up to $timeout s for $1"
@@ -83,15 +85,25 @@ wait_for_addon() {
 
 # Any earlier, both replicas would land on one node, and hang on a connection that kube-proxy cannot yet serve.
 start_dns() {
-  until_deadline "kube-proxy on $node" probe_http "$service_proxy_probe" || true
+  [[ -z $service_proxy_probe ]] || until_deadline "kube-proxy on $node" probe_http "$service_proxy_probe" || true
   apply "the DNS server" "$late_objects"
 }
 
+# A new Deployment serves with one replica. An update must reach them all, or a bad one would pass for good.
+wait_for_dns() {
+  local addon until=(wait --for condition=Available)
+  if is_established; then until=(rollout status); fi
+  for addon in "${late_addons[@]}"; do wait_for_addon "$addon" "${until[@]}"; done
+}
+
 verb_roster() {
-  local addon expected=()
+  local addon name expected=()
   local -A wanted_generation=() wanted_taints=() wanted_object=()
   begin_cluster_command
   expected_nodes
+  extend_inventory
+  # Nodes may need some of these to be Ready, while others may need Ready nodes.
+  [[ -z $manifests ]] || apply_once "$manifests" 2>/dev/null || true
   wait_for_staged_nodes
   start_dns
   await "used tokens to be deleted" kubectl --namespace kube-system delete secrets --wait=false \
@@ -99,8 +111,11 @@ verb_roster() {
   update_nodes
   remove_departed
   for addon in "${network_addons[@]}"; do wait_for_addon "$addon" rollout status; done
-  for addon in "${late_addons[@]}"; do wait_for_addon "$addon" wait --for condition=Available; done
+  wait_for_dns
+  apply "the manifests" "$manifests"
+  prune_objects
   await "etcd to answer" etcdctl put "$established_key" yes
+  for name in "${expected[@]}"; do if [[ ${node_ready[$name]-} == True ]]; then fact "ready.$name" yes; fi; done
 }
 
 # The command's delete, which only `destroy` runs. With no quorum there is none left for a reset to cost.

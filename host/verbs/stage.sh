@@ -21,5 +21,6 @@ verb_stage() {
 
   fact nonce "$nonce"
   if has_etcd_data; then fact etcd-data yes; fi
-  if ! is_control_plane && [[ ! -e $root${setting[kubelet_certificate]} ]]; then fact needs-token yes; fi
+  fact time "$(printf '%(%s)T')"
+  if [[ -e $root${setting[kubelet_certificate]} ]]; then fact kubelet-certificate "$(kubelet_certificate)"; fi
 }

@@ -7,6 +7,8 @@ import { condaPrefix } from "./conda";
 export interface GoRecipe {
   /** Modules, as `path@version`. */
   requires: string[];
+  /** As `path=path@version`. */
+  replaces?: string[];
   /** The package to build for each binary. */
   binaries: Record<string, string>;
   /** Source of a main package, which `binaries` names as ".". */
@@ -16,6 +18,8 @@ export interface GoRecipe {
   tags?: string[];
   /** Whether it has C code, and so needs a C compiler. */
   cgo?: boolean;
+  /** Compiles sooner, for a program that runs once. */
+  unoptimized?: boolean;
 }
 
 const GO_MINOR = 26;
@@ -34,12 +38,18 @@ export function goBinaries(name: string, recipe: GoRecipe): Promise<string> {
     const env = { CGO_ENABLED: recipe.cgo ? "1" : "0", GOFLAGS: "-buildvcs=false -mod=mod", GOWORK: "off" };
     const options = { cwd, env };
     await run([go, "mod", "init", "build"], options);
-    await run([go, "mod", "edit", ...recipe.requires.map((module) => `-require=${module}`)], options);
+    const edits = [
+      ...recipe.requires.map((module) => `-require=${module}`),
+      ...(recipe.replaces ?? []).map((replacement) => `-replace=${replacement}`),
+    ];
+    await run([go, "mod", "edit", ...edits], options);
     if (recipe.main) await writeFile(join(cwd, "main.go"), recipe.main);
     const variables = Object.entries(recipe.variables ?? {}).map(([variable, value]) => `-X ${variable}=${value}`);
     const linker = ["-s -w", ...(recipe.cgo ? ["-extldflags=-static"] : []), ...variables].join(" ");
+    const build = [go, "build", `-tags=${recipe.tags ?? ""}`, "-ldflags", linker];
+    if (recipe.unoptimized) build.push("-gcflags=all=-N -l -dwarf=false");
     for (const [binary, goPackage] of Object.entries(recipe.binaries)) {
-      await run([go, "build", `-tags=${recipe.tags ?? ""}`, "-ldflags", linker, "-o", binary, goPackage], options);
+      await run([...build, "-o", binary, goPackage], options);
     }
   });
 }

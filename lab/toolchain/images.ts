@@ -4,7 +4,8 @@ import { ARCHITECTURE } from "../paths";
 import { run } from "../shell";
 import { cached, sha256 } from "./cache";
 import { containerBase } from "./debian";
-import { coreDns, etcd, flannel, kubernetes, VERSIONS } from "./programs";
+import { IN_IMAGES, kubernetes } from "./kubernetes";
+import { coreDns, etcd, flannel, VERSIONS } from "./programs";
 
 interface Image {
   /** A binary that the image adds to the base, and the directory that upstream's image has it in. */
@@ -64,15 +65,11 @@ async function addImage(
 /** The registry's content: `blobs/<digest>`, and `tags/<name>:<tag>` holding a manifest's digest. */
 export async function images(kubernetesVersion: string): Promise<string> {
   const base = await containerBase();
-  const prefix = await kubernetes(kubernetesVersion);
-  const components = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"];
+  const programs = await kubernetes(kubernetesVersion);
   const pause = { entrypoint: ["sleep", "inf"] };
   const table: Record<string, Image> = {
     ...Object.fromEntries(
-      components.map((name) => [
-        `${name}:v${kubernetesVersion}`,
-        { binary: [join(prefix, "bin", name), "usr/local/bin"] },
-      ]),
+      IN_IMAGES.map((name) => [`${name}:v${kubernetesVersion}`, { binary: [join(programs, name), "usr/local/bin"] }]),
     ),
     [`coredns/coredns:v${VERSIONS.coreDns}`]: {
       binary: [join(await coreDns(), "coredns"), "."],

@@ -14,11 +14,6 @@ export const VERSIONS = {
   terraformTls: "4.3.0",
 };
 
-export function kubernetes(version: string): Promise<string> {
-  const packages = ["server", "node", "client"].map((part) => `kubernetes-${part}=${version}`);
-  return condaPrefix(`kubernetes-${version}`, packages);
-}
-
 export function runc(): Promise<string> {
   const module = "github.com/opencontainers/runc";
   return goBinaries("runc", {

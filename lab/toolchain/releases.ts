@@ -3,7 +3,9 @@ import { basename, dirname, join } from "node:path";
 import { ARCHITECTURE } from "../paths";
 import { run } from "../shell";
 import { cached, sha256 } from "./cache";
-import { containerd, etcd, kubernetes, runc, cniPlugins, CNI_PLUGINS, VERSIONS } from "./programs";
+import { containerBase } from "./debian";
+import { kubernetes } from "./kubernetes";
+import { containerd, etcd, runc, cniPlugins, CNI_PLUGINS, VERSIONS } from "./programs";
 
 export interface Releases {
   /** Served by the mirror: each file at upstream's host and path, with a checksum file of upstream's name. */
@@ -30,6 +32,7 @@ function archive(source: string, folder: string, files: string[]): Release["writ
 export async function releases(kubernetesVersion: string): Promise<Releases> {
   const sources = {
     kubernetes: await kubernetes(kubernetesVersion),
+    base: await containerBase(),
     runc: await runc(),
     cniPlugins: await cniPlugins(),
     etcd: await etcd(),
@@ -37,7 +40,7 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
   };
   const kubernetesBinary = (name: string): Release => ({
     path: `dl.k8s.io/release/v${kubernetesVersion}/bin/linux/${ARCHITECTURE}/${name}`,
-    write: (target) => copyFile(join(sources.kubernetes, "bin", name), target),
+    write: (target) => copyFile(join(sources.kubernetes, name), target),
     checksumFile: `${name}.sha256`,
   });
   const etcdFolder = `etcd-v${VERSIONS.etcd}-linux-${ARCHITECTURE}`;
@@ -48,6 +51,12 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
     kubectl: kubernetesBinary("kubectl"),
     // For the benchmark.
     kubeadm: kubernetesBinary("kubeadm"),
+    // For tests of `host.binaries`.
+    tool: {
+      path: "tools/busybox",
+      write: (target) => copyFile(join(sources.base, "bin/busybox"), target),
+      checksumFile: "busybox.sha256",
+    },
     etcd: {
       path: github("etcd-io/etcd", VERSIONS.etcd, `${etcdFolder}.tar.gz`),
       write: archive(sources.etcd, etcdFolder, ["etcd", "etcdctl", "etcdutl"]),

@@ -18,11 +18,22 @@ export async function peek<T>(output: pulumi.Output<T>): Promise<Peeked<T>> {
   return { known, isSecret };
 }
 
-function replaceLate(value: unknown, replace: (late: unknown) => unknown): unknown {
-  if (pulumi.Output.isInstance(value) || value instanceof Promise) return replace(value);
-  if (Array.isArray(value)) return value.map((entry) => replaceLate(entry, replace));
-  if (!isMap(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, replaceLate(entry, replace)]));
+function isLate(value: unknown): boolean {
+  return pulumi.Output.isInstance(value) || value instanceof Promise;
+}
+
+/** What one field depends on: the field alone, unless the whole argument is an Output. */
+export function fieldOf(argument: unknown, field: string): unknown {
+  return isMap(argument) && !isLate(argument) ? argument[field] : argument;
+}
+
+/** A value that holds itself is passed on as it is, for validation to refuse. */
+function replaceLate(value: unknown, replace: (late: unknown) => unknown, parents: unknown[] = []): unknown {
+  if (isLate(value)) return replace(value);
+  if (typeof value !== "object" || value === null || parents.includes(value)) return value;
+  const path = [...parents, value];
+  if (Array.isArray(value)) return value.map((entry) => replaceLate(entry, replace, path));
+  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, replaceLate(entry, replace, path)]));
 }
 
 export function refuseProblems(subject: string, problems: Problem[]): void {

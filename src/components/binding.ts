@@ -3,6 +3,9 @@ import { X509Certificate } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { File, Reference } from "../renderers/file";
 import { filesOf, type Generation } from "../renderers/generation";
+import type { KubernetesObject } from "../renderers/objects/object";
+import { toYaml } from "../renderers/serialize";
+import { identityOfObject } from "../spec/schema/manifests";
 import { peek } from "./arguments";
 import { fingerprint } from "./derived-secrets";
 
@@ -18,7 +21,7 @@ function shownAs({ content }: File): Reference["shownAs"] {
 }
 
 /** Pulumi's mocks give no PEM, and so no certificates. */
-function certificatesIn(pem = ""): X509Certificate[] {
+export function certificatesIn(pem = ""): X509Certificate[] {
   return (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).map(
     (block) => new X509Certificate(block),
   );
@@ -73,12 +76,26 @@ export async function previewFiles(
   return Object.fromEntries(entries);
 }
 
+/** Users' objects, by kind, namespace and name. A Secret's content never shows. */
+export async function previewManifests(
+  manifests: pulumi.Output<KubernetesObject[]>,
+  key: pulumi.Output<string>,
+): Promise<pulumi.Input<object>> {
+  const { known, isSecret } = await peek(manifests);
+  if (!known) return pulumi.unsecret(manifests.apply(() => ({})));
+  const entries = known.value.map((object) => [
+    identityOfObject(object),
+    conceal(pulumi.output(toYaml(object)), key, isSecret || object.kind === "Secret"),
+  ]);
+  return Object.fromEntries(entries);
+}
+
 export function previewBinaries({ downloads }: Generation): Record<string, string> {
   const entries = downloads.map(({ name, version, sources }) => {
     const digests = sources.map(
       ({ architecture, sha256 }) => `${architecture} ${sha256?.slice(0, 12) ?? "by checksum file"}`,
     );
-    return [name, `${version} (${digests.join(", ")})`];
+    return [name, `${version} (${digests.join(", ")})`.trim()];
   });
   return Object.fromEntries(entries);
 }

@@ -1,10 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { foundData, objectsData, rosterData } from "../renderers/commands";
-import { type ClusterObjects, nameOf, renderObjects } from "../renderers/objects";
+import { type ClusterObjects, nameOf, renderManifests, renderObjects } from "../renderers/objects";
+import type { KubernetesObject } from "../renderers/objects/object";
 import { toYaml } from "../renderers/serialize";
+import { previewManifests } from "./binding";
 import type { Node } from "./node";
 import type { ClusterPki } from "./pki";
-import { type Call, remote } from "./remote";
+import { type Call, type Command, remote } from "./remote";
 import type { Settings } from "./settings";
 
 function previewObjects({ early, late }: ClusterObjects): Record<string, string> {
@@ -14,6 +16,7 @@ function previewObjects({ early, late }: ClusterObjects): Record<string, string>
 /** The commands that run once for the whole cluster, on its first control plane. Its input shows the add-ons in previews. */
 export class ClusterCommands extends pulumi.ComponentResource {
   private readonly rendered: pulumi.Output<ClusterObjects>;
+  private readonly manifests: pulumi.Output<KubernetesObject[]>;
 
   constructor(
     private readonly prefix: string,
@@ -22,13 +25,19 @@ export class ClusterCommands extends pulumi.ComponentResource {
     private readonly nodes: Node[],
     parent: pulumi.Resource,
   ) {
-    const rendered = settings.cluster.apply(renderObjects);
-    super("kubestrap:index:ClusterObjects", prefix, { manifests: rendered.apply(previewObjects) }, { parent });
+    const rendered = pulumi.all([settings.cluster, settings.pools]).apply((specs) => renderObjects(...specs));
+    const manifests = settings.manifests.apply(renderManifests);
+    const shown = {
+      objects: rendered.apply(previewObjects),
+      manifests: previewManifests(manifests, pki.fingerprintKey),
+    };
+    super("kubestrap:index:ClusterObjects", prefix, shown, { parent });
+    this.manifests = manifests;
     this.rendered = rendered;
     this.registerOutputs();
   }
 
-  found(after: pulumi.Resource[]): pulumi.CustomResource {
+  found(after: pulumi.Resource[]): Command {
     const reports = this.nodes.filter(({ nodeName }) => this.settings.shape.controlPlanes.includes(nodeName));
     const hasData = pulumi.all(reports.map(({ facts }) => facts.hasEtcdData)).apply((found) => found.includes(true));
     const data = pulumi
@@ -37,15 +46,15 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return this.run({ verb: "found", undo: "unfound", once: true, data }, after);
   }
 
-  objects(after: pulumi.Resource[]): pulumi.CustomResource {
+  objects(after: pulumi.Resource[]): Command {
     const nodes = this.nodes.map(({ nodeName: name, target, facts }) =>
       pulumi
         .all([target, facts, this.pki.credentials[name]?.["bootstrap-token"]])
-        .apply(([{ address }, { nonce, needsToken }, token]) => ({
+        .apply(([{ address }, { nonce, needsCertificate }, token]) => ({
           name,
           address,
           nonce,
-          token: needsToken ? token : undefined,
+          token: needsCertificate ? token : undefined,
         })),
     );
     const data = pulumi
@@ -54,12 +63,12 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return this.run({ verb: "objects", data }, after);
   }
 
-  roster(after: pulumi.Resource[]): pulumi.CustomResource {
+  roster(after: pulumi.Resource[]): Command {
     const nodes = this.nodes.map(({ nodeName: name, facts }) =>
       pulumi.all([facts, this.settings.metadata(name)]).apply(([{ nonce }, metadata]) => ({ name, nonce, metadata })),
     );
     const data = pulumi
-      .all([this.first.target, this.rendered, pulumi.all(nodes)])
+      .all([this.first.target, this.rendered, this.manifests, pulumi.all(nodes)])
       .apply((values) => rosterData(...values));
     return this.run({ verb: "roster", undo: "teardown", data }, after);
   }
@@ -68,7 +77,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return this.nodes.find(({ nodeName }) => nodeName === this.settings.shape.controlPlanes[0])!;
   }
 
-  private run(call: Omit<Call, "ssh">, after: pulumi.Resource[]): pulumi.CustomResource {
+  private run(call: Omit<Call, "ssh">, after: pulumi.Resource[]): Command {
     return remote(`${this.prefix}/${call.verb}`, { ...call, ssh: this.first.ssh }, this, after);
   }
 }

@@ -7,6 +7,7 @@ import { Node } from "./node";
 import { ClusterPki } from "./pki";
 import { barrier } from "./remote";
 import { Settings } from "./settings";
+import { type NodeStatus, statusOf } from "./status";
 
 // Kept off the class, where Pulumi would take it for an output.
 const providers = new WeakMap<Cluster, { name: string; provider?: Provider }>();
@@ -19,8 +20,10 @@ export class Cluster extends pulumi.ComponentResource {
   readonly endpoint: pulumi.Output<string>;
   /** The Kubernetes CA, as PEM. */
   readonly caCertificate: pulumi.Output<string>;
-  /** Arrives once the nodes are Ready, and the pod network and DNS run. */
+  /** Arrives once the nodes are Ready, and the pod network and DNS run. With flannel off, once the nodes have registered. */
   readonly ready: pulumi.Output<boolean>;
+  /** By node name. */
+  readonly nodes: pulumi.Output<Record<string, NodeStatus>>;
   /** When the first certificate expires, in RFC 3339 form. Any `up` in the 120 days before then renews it. */
   readonly certificatesExpireAt: pulumi.Output<string>;
 
@@ -55,12 +58,13 @@ export class Cluster extends pulumi.ComponentResource {
     const serving = [objects, ...controlPlaneJoins, ...workerJoins.values()].map(({ id }) => id);
     this.kubeconfig = pulumi.all([pki.kubeconfig, ...serving]).apply(([kubeconfig]) => kubeconfig!);
     this.ready = roster.id.apply(() => true);
+    this.nodes = statusOf(nodes, roster);
     this.endpoint = pki.endpoint;
     this.caCertificate = pki.caCertificate;
     this.certificatesExpireAt = pki.certificatesExpireAt;
     providers.set(this, { name });
     const { kubeconfig, endpoint, caCertificate, ready, certificatesExpireAt } = this;
-    this.registerOutputs({ kubeconfig, endpoint, caCertificate, ready, certificatesExpireAt });
+    this.registerOutputs({ kubeconfig, endpoint, caCertificate, ready, certificatesExpireAt, nodes: this.nodes });
   }
 
   /** A provider for resources in this cluster, made on first use. New credentials or a new endpoint never replace it. */

@@ -4,9 +4,10 @@ import { renderGeneration } from "../renderers/generation";
 import { shortHash } from "../renderers/serialize";
 import { identityOf } from "../spec/resolve";
 import { bindContents, previewBinaries, previewFiles, type Values } from "./binding";
+import { type Facts, factsIn, parseFacts } from "./facts";
 import { HOST_PROGRAM } from "./payload";
 import type { ClusterPki } from "./pki";
-import { type Call, type Facts, parseFacts, remote } from "./remote";
+import { type Call, type Command, remote } from "./remote";
 import type { Settings } from "./settings";
 
 /** One host. Its inputs exist only to be read in previews, and its commands do the work. */
@@ -16,6 +17,7 @@ export class Node extends pulumi.ComponentResource {
   readonly staged: pulumi.CustomResource;
   readonly facts: pulumi.Output<Facts>;
   private readonly prefix: string;
+  private rolled?: Command;
 
   constructor(
     clusterName: string,
@@ -61,7 +63,9 @@ export class Node extends pulumi.ComponentResource {
       );
     const stage = remote(`${prefix}/stage`, { ssh: this.ssh, verb: "stage", data }, this, []);
     this.staged = stage;
-    this.facts = stage.stdout.apply(parseFacts);
+    this.facts = pulumi
+      .all([stage.stdout, pki.caCertificate])
+      .apply(([stdout, ca]) => parseFacts(stdout, nodeName, ca));
     this.registerOutputs();
   }
 
@@ -69,13 +73,24 @@ export class Node extends pulumi.ComponentResource {
   join(after: pulumi.Resource[], controlPlanes: Node[] = []): pulumi.CustomResource {
     const peers = controlPlanes.filter((peer) => peer !== this);
     const data = pulumi
-      .all([this.target, this.facts.nonce, pulumi.all(peers.map(({ target }) => target.address))])
+      .all([
+        this.target,
+        this.facts.nonce,
+        pulumi.all(peers.map(({ target }) => target.address)),
+        this.facts.unusableCertificate,
+      ])
       .apply((values) => joinData(...values));
     return remote(`${this.prefix}/join`, { ssh: this.ssh, verb: "join", undo: "reset", data }, this, after);
   }
 
   roll(after: pulumi.Resource[]): pulumi.CustomResource {
     const data = pulumi.all([this.target, this.facts.nonce]).apply((values) => rollData(...values));
-    return remote(`${this.prefix}/roll`, { ssh: this.ssh, verb: "roll", data }, this, after);
+    this.rolled = remote(`${this.prefix}/roll`, { ssh: this.ssh, verb: "roll", data }, this, after);
+    return this.rolled;
+  }
+
+  /** Needs `roll` to have been called. */
+  configVersion(): pulumi.Output<string> {
+    return this.rolled!.stdout.apply((stdout) => factsIn(stdout).get("config-version") ?? "");
   }
 }

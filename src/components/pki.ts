@@ -68,9 +68,16 @@ export class ClusterPki extends pulumi.ComponentResource {
     };
     const ownNames = (node: string): pulumi.Output<string[]> =>
       input.derive([args.nodes[node]!.address], (value) => [node, resolveIdentity(value, node).address]);
+    const kubeletNames = (node: string): pulumi.Output<string[]> => {
+      const secondary = input.derive(
+        [args.nodes[node]!.secondaryAddress],
+        (value) => resolveIdentity(value, node).secondaryAddress ?? [],
+      );
+      return pulumi.all([ownNames(node), secondary]).apply((lists) => lists.flat());
+    };
     const everyNode = (node: string): Credentials => ({
       "kubernetes-ca.bundle": authorities["kubernetes-ca"].bundle,
-      ...named("kubelet-server", leaf(`${node}/kubelet-server`, profiles.kubeletServer(node), ownNames(node))),
+      ...named("kubelet-server", leaf(`${node}/kubelet-server`, profiles.kubeletServer(node), kubeletNames(node))),
     });
 
     const shared: Credentials = Object.assign(
@@ -83,7 +90,8 @@ export class ClusterPki extends pulumi.ComponentResource {
       encryptionKeys(name, this),
       ...Object.entries(profiles.SHARED_LEAVES).map(([path, profile]) => named(path, leaf(path, profile))),
     );
-    const apiNames = input.derive([args.endpoint, args.network], (value) => [
+    const apiNames = input.derive([args.endpoint, args.extraSans, args.network], (value) => [
+      ...(value.extraSans ?? []),
       ...profiles.apiServiceNames(resolveNetwork(value)),
       ...(value.endpoint ? [value.endpoint.host] : []),
     ]);

@@ -1,7 +1,9 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import type { SshSpec } from "../spec/ssh-schema";
+import type { SshSpec } from "../spec/schema/ssh";
 import { commandLine, payload } from "./payload";
+
+export type Command = command.remote.Command;
 
 export interface Call {
   ssh: pulumi.Output<SshSpec & { host: string }>;
@@ -21,12 +23,7 @@ function connection(ssh: SshSpec & { host: string }): command.types.input.remote
 }
 
 /** Runs a verb of the host program, again whenever its data or connection changes. It is never replaced. */
-export function remote(
-  name: string,
-  call: Call,
-  parent: pulumi.Resource,
-  after: pulumi.Resource[],
-): command.remote.Command {
+export function remote(name: string, call: Call, parent: pulumi.Resource, after: pulumi.Resource[]): Command {
   const args = {
     connection: call.ssh.apply(connection),
     create: commandLine(call.verb),
@@ -48,24 +45,4 @@ export function remote(
 /** Runs nothing. Depending on it, and not on each of `after`, keeps the number of edges linear. */
 export function barrier(name: string, parent: pulumi.Resource, after: pulumi.Resource[]): pulumi.CustomResource {
   return new command.local.Command(name, {}, { parent, dependsOn: after });
-}
-
-/** What `stage` found on a host. */
-export interface Facts {
-  /** Names the staged generation, and differs on every run. */
-  nonce: string;
-  hasEtcdData: boolean;
-  needsToken: boolean;
-}
-
-/** Reads marked lines only, as login scripts print to the same stream. Pulumi's mocks give no output at all. */
-export function parseFacts(stdout = ""): Facts {
-  const facts = new Map(
-    [...stdout.matchAll(/kubestrap-fact:([\w-]+)=([\w-]+)$/gm)].map(([, name, value]) => [name, value]),
-  );
-  return {
-    nonce: facts.get("nonce") ?? "none",
-    hasEtcdData: facts.has("etcd-data"),
-    needsToken: facts.has("needs-token"),
-  };
 }

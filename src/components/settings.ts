@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterArgs, ClusterPkiArgs, NodeArgs } from "../spec/args";
+import { type ClusterArgs, type ClusterPkiArgs, type NodeArgs, Role } from "../spec/args";
 import * as resolve from "../spec/resolve";
 import type { ClusterInput } from "../spec/schema";
 import { validateCluster } from "../spec/validate";
-import { Arguments } from "./arguments";
+import { Arguments, fieldOf } from "./arguments";
 
 type Resolved<F extends (...args: never[]) => unknown> = pulumi.Output<ReturnType<F>>;
 
@@ -11,6 +11,8 @@ type Resolved<F extends (...args: never[]) => unknown> = pulumi.Output<ReturnTyp
 export class Settings {
   readonly shape: resolve.Shape;
   readonly cluster: pulumi.Output<resolve.ClusterSpec>;
+  readonly pools: pulumi.Output<resolve.PoolSpec[]>;
+  readonly manifests: pulumi.Output<ClusterInput["manifests"]>;
   readonly timeout: pulumi.Output<number>;
   readonly repair: pulumi.Output<string>;
   readonly warnings: Promise<string[]>;
@@ -21,29 +23,37 @@ export class Settings {
     private readonly args: ClusterArgs,
   ) {
     this.input = new Arguments(`Cluster "${name}"`, args, validateCluster);
-    const { kubernetesVersion, network, artifacts, apiServer, scheduler } = args;
+    const { kubernetesVersion, network, artifacts, externalCloudProvider, kubelet, pools } = args;
     this.shape = resolve.resolveShape(this.input.immediate);
     this.cluster = this.input.derive(
-      [kubernetesVersion, network, artifacts, apiServer, scheduler],
+      [kubernetesVersion, network, artifacts, externalCloudProvider],
       resolve.resolveCluster,
     );
+    const kubelets = [kubelet, ...Object.values(pools ?? {}).map((pool) => pool?.kubelet)];
+    this.pools = this.input.derive(
+      kubelets.map((each) => fieldOf(each, "config")),
+      resolve.resolvePools,
+    );
+    this.manifests = this.input.derive([args.manifests], ({ manifests }) => manifests);
     this.timeout = this.input.derive([args.rollout], resolve.resolveTimeout);
     this.repair = this.input.derive([args.repair], ({ repair = "" }) => repair);
     this.warnings = this.input.settled.then(({ warnings }) => warnings);
   }
 
-  poolOf(name: string): string | undefined {
-    return this.input.immediate.nodes?.[name]?.pool;
+  poolOf(name: string): string {
+    return resolve.poolOf(this.input.immediate, name);
   }
 
   identity(name: string): Resolved<typeof resolve.resolveIdentity> {
-    return this.input.derive([this.args.nodes[name]!.address], (input) => resolve.resolveIdentity(input, name));
+    return this.input.derive(this.layers(name, ["address"]), (input) => resolve.resolveIdentity(input, name));
   }
 
   node(name: string): Resolved<typeof resolve.resolveNode> {
+    const { scheduleOnControlPlanes, apiServer, controllerManager, scheduler, etcd, encryption } = this.args;
+    const isControlPlane = this.input.immediate.nodes![name]!.role === Role.ControlPlane;
     const inputs = [
-      this.args.scheduleOnControlPlanes,
-      this.layers(name, ["address", "taints", "kubelet", "containerd"]),
+      this.layers(name, ["address", "secondaryAddress", "providerId", "taints", "host", "kubelet", "containerd"]),
+      isControlPlane ? [scheduleOnControlPlanes, apiServer, controllerManager, scheduler, etcd, encryption] : [],
     ];
     return this.input.derive(inputs, (input) => resolve.resolveNode(input, name));
   }
@@ -60,28 +70,31 @@ export class Settings {
   /** Passed on only once valid, so that a problem is reported once, and under the cluster's name. */
   pki(): ClusterPkiArgs {
     const { args, input } = this;
-    const nodes = Object.entries(input.immediate.nodes!).map(([name, { role }]) => [
-      name,
-      { role, address: this.identity(name).address },
-    ]);
     const checked = <T>(value: pulumi.Input<T> | undefined): pulumi.Output<T> | undefined =>
       value === undefined ? undefined : input.derive([value], () => value as T);
+    const nodes = Object.entries(input.immediate.nodes!).map(([name, { role }]) => [
+      name,
+      { role, address: this.identity(name).address, secondaryAddress: checked(args.nodes[name]!.secondaryAddress) },
+    ]);
     return {
       nodes: Object.fromEntries(nodes),
       clusterName: checked(args.clusterName),
       endpoint: checked(args.endpoint),
-      network: input.derive([args.network], ({ network }) => ({
-        serviceCidrs: network?.serviceCidrs,
-        dnsDomain: network?.dnsDomain,
-      })),
+      extraSans: input.derive([fieldOf(args.apiServer, "extraSans")], ({ apiServer }) => apiServer?.extraSans ?? []),
+      network: input.derive(
+        [fieldOf(args.network, "serviceCidrs"), fieldOf(args.network, "dnsDomain")],
+        ({ network }) => ({
+          serviceCidrs: network?.serviceCidrs,
+          dnsDomain: network?.dnsDomain,
+        }),
+      ),
     };
   }
 
   private layers(name: string, fields: (keyof NodeArgs)[]): unknown[] {
-    const pool = this.poolOf(name);
     const layers: (Partial<NodeArgs> | undefined)[] = [
       this.args,
-      pool ? this.args.pools?.[pool] : undefined,
+      this.args.pools?.[this.poolOf(name)],
       this.args.nodes[name],
     ];
     return layers.flatMap((layer) => fields.map((field) => layer?.[field]));

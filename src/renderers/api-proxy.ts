@@ -1,7 +1,7 @@
 import { API_PORT } from "../spec/addresses";
 import type { ClusterSpec } from "../spec/resolve";
 import type { Service } from "./file";
-import { LOCAL_API } from "./paths";
+import { LOCAL_API } from "../spec/paths";
 import { toLines } from "./serialize";
 import { StaticPod } from "./static-pod";
 
@@ -33,8 +33,8 @@ function haproxyConfig(caPath: string, servers: string[]): string {
 }
 
 /** Gives a worker the API on loopback, from whichever control planes are ready. */
-export function apiProxy({ controlPlanes, artifacts }: ClusterSpec): Service {
-  const pod = new StaticPod("kube-api-proxy");
+export function apiProxy({ controlPlanes, artifacts, minor }: ClusterSpec): Service {
+  const pod = new StaticPod("kube-api-proxy", minor);
   const ca = pod.addCa("ca.crt", "kubernetes-ca");
   const config = pod.add("haproxy.cfg", {
     needs: controlPlanes.map((name) => `address/${name}`),

@@ -1,30 +1,92 @@
-import { type Document, merge } from "../spec/documents";
+// The API server's configuration documents.
+import { ADMISSION_PLUGINS, AUDIT_POLICY, AUTHENTICATION, AUTHORIZATION } from "../spec/document-policies";
+import { type Document, headerOf, valueAt } from "../spec/documents";
 import { activeFirst } from "../spec/keyring";
-import { AUDIT_POLICY } from "../spec/policies";
+import { including, merge } from "../spec/merge";
 import type { ClusterSpec } from "../spec/resolve";
+import type { AdmissionPlugin } from "../spec/schema/admission";
+import { completed } from "./document";
 import type { Reference } from "./file";
 import { toYaml } from "./serialize";
 
-export function auditPolicy(cluster: ClusterSpec): string {
-  const policy = cluster.auditPolicy ?? {
+const API_VERSION = "apiserver.config.k8s.io/v1";
+const HEALTH_PATHS = ["/healthz", "/livez", "/readyz"];
+
+export function auditPolicy(minor: string, given?: Document): string {
+  const policy = given ?? {
     omitStages: ["RequestReceived"],
-    rules: [{ level: "None", nonResourceURLs: ["/healthz*", "/livez*", "/readyz*"] }, { level: "Metadata" }],
+    rules: [{ level: "None", nonResourceURLs: HEALTH_PATHS.map((path) => `${path}*`) }, { level: "Metadata" }],
   };
-  return toYaml(merge<Document>(policy, AUDIT_POLICY.header));
+  return toYaml(completed(AUDIT_POLICY, minor, policy));
 }
 
-/** The first key encrypts. `identity` comes last, or Secrets would be written in clear. */
-export function encryptionConfig({ keyrings }: ClusterSpec): Reference {
+/** The add-ons in kube-system are privileged, so that stays exempt. */
+function podSecurity(given?: Document): Document {
+  const namespaces = including(["kube-system"], (valueAt(given, "exemptions", "namespaces") ?? []) as string[]);
+  const level = valueAt(given, "defaults", "enforce") || "baseline";
+  return merge<Document>({ defaults: { enforce: level, warn: level, audit: level } }, given, {
+    exemptions: { namespaces },
+  });
+}
+
+export function admissionConfig(minor: string, given: AdmissionPlugin[] = []): string {
+  const plugins = including([{ name: "PodSecurity" }], given, ({ name }) => name).flatMap(
+    ({ name = "", configuration }) => {
+      const settings = name === "PodSecurity" ? podSecurity(configuration) : configuration;
+      const rules = ADMISSION_PLUGINS[name];
+      return settings ? [{ name, configuration: { ...settings, ...(rules && headerOf(rules, minor)) } }] : [];
+    },
+  );
+  return toYaml({ apiVersion: API_VERSION, kind: "AdmissionConfiguration", plugins });
+}
+
+/** To upstream, `anonymous` with no conditions means every path. */
+export function authenticationConfig(minor: string, given?: Document): string {
+  const theirs = (valueAt(given, "anonymous", "conditions") ?? []) as { path: string }[];
+  const isEveryPath = valueAt(given, "anonymous", "enabled") && theirs.length === 0;
+  const conditions = including(
+    HEALTH_PATHS.map((path) => ({ path })),
+    theirs,
+    ({ path }) => path,
+  );
+  return toYaml(completed(AUTHENTICATION, minor, given, isEveryPath ? {} : { anonymous: { conditions } }));
+}
+
+export function authorizationConfig(minor: string, given: Document): string {
+  const ours = ["Node", "RBAC"].map((type) => ({ type, name: type.toLowerCase() }));
+  const authorizers = including(ours, (given.authorizers ?? []) as typeof ours, ({ type }) => type);
+  return toYaml(completed(AUTHORIZATION, minor, given, { authorizers }));
+}
+
+/** The API server refuses a list in which a wildcard covers another entry. */
+function withoutOverlaps(resources: string[]): string[] {
+  const wildcardOf = (resource: string): string => `*.${resource.split(".").slice(1).join(".")}`;
+  if (resources.includes("*.*")) return ["*.*"];
+  return [...new Set(resources)].filter(
+    (resource) => resource.startsWith("*") || !resources.includes(wildcardOf(resource)),
+  );
+}
+
+/**
+ * The first provider writes, and any of them reads. Every resource can be read with the keys, so that none is lost when
+ * it leaves the list, or while control planes differ on it.
+ */
+export function encryptionConfig({ keyrings }: ClusterSpec, given: string[] = []): Reference {
   const names = activeFirst(keyrings.encryption);
+  const resources = withoutOverlaps(including(["secrets"], given));
   return {
     needs: names.map((name) => `encryption/${name}`),
     shownAs: "secret",
     render: (...secrets) => {
-      const keys = names.map((name, index) => ({ name, secret: secrets[index] }));
+      const providers = [
+        { secretbox: { keys: names.map((name, index) => ({ name, secret: secrets[index] })) } },
+        { identity: {} },
+      ];
+      const others = resources.includes("*.*") ? [] : [{ resources: ["*.*"], providers: providers.toReversed() }];
       return toYaml({
-        apiVersion: "apiserver.config.k8s.io/v1",
+        apiVersion: API_VERSION,
         kind: "EncryptionConfiguration",
-        resources: [{ resources: ["secrets"], providers: [{ secretbox: { keys } }, { identity: {} }] }],
+        resources: [{ resources, providers }, ...others],
       });
     },
   };

@@ -1,15 +1,17 @@
-import { basename } from "node:path/posix";
+import { basename, dirname } from "node:path/posix";
 import { API_PORT } from "../spec/addresses";
 import type { ClusterSpec, NodeSpec } from "../spec/resolve";
-import { auditPolicy, encryptionConfig } from "./api-server-config";
+import { API_SERVER_FLAGS } from "../spec/flag-policies";
+import { valuesOf } from "../spec/flags";
+import { including } from "../spec/merge";
+import type { ControlPlaneSpec } from "../spec/schema/control-plane";
+import * as documents from "./api-server-config";
 import { LOCAL_ETCD } from "./etcd";
 import { credential, file, keyPair, type Service } from "./file";
 import { clientPair, localKubeconfig } from "./kubeconfig";
-import { ADMIN_KUBECONFIG, CA_BUNDLE, ENCRYPTION_CONFIG, KUBERNETES, LOCAL_API } from "./paths";
-import { type FlagValues, toFlags } from "./serialize";
+import { ADMIN_KUBECONFIG, API_LOGS, CA_BUNDLE, ENCRYPTION_CONFIG, KUBERNETES, LOCAL_API } from "../spec/paths";
+import { type FlagValues, toFlags, withUsersFlags } from "./flags";
 import { localHttps, StaticPod } from "./static-pod";
-
-const LOGS = "/var/log/kube-apiserver";
 
 /** How a component tells requests that came through the aggregation layer. */
 export function frontProxyFlags(pod: StaticPod): FlagValues {
@@ -19,14 +21,48 @@ export function frontProxyFlags(pod: StaticPod): FlagValues {
   };
 }
 
-export function apiServer(cluster: ClusterSpec, node: NodeSpec): Service {
-  const pod = new StaticPod("kube-apiserver");
+type Settings = ControlPlaneSpec["apiServer"];
+
+function accessFlags(
+  pod: StaticPod,
+  minor: string,
+  { admission = [], authentication, authorization }: Settings,
+): FlagValues {
+  return {
+    "enable-bootstrap-token-auth": true,
+    "authentication-config": pod.add("authentication.yaml", documents.authenticationConfig(minor, authentication)),
+    // Compliance scanners look for the flag, so the file is used only on request.
+    "authorization-mode": authorization ? undefined : "Node,RBAC",
+    "authorization-config":
+      authorization && pod.add("authorization.yaml", documents.authorizationConfig(minor, authorization)),
+    "admission-control-config-file": pod.add("admission.yaml", documents.admissionConfig(minor, admission)),
+    "enable-admission-plugins": including(
+      ["NodeRestriction"],
+      admission.map(({ name }) => name),
+    ).join(","),
+  };
+}
+
+/** Ours is always accepted, as running pods hold its tokens. It is not the endpoint, which may change while they live. */
+function issuers({ network }: ClusterSpec, { serviceAccountIssuers = [], flags }: Settings): string[] {
+  const theirs = [...serviceAccountIssuers, ...valuesOf(flags, "service-account-issuer")];
+  return [...new Set([...theirs, `https://kubernetes.default.svc.${network.dnsDomain}`])];
+}
+
+export function apiServer(
+  cluster: ClusterSpec,
+  node: NodeSpec,
+  { apiServer: settings, encryption }: ControlPlaneSpec,
+): Service {
+  const pod = new StaticPod("kube-apiserver", cluster.minor, settings);
+  const accepted = issuers(cluster, settings);
+  const [auditLog = `${API_LOGS}/audit.log`] = valuesOf(settings.flags, "audit-log-path");
   const ca = pod.addCa("ca.crt", "kubernetes-ca");
   const pair = (name: string, certificateFlag: string, keyFlag: string): FlagValues => {
     const base = pod.addPair(name);
     return { [certificateFlag]: `${base}.crt`, [keyFlag]: `${base}.key` };
   };
-  const flags = {
+  const ours = {
     "advertise-address": node.address,
     "secure-port": API_PORT,
     "service-cluster-ip-range": cluster.network.serviceCidr,
@@ -35,19 +71,19 @@ export function apiServer(cluster: ClusterSpec, node: NodeSpec): Service {
     ...pair("apiserver", "tls-cert-file", "tls-private-key-file"),
 
     "client-ca-file": ca,
-    "enable-bootstrap-token-auth": true,
-    "authorization-mode": "Node,RBAC",
-    "enable-admission-plugins": "NodeRestriction",
+    ...accessFlags(pod, cluster.minor, settings),
 
-    // Not the endpoint, which may change while tokens live.
-    "service-account-issuer": `https://kubernetes.default.svc.${cluster.network.dnsDomain}`,
+    "api-audiences": accepted.join(","),
     "service-account-key-file": pod.add("service-account.pub", credential("service-account.bundle", "text")),
     "service-account-signing-key-file": pod.add("service-account.key", credential("service-account.key", "secret")),
 
     "etcd-servers": LOCAL_ETCD,
     "etcd-cafile": pod.addCa("etcd-ca.crt", "etcd-ca"),
     ...pair("apiserver-etcd-client", "etcd-certfile", "etcd-keyfile"),
-    "encryption-provider-config": pod.add(basename(ENCRYPTION_CONFIG), encryptionConfig(cluster)),
+    "encryption-provider-config": pod.add(
+      basename(ENCRYPTION_CONFIG),
+      documents.encryptionConfig(cluster, encryption.resources),
+    ),
 
     "kubelet-certificate-authority": ca,
     "kubelet-preferred-address-types": "InternalIP",
@@ -59,8 +95,8 @@ export function apiServer(cluster: ClusterSpec, node: NodeSpec): Service {
     "requestheader-group-headers": "X-Remote-Group",
     "requestheader-username-headers": "X-Remote-User",
 
-    "audit-policy-file": pod.add("audit-policy.yaml", auditPolicy(cluster)),
-    "audit-log-path": `${LOGS}/audit.log`,
+    "audit-policy-file": pod.add("audit-policy.yaml", documents.auditPolicy(cluster.minor, settings.auditPolicy)),
+    "audit-log-path": auditLog,
     "audit-log-maxage": 30,
     "audit-log-maxbackup": 10,
     "audit-log-maxsize": 100,
@@ -69,6 +105,7 @@ export function apiServer(cluster: ClusterSpec, node: NodeSpec): Service {
     "shutdown-send-retry-after": true,
     "shutdown-watch-termination-grace-period": "2s",
   };
+  const flags = { ...withUsersFlags(ours, settings.flags, API_SERVER_FLAGS), "service-account-issuer": accepted };
   return pod.service({
     image: cluster.artifacts.images.kubeApiserver,
     command: ["kube-apiserver", ...toFlags(flags)],
@@ -78,7 +115,7 @@ export function apiServer(cluster: ClusterSpec, node: NodeSpec): Service {
     // A restart would not bring etcd back.
     liveness: localHttps(API_PORT, "/livez?exclude=etcd"),
     readiness: localHttps(API_PORT, "/readyz"),
-    writable: [LOGS],
+    writable: auditLog === "-" ? [] : [dirname(auditLog)],
     capabilities: ["NET_BIND_SERVICE"],
   });
 }

@@ -1,9 +1,10 @@
 // The data that each verb of the host program takes, as bash statements.
+import { KUBE_PROXY_HEALTH_PORT } from "../spec/document-policies";
 import type { NodeMetadata } from "../spec/resolve";
 import type { Generation } from "./generation";
 import { type ClusterObjects, workloadsIn } from "./objects";
 import { bootstrapToken, TOKEN_HOURS } from "./objects/access";
-import { KUBE_PROXY_HEALTH_PORT } from "./objects/kube-proxy";
+import { inventoryLine } from "./objects/inventory";
 import { nodeObject } from "./objects/node";
 import { type KubernetesObject, OWNER } from "./objects/object";
 import { renderPlan } from "./plan";
@@ -74,8 +75,9 @@ export function foundData(target: Target, nonce: string, clusterHasData: boolean
   return [commandData(target, { nonce, cluster_has_data: clusterHasData })];
 }
 
-export function joinData(target: Target, nonce: string, peers: string[]): string[] {
-  return [commandData(target, { nonce, peers })];
+/** `unusableCertificate` is the kubelet's client certificate as `stage` reported it, if that must be replaced. */
+export function joinData(target: Target, nonce: string, peers: string[], unusableCertificate = ""): string[] {
+  return [commandData(target, { nonce, peers, unusable_certificate: unusableCertificate })];
 }
 
 export function rollData(target: Target, nonce: string): string[] {
@@ -86,20 +88,34 @@ export function objectsData(target: Target, { early }: ClusterObjects, nodes: Jo
   const tokens = nodes.flatMap(({ name, address, nonce, token }) =>
     token ? [call("token", name, address, nonce, toJson(bootstrapToken(name, token)))] : [],
   );
-  const variables = { objects: documents(early), token_hours: TOKEN_HOURS, triggers: nodes.map(({ nonce }) => nonce) };
+  const variables = {
+    objects: documents(early),
+    inventory: early.map(inventoryLine),
+    token_hours: TOKEN_HOURS,
+    triggers: nodes.map(({ nonce }) => nonce),
+  };
   return [commandData(target, variables), define("tokens", tokens)];
 }
 
-export function rosterData(target: Target, { early, late }: ClusterObjects, nodes: RosterEntry[]): string[] {
+export function rosterData(
+  target: Target,
+  objects: ClusterObjects,
+  manifests: KubernetesObject[],
+  nodes: RosterEntry[],
+): string[] {
+  const { early, late, hasPodNetwork, hasServiceProxy } = objects;
   const expected = nodes.map(({ name, nonce, metadata }) =>
     call("expect_node", name, nonce, metadata.taints.join(" "), toJson(nodeObject(name, nonce, metadata))),
   );
   const variables = {
     owner: OWNER.value,
-    service_proxy_probe: `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz`,
+    has_pod_network: hasPodNetwork,
+    service_proxy_probe: hasServiceProxy ? `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz` : "",
     network_addons: workloadsIn(early),
     late_objects: documents(late),
-    late_addons: workloadsIn(late),
+    late_addons: hasPodNetwork && hasServiceProxy ? workloadsIn(late) : [],
+    manifests: documents(manifests),
+    inventory: [...early, ...late, ...manifests].map(inventoryLine),
     triggers: [shortHash(documents(early))],
   };
   return [commandData(target, variables), define("expected_nodes", expected)];

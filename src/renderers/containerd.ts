@@ -1,11 +1,23 @@
-import { merge } from "../spec/documents";
+import { CONTAINERD_CONFIG as POLICY, CRI_IMAGES, CRI_RUNTIME, RUNC_RUNTIME } from "../spec/document-policies";
+import type { Document } from "../spec/documents";
+import { merge } from "../spec/merge";
 import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import { directory, file, type File, type Service } from "./file";
-import { BIN, CNI_BIN, CNI_CONFIGS, CONTAINERD_CONFIG, REGISTRIES, SEARCH_PATH } from "./paths";
-import { sortedEntries, toToml } from "./serialize";
+import {
+  BIN,
+  CNI_BIN,
+  CNI_CONFIGS,
+  CNI_TEMPLATE,
+  CONTAINERD_CONFIG,
+  CONTAINERD_OVERRIDE,
+  REGISTRIES,
+  SEARCH_PATH,
+} from "../spec/paths";
+import { sortedEntries, toLines, toToml } from "./serialize";
 import { ALWAYS_RESTART, unitFile } from "./systemd";
 
-const CNI_TEMPLATE = "/etc/containerd/cni.template";
+/** Where other networks install their plugins: the usual place, and Container-Optimized OS's. */
+export const SHARED_CNI_BINS = ["/opt/cni/bin", "/home/kubernetes/bin"];
 export const CNI_NETWORK = "kubestrap";
 export const CNI_BRIDGE = "cni0";
 
@@ -24,24 +36,28 @@ function cniTemplate(): string {
   return `${JSON.stringify({ cniVersion: "1.0.0", name: CNI_NETWORK, plugins }, null, 2)}\n`;
 }
 
-function config(cluster: ClusterSpec, node: NodeSpec): string {
-  const defaults = {
-    version: 3,
-    imports: ["/etc/containerd/conf.d/*.toml"],
-    // Otherwise a bad setting leaves containerd running, but of no use to the kubelet.
-    required_plugins: ["io.containerd.grpc.v1.cri"],
-    plugins: {
-      "io.containerd.cri.v1.images": {
-        pinned_images: { sandbox: cluster.artifacts.images.pause },
-        registry: { config_path: REGISTRIES },
-      },
-      "io.containerd.cri.v1.runtime": {
-        cni: { bin_dirs: ["/opt/cni/bin", CNI_BIN], conf_dir: CNI_CONFIGS, conf_template: CNI_TEMPLATE },
-        containerd: { runtimes: { runc: { runtime_type: "io.containerd.runc.v2", options: { SystemdCgroup: true } } } },
-      },
+function runtime(given: Document): Document {
+  return (given.runtime_type ?? RUNC_RUNTIME.runtime_type) === RUNC_RUNTIME.runtime_type
+    ? merge<Document>(given, RUNC_RUNTIME)
+    : given;
+}
+
+function config({ artifacts, addons }: ClusterSpec, { containerd: settings }: NodeSpec): string {
+  const cni = {
+    bin_dirs: [...SHARED_CNI_BINS, CNI_BIN],
+    conf_dir: CNI_CONFIGS,
+    conf_template: addons.flannel && CNI_TEMPLATE,
+  };
+  const runtimes = Object.entries({ runc: {}, ...settings.runtimes }).map(([name, given]) => [name, runtime(given)]);
+  const fromOptions = {
+    [CRI_IMAGES]: { pinned_images: { sandbox: artifacts.images.pause } },
+    [CRI_RUNTIME]: {
+      containerd: { default_runtime_name: settings.defaultRuntime, runtimes: Object.fromEntries(runtimes) },
     },
   };
-  return toToml(merge<object>(defaults, node.containerd.config));
+  return toToml(
+    merge<Document>({ plugins: { [CRI_RUNTIME]: { cni } } }, settings.config, { plugins: fromOptions }, POLICY.forced),
+  );
 }
 
 function insecureRegistry(registry: string): File {
@@ -56,12 +72,13 @@ function insecureRegistry(registry: string): File {
 
 export function containerd(cluster: ClusterSpec, node: NodeSpec): Service {
   const restarts = ["containerd"];
+  const command = `${BIN}/containerd --config ${CONTAINERD_CONFIG}`;
   const unit = {
     Unit: { Description: "containerd container runtime", After: "network.target dbus.service", ...ALWAYS_RESTART.Unit },
     Service: {
       Type: "notify",
       Environment: `PATH=${SEARCH_PATH}`,
-      ExecStart: `${BIN}/containerd --config ${CONTAINERD_CONFIG}`,
+      ExecStart: command,
       ...ALWAYS_RESTART.Service,
       Delegate: "yes",
       // Pods outlive a restart.
@@ -79,11 +96,13 @@ export function containerd(cluster: ClusterSpec, node: NodeSpec): Service {
     kind: "unit",
     probe: ["containerd"],
     images: [cluster.artifacts.images.pause],
-    directories: [directory(CNI_CONFIGS), directory("/etc/containerd/conf.d")],
+    directories: [directory(CNI_CONFIGS), directory("/var/lib/cni"), directory("/etc/containerd/conf.d")],
     files: [
       unitFile("containerd", unit),
+      // An operating system that ships containerd may name its own in a drop-in, which would outrank our unit.
+      file(CONTAINERD_OVERRIDE, toLines(["[Service]", "ExecStart=", `ExecStart=${command}`]), { restarts }),
       file(CONTAINERD_CONFIG, config(cluster, node), { restarts }),
-      file(CNI_TEMPLATE, cniTemplate()),
+      ...(cluster.addons.flannel ? [file(CNI_TEMPLATE, cniTemplate())] : []),
       ...registries.map(([registry]) => insecureRegistry(registry)),
     ],
     links: [

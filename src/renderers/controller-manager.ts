@@ -1,15 +1,21 @@
+import { CONTROLLER_MANAGER_FLAGS } from "../spec/flag-policies";
 import { type ClusterSpec, NODE_RANGE_PREFIX } from "../spec/resolve";
+import type { ComponentSpec } from "../spec/schema/control-plane";
 import { controllerAccess, controllerHealth } from "./controller";
 import { credential, type Service } from "./file";
-import { toFlags } from "./serialize";
+import { toFlags, withUsersFlags } from "./flags";
 import { StaticPod } from "./static-pod";
 
-export function controllerManager({ network, artifacts }: ClusterSpec): Service {
-  const pod = new StaticPod("kube-controller-manager");
+export function controllerManager(
+  { network, artifacts, minor, externalCloudProvider }: ClusterSpec,
+  settings: ComponentSpec,
+): Service {
+  const pod = new StaticPod("kube-controller-manager", minor, settings);
   const { ca, kubeconfig, flags: access } = controllerAccess(pod, "controller-manager");
   const flags = {
     kubeconfig,
     ...access,
+    "cloud-provider": externalCloudProvider ? "external" : undefined,
     controllers: "*,tokencleaner",
     // At the default of 20, starting the controllers alone takes five seconds of throttled requests.
     "kube-api-qps": 100,
@@ -30,7 +36,7 @@ export function controllerManager({ network, artifacts }: ClusterSpec): Service 
   };
   return pod.service({
     image: artifacts.images.kubeControllerManager,
-    command: ["kube-controller-manager", ...toFlags(flags)],
+    command: ["kube-controller-manager", ...toFlags(withUsersFlags(flags, settings.flags, CONTROLLER_MANAGER_FLAGS))],
     cpu: "200m",
     ...controllerHealth(10257),
   });

@@ -1,6 +1,6 @@
 // What the controller-manager and the scheduler have in common.
 import { frontProxyFlags } from "./api-server";
-import type { FlagValues } from "./serialize";
+import type { FlagValues } from "./flags";
 import { localHttps, type PodDetails, type StaticPod } from "./static-pod";
 
 /** Adds the component's credentials. Its flags leave it to the API server to decide who may call it. */

@@ -1,36 +1,42 @@
+import { ETCD_FLAGS } from "../spec/flag-policies";
+import { type Flags, itemsIn, valuesOf } from "../spec/flags";
 import type { NodeSpec } from "../spec/resolve";
 import { credential, directory, file, keyPair, type Service } from "./file";
-import { BIN, ETCD_DATA, ETCD_FILES, ETCD_MEMBERSHIP } from "./paths";
-import type { FlagValues } from "./serialize";
-import { ALWAYS_RESTART, flagsFile, unitFile } from "./systemd";
+import { BIN, ETCD_DATA, ETCD_FILES, ETCD_MEMBERSHIP } from "../spec/paths";
+import { type FlagValues, toFlags, withUsersFlags } from "./flags";
+import { ALWAYS_RESTART, unitFile, wordsFile } from "./systemd";
 
 export const LOCAL_ETCD = "https://127.0.0.1:2379";
 const METRICS = "http://127.0.0.1:2381";
 
 /** No peer is named here, so a new member restarts no other. */
-function flags({ name, address }: NodeSpec): FlagValues {
+function flags({ name, address }: NodeSpec, theirs?: Flags): string[] {
+  const coversLoopback = itemsIn(valuesOf(theirs, "listen-metrics-urls")).some((url) =>
+    /^http:..(0.0.0.0|\[::\]):2381$/.test(url),
+  );
   const tls = (prefix: string): FlagValues => ({
     [`${prefix}cert-file`]: `${ETCD_FILES}/server.crt`,
     [`${prefix}key-file`]: `${ETCD_FILES}/server.key`,
     [`${prefix}trusted-ca-file`]: `${ETCD_FILES}/ca.crt`,
     [`${prefix}client-cert-auth`]: true,
   });
-  return {
+  const ours = {
     name,
     "data-dir": ETCD_DATA,
     "advertise-client-urls": `https://${address}:2379`,
     "listen-client-urls": `${LOCAL_ETCD},https://${address}:2379`,
     "initial-advertise-peer-urls": `https://${address}:2380`,
     "listen-peer-urls": `https://${address}:2380`,
-    "listen-metrics-urls": METRICS,
-    "feature-gates": "InitialCorruptCheck=true",
+    "listen-metrics-urls": coversLoopback ? undefined : METRICS,
+    "feature-gates": { InitialCorruptCheck: true },
     "watch-progress-notify-interval": "5s",
     ...tls(""),
     ...tls("peer-"),
   };
+  return toFlags(withUsersFlags(ours, theirs, ETCD_FLAGS));
 }
 
-export function etcd(node: NodeSpec): Service {
+export function etcd(node: NodeSpec, settings: { flags?: Flags }): Service {
   const restarts = ["etcd"];
   const unit = {
     Unit: {
@@ -62,7 +68,7 @@ export function etcd(node: NodeSpec): Service {
     directories: [directory(ETCD_FILES, 0o750, "root", "etcd"), directory(ETCD_DATA, 0o700, "etcd")],
     files: [
       unitFile("etcd", unit),
-      file(`${ETCD_FILES}/flags.env`, flagsFile("FLAGS", flags(node)), { restarts }),
+      file(`${ETCD_FILES}/flags.env`, wordsFile("FLAGS", flags(node, settings.flags)), { restarts }),
       file(`${ETCD_FILES}/ca.crt`, credential("etcd-ca.bundle", "certificate"), {
         mode: 0o400,
         owner: "etcd",

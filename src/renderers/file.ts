@@ -1,5 +1,3 @@
-import type { BinaryName } from "../spec/artifacts";
-
 /** Content made from values that only a component has: keys, certificates and other nodes' addresses. */
 export interface Reference {
   /** The names of those values. */
@@ -22,7 +20,7 @@ export interface File {
 /** A symbolic link to a download, or to a file within it. */
 export interface Link {
   path: string;
-  download: BinaryName;
+  download: string;
   member: string;
   restarts: string[];
 }
@@ -60,6 +58,11 @@ export function file(path: string, content: File["content"], options: FileOption
 
 export function directory(path: string, mode = 0o755, owner = "root", group = owner): Directory {
   return { path, mode, owner, group };
+}
+
+/** Text that previews never show, whether or not the user marked it as a secret. */
+export function confidential(text: string): Reference {
+  return { needs: [], shownAs: "secret", render: () => text };
 }
 
 export function credential(name: string, shownAs: Reference["shownAs"]): Reference {

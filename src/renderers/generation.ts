@@ -1,18 +1,19 @@
-import { Role } from "../spec/args";
 import type { Download } from "../spec/artifacts";
-import type { ClusterSpec, NodeSpec } from "../spec/resolve";
+import type { Addons, ClusterSpec, NodeSpec } from "../spec/resolve";
 import { minorOf } from "../spec/versions";
 import { apiProxy } from "./api-proxy";
 import { administrator, apiServer } from "./api-server";
-import { CNI_BRIDGE, CNI_NETWORK, containerd } from "./containerd";
+import { CNI_BRIDGE, CNI_NETWORK, containerd, SHARED_CNI_BINS } from "./containerd";
 import { controllerManager } from "./controller-manager";
 import { etcd } from "./etcd";
 import type { File, Service } from "./file";
-import { kubeletConfig } from "./kubelet-config";
+import { hostExtras, toolDownloads } from "./host-extras";
+import { configRecord, kubeletConfig } from "./kubelet-config";
+import { KUBELET_NAMESPACE } from "./kubelet-container";
 import { kubelet, registration } from "./kubelet-service";
-import * as paths from "./paths";
+import * as paths from "../spec/paths";
 import { scheduler } from "./scheduler";
-import { system } from "./system";
+import { kernelModules, sysctls, system } from "./system";
 
 /** All that one host runs at one time. */
 export interface Generation {
@@ -20,6 +21,8 @@ export interface Generation {
   services: Service[];
   downloads: Download[];
   images: string[];
+  modules: string[];
+  sysctls: [name: string, value: string][];
   /** Arguments that the host refuses to change, by name. */
   fixed: Record<string, string>;
   /** What the host program needs to know, by its name there. */
@@ -37,39 +40,62 @@ const LEFTOVERS = [
 
 const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
 
+/** The second is for Container-Optimized OS, whose /opt is read-only. */
+const BIN_DIRS = ["/opt/kubestrap", "/home/kubernetes/bin/kubestrap"];
+
 function servicesOf(cluster: ClusterSpec, node: NodeSpec): Service[] {
-  const base = [system(node), containerd(cluster, node)];
-  if (node.role === Role.Worker) return [...base, apiProxy(cluster), kubelet(cluster, node), registration(node)];
+  const base = [system(node), hostExtras(cluster, node), containerd(cluster, node)];
+  const settings = node.controlPlane;
+  if (!settings) return [...base, apiProxy(cluster), kubelet(cluster, node), registration(node)];
   const controlPlane = [
     administrator(),
-    etcd(node),
-    apiServer(cluster, node),
-    controllerManager(cluster),
-    scheduler(cluster),
+    etcd(node, settings.etcd),
+    apiServer(cluster, node, settings),
+    controllerManager(cluster, settings.controllerManager),
+    scheduler(cluster, settings.scheduler),
   ];
   return [...base, ...controlPlane, kubelet(cluster, node)];
+}
+
+function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
+  // Deleting a table that is not there would fail them both.
+  const deletions = FLANNEL_TABLES.map((table) => `add table ${table}; delete table ${table};`);
+  return [
+    ...(addons.kubeProxy ? [[images.kubeProxy, "/usr/local/bin/kube-proxy", "--cleanup"]] : []),
+    ...(addons.flannel ? [[images.flannel, "nft", ...deletions]] : []),
+  ];
 }
 
 export function renderGeneration(cluster: ClusterSpec, node: NodeSpec): Generation {
   const { images, downloads } = cluster.artifacts;
   const services = servicesOf(cluster, node);
   const linked = new Set(services.flatMap(({ links = [] }) => links.map(({ download }) => download)));
+  const addons = Object.keys(cluster.addons) as (keyof Addons)[];
+  const { failCgroupV1, resolvConf } = kubeletConfig(cluster, node);
   return {
     services,
-    downloads: [...linked].sort().map((name) => downloads[name]),
-    images: [...services.flatMap((service) => service.images ?? []), images.kubeProxy, images.flannel, images.coreDns],
+    downloads: [...Object.values(downloads), ...toolDownloads(node)].filter(({ name }) => linked.has(name)),
+    images: [...services.flatMap((service) => service.images ?? []), ...addons.map((addon) => images[addon])],
+    modules: kernelModules(node),
+    sysctls: sysctls(node),
     fixed: {
       role: node.role,
       "kubernetesVersion's minor": minorOf(cluster.kubernetesVersion),
       "network.podCidrs": cluster.network.podCidr,
       "network.serviceCidrs": cluster.network.serviceCidr,
       "network.dnsDomain": cluster.network.dnsDomain,
+      "network.flannel.enabled": String(addons.includes("flannel")),
+      ...(node.providerId && { providerId: node.providerId }),
     },
     settings: {
       accounts: paths.ACCOUNTS,
       admin_kubeconfig: paths.ADMIN_KUBECONFIG,
-      allow_cgroup_v1: String(kubeletConfig(cluster, node).failCgroupV1 === false),
+      allow_cgroup_v1: String(failCgroupV1 === false),
       bin: paths.BIN,
+      bin_dirs: node.host.binDir ?? BIN_DIRS.join(" "),
+      ca_bundle: paths.CA_BUNDLE,
+      cni_bin: SHARED_CNI_BINS[0]!,
+      config_record: configRecord(cluster, node),
       containerd_config: paths.CONTAINERD_CONFIG,
       encryption_config: paths.ENCRYPTION_CONFIG,
       etcd_credentials: paths.ETCD_FILES,
@@ -77,19 +103,24 @@ export function renderGeneration(cluster: ClusterSpec, node: NodeSpec): Generati
       etcd_membership: paths.ETCD_MEMBERSHIP,
       kubelet_certificate: paths.KUBELET_CERTIFICATE,
       kubelet_credentials: paths.KUBELET_FILES,
+      kubelet_data: paths.KUBELET_DATA,
+      kubelet_image: node.kubelet.image ?? "",
+      kubelet_kubeconfig: paths.KUBELET_KUBECONFIG,
+      kubelet_mounts: (node.kubelet.extraMounts ?? []).map(({ source }) => source).join(" "),
+      kubelet_namespace: KUBELET_NAMESPACE,
       leftovers: LEFTOVERS.join(" "),
       links: `${CNI_BRIDGE} flannel.1`,
+      local_api: paths.LOCAL_API,
       manifests: paths.MANIFESTS,
       // kube-proxy's floor for nftables.
       oldest_kernel: "5.13",
+      pod_resolver: String(resolvConf),
       registries: paths.REGISTRIES,
       resolver: paths.RESOLVER,
+      secondary_address: node.secondaryAddress ?? "",
+      users_modules: (node.host.kernelModules ?? []).join(" "),
     },
-    cleanups: [
-      [images.kubeProxy, "/usr/local/bin/kube-proxy", "--cleanup"],
-      // Deleting a table that is not there would fail them both.
-      [images.flannel, "nft", ...FLANNEL_TABLES.map((table) => `add table ${table}; delete table ${table};`)],
-    ],
+    cleanups: cleanups(cluster),
   };
 }
 

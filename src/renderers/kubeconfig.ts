@@ -1,4 +1,4 @@
-import { LOCAL_API } from "./paths";
+import { LOCAL_API } from "../spec/paths";
 import { toYaml } from "./serialize";
 
 export function kubeconfig(name: string, cluster: object, user: object, userName = name): string {

@@ -1,18 +1,16 @@
-import { type Document, merge } from "../spec/documents";
-import { KUBELET_CONFIG } from "../spec/policies";
-import type { ClusterSpec, NodeSpec } from "../spec/resolve";
-import { CA_BUNDLE, KUBELET_DATA, KUBELET_FILES, MANIFESTS, RESOLVER } from "./paths";
+import { KUBELET_CONFIG } from "../spec/document-policies";
+import type { Document } from "../spec/documents";
+import { KUBELET_DATA, RESOLVER } from "../spec/paths";
+import type { ClusterSpec, NodeSpec, PoolSpec } from "../spec/resolve";
+import { minorOf } from "../spec/versions";
+import { completed } from "./document";
+import { shortHash, toJson, toYaml } from "./serialize";
 
-export const KUBELET_HEALTH_PORT = 10248;
+export const CONFIG_HASH = "kubestrap/kubelet-config-hash";
 
-export function kubeletConfig({ network }: ClusterSpec, node: NodeSpec): Document {
+function withDefaults({ network, minor }: ClusterSpec, given: Document = {}): Document {
   const defaults = {
-    authentication: { anonymous: { enabled: false }, webhook: { enabled: true }, x509: { clientCAFile: CA_BUNDLE } },
-    authorization: { mode: "Webhook" },
-    cgroupDriver: "systemd",
     clusterDNS: [network.dnsServiceAddress],
-    clusterDomain: network.dnsDomain,
-    containerRuntimeEndpoint: "unix:///run/containerd/containerd.sock",
     // Upstream's defaults, spelled out because setting one signal would otherwise zero the rest.
     evictionHard: {
       "memory.available": "100Mi",
@@ -24,15 +22,45 @@ export function kubeletConfig({ network }: ClusterSpec, node: NodeSpec): Documen
     failCgroupV1: true,
     // Pods get no swap either way, and a swap file that returns at boot must not keep the node down.
     failSwapOn: false,
-    healthzBindAddress: "127.0.0.1",
-    healthzPort: KUBELET_HEALTH_PORT,
-    resolvConf: RESOLVER,
-    rotateCertificates: true,
-    staticPodPath: MANIFESTS,
-    tlsCertFile: `${KUBELET_FILES}/server.crt`,
-    tlsPrivateKeyFile: `${KUBELET_FILES}/server.key`,
     // The default is under /usr, which may be read-only.
     volumePluginDir: `${KUBELET_DATA}/volumeplugins`,
   };
-  return merge<Document>(defaults, node.kubelet.config, KUBELET_CONFIG.header);
+  // Ours is the host's /etc/resolv.conf, unless that names systemd-resolved's stub.
+  const resolvConf = (given.resolvConf ?? "/etc/resolv.conf") === "/etc/resolv.conf" ? RESOLVER : given.resolvConf;
+  return completed(KUBELET_CONFIG, minor, defaults, given, { clusterDomain: network.dnsDomain, resolvConf });
+}
+
+export function kubeletConfig(cluster: ClusterSpec, node: NodeSpec): Document {
+  return { ...withDefaults(cluster, node.kubelet.config), providerID: node.providerId };
+}
+
+export interface PublishedConfig {
+  name: string;
+  text: string;
+  hash: string;
+}
+
+/** A pool's configuration as its ConfigMap holds it. Every node may read that, so headers with credentials stay out. */
+export function publishedConfig(cluster: ClusterSpec, pool: PoolSpec): PublishedConfig {
+  const text = toYaml({ ...withDefaults(cluster, pool.kubeletConfig), staticPodURLHeader: undefined });
+  return { name: `kubelet-config-${pool.name}-${minorOf(cluster.kubernetesVersion)}`, text, hash: shortHash(text) };
+}
+
+/** The patch by which a node records what it runs. `null` deletes an annotation. */
+export function configRecord(cluster: ClusterSpec, { pool, kubelet }: NodeSpec): string {
+  const { name, hash } = publishedConfig(cluster, pool);
+  const own = Object.entries(kubelet.config ?? {}).filter(
+    ([field, value]) => toJson([value]) !== toJson([pool.kubeletConfig[field]]),
+  );
+  const overrides =
+    own
+      .map(([field]) => field)
+      .sort()
+      .join(",") || null;
+  const annotations = {
+    "kubestrap/kubelet-config": name,
+    [CONFIG_HASH]: hash,
+    "kubestrap/kubelet-config-overrides": overrides,
+  };
+  return JSON.stringify({ metadata: { annotations } });
 }

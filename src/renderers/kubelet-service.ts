@@ -1,28 +1,55 @@
 import { Role } from "../spec/args";
+import { KUBELET_HEALTH_PORT, KUBELET_PORT } from "../spec/document-policies";
+import { KUBELET_FLAGS } from "../spec/flag-policies";
+import * as paths from "../spec/paths";
 import type { ClusterSpec, NodeSpec } from "../spec/resolve";
-import { credential, directory, file, type File, keyPair, type Service } from "./file";
+import { kubeletTakesCloudConfig } from "../spec/versions";
+import { confidential, credential, directory, file, type File, keyPair, type Service } from "./file";
+import { type FlagValues, toFlags, withUsersFlags } from "./flags";
 import { localKubeconfig } from "./kubeconfig";
-import { KUBELET_HEALTH_PORT, kubeletConfig } from "./kubelet-config";
+import { kubeletConfig } from "./kubelet-config";
+import { CONTAINER_FLAGS, kubeletContainerFiles } from "./kubelet-container";
 import { OWNER } from "./objects/object";
-import * as paths from "./paths";
-import { type FlagValues, toYaml } from "./serialize";
-import { ALWAYS_RESTART, flagsFile, unitFile } from "./systemd";
+import { shortHash, toJson, toYaml } from "./serialize";
+import { ALWAYS_RESTART, environmentFile, unitFile, wordsFile } from "./systemd";
 
 const CONFIG = `${paths.KUBELET_DATA}/config.yaml`;
 const FLAGS = `${paths.KUBELET_FILES}/flags.env`;
 const REGISTRATION_FLAGS = `${paths.KUBELET_FILES}/registration.env`;
-const BOOTSTRAP_KUBECONFIG = `${paths.KUBERNETES}/bootstrap-kubelet.conf`;
+const ENVIRONMENT = `${paths.KUBELET_FILES}/environment.env`;
+
+/** An answer any sooner says little, as the kubelet may yet exit on a bad setting. */
+const INITIAL_DELAY_MILLISECONDS = "1000";
 
 const restarts = ["kubelet"];
 
-function flags({ name, role, address, kubelet }: NodeSpec): FlagValues {
-  return {
-    ...kubelet.flags,
+function flags({ minor, externalCloudProvider }: ClusterSpec, node: NodeSpec): FlagValues {
+  const ours = {
     config: CONFIG,
     kubeconfig: paths.KUBELET_KUBECONFIG,
-    "bootstrap-kubeconfig": role === Role.Worker ? BOOTSTRAP_KUBECONFIG : undefined,
-    "hostname-override": name,
-    "node-ip": address,
+    "bootstrap-kubeconfig": node.role === Role.Worker ? paths.BOOTSTRAP_KUBECONFIG : undefined,
+    "cloud-config":
+      node.kubelet.cloudConfig !== undefined && kubeletTakesCloudConfig(minor) ? paths.CLOUD_CONFIG : undefined,
+    "cloud-provider": externalCloudProvider ? "external" : undefined,
+    "hostname-override": node.name,
+    "node-ip": [node.address, ...(node.secondaryAddress ? [node.secondaryAddress] : [])].join(","),
+  };
+  return withUsersFlags(ours, node.kubelet.flags, KUBELET_FLAGS);
+}
+
+/** Each manager refuses to start on a state that it saved under other settings, so the host clears it when these change. */
+function managerSettings({ kubelet: { config = {}, flags = {} } }: NodeSpec): Record<string, string> {
+  const hashOf = (fields: string[], names: string[]): string =>
+    shortHash(toJson([...fields.map((field) => config[field]), ...names.map((name) => flags[name])]));
+  return {
+    CPU_MANAGER_SETTINGS: hashOf(
+      ["cpuManagerPolicy", "cpuManagerPolicyOptions", "reservedSystemCPUs"],
+      ["cpu-manager-policy", "cpu-manager-policy-options", "reserved-cpus"],
+    ),
+    MEMORY_MANAGER_SETTINGS: hashOf(
+      ["memoryManagerPolicy", "reservedMemory"],
+      ["memory-manager-policy", "reserved-memory"],
+    ),
   };
 }
 
@@ -35,7 +62,7 @@ function registrationFlags({ taints }: NodeSpec): FlagValues {
 function clientFiles({ role }: NodeSpec): File[] {
   if (role === Role.Worker) {
     const render = (token: string): string => localKubeconfig(paths.CA_BUNDLE, { token });
-    return [file(BOOTSTRAP_KUBECONFIG, { needs: ["bootstrap-token"], shownAs: "secret", render })];
+    return [file(paths.BOOTSTRAP_KUBECONFIG, { needs: ["bootstrap-token"], shownAs: "secret", render })];
   }
   const user = { "client-certificate": paths.KUBELET_CERTIFICATE, "client-key": paths.KUBELET_CERTIFICATE };
   return [
@@ -44,8 +71,14 @@ function clientFiles({ role }: NodeSpec): File[] {
   ];
 }
 
-export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
-  const unit = {
+function unit({ role, kubelet }: NodeSpec): File {
+  const needed = [
+    CONFIG,
+    paths.CA_BUNDLE,
+    role === Role.Worker ? paths.BOOTSTRAP_KUBECONFIG : paths.KUBELET_KUBECONFIG,
+  ];
+  const program = kubelet.image ? "ctr $CONTAINER_FLAGS" : "kubelet";
+  return unitFile("kubelet", {
     Unit: {
       Description: "kubelet, the Kubernetes node agent",
       Wants: "network-online.target containerd.service",
@@ -55,30 +88,41 @@ export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
     },
     Service: {
       Environment: `PATH=${paths.SEARCH_PATH}`,
-      EnvironmentFile: [FLAGS, REGISTRATION_FLAGS],
-      ExecStart: `${paths.BIN}/kubelet $FLAGS $REGISTRATION_FLAGS`,
+      EnvironmentFile: [ENVIRONMENT, FLAGS, REGISTRATION_FLAGS, ...(kubelet.image ? [CONTAINER_FLAGS] : [])],
+      // Not `Condition…=`, which systemd would never look at again.
+      ExecStartPre: `/bin/bash ${paths.STATE}/program prepare_kubelet ${needed.join(" ")}`,
+      ExecStart: `${paths.BIN}/${program} $FLAGS $REGISTRATION_FLAGS`,
       ...ALWAYS_RESTART.Service,
       // Helpers that serve mounted volumes outlive a restart.
       KillMode: "process",
     },
-  };
+  });
+}
+
+export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
+  const { image, env, cloudConfig } = node.kubelet;
   return {
     name: "kubelet",
     kind: "unit",
-    probe: ["http", `http://127.0.0.1:${KUBELET_HEALTH_PORT}/healthz`],
-    ports: [KUBELET_HEALTH_PORT, 10250],
+    probe: ["after", INITIAL_DELAY_MILLISECONDS, "http", `http://127.0.0.1:${KUBELET_HEALTH_PORT}/healthz`],
+    ports: [KUBELET_HEALTH_PORT, KUBELET_PORT],
     directories: [directory(paths.KUBELET_FILES, 0o700), directory(paths.MANIFESTS)],
     files: [
-      unitFile("kubelet", unit),
+      unit(node),
       file(CONFIG, toYaml(kubeletConfig(cluster, node)), { restarts }),
-      file(FLAGS, flagsFile("FLAGS", flags(node)), { restarts }),
-      file(REGISTRATION_FLAGS, flagsFile("REGISTRATION_FLAGS", registrationFlags(node))),
+      file(FLAGS, wordsFile("FLAGS", toFlags(flags(cluster, node))), { restarts }),
+      file(REGISTRATION_FLAGS, wordsFile("REGISTRATION_FLAGS", toFlags(registrationFlags(node)))),
+      file(ENVIRONMENT, environmentFile({ ...(!image && env), ...managerSettings(node) }), { restarts }),
       file(paths.CA_BUNDLE, credential("kubernetes-ca.bundle", "certificate"), { mode: 0o400, restarts }),
       // The kubelet reloads this pair only for clients that send a server name, and the API server dials its address.
       ...keyPair(`${paths.KUBELET_FILES}/server`, "kubelet-server").map((part) => ({ ...part, restarts })),
       ...clientFiles(node),
+      ...(cloudConfig === undefined
+        ? []
+        : [file(paths.CLOUD_CONFIG, confidential(cloudConfig), { mode: 0o400, restarts })]),
+      ...(image ? kubeletContainerFiles(node) : []),
     ],
-    links: [{ path: `${paths.BIN}/kubelet`, download: "kubelet", member: "kubelet", restarts }],
+    links: image ? [] : [{ path: `${paths.BIN}/kubelet`, download: "kubelet", member: "kubelet", restarts }],
   };
 }
 

@@ -3,7 +3,6 @@ import type { Service } from "./file";
 import type { Generation } from "./generation";
 import { toLines } from "./serialize";
 import { call } from "./shell";
-import { KERNEL_MODULES, SYSCTLS } from "./system";
 
 function downloadCalls({ name, sources, strip }: Download): string[] {
   return sources.map(({ architecture, url, sha256 = "", checksumsUrl = "" }) =>
@@ -41,8 +40,8 @@ export function renderPlan(generation: Generation): string {
   return toLines([
     ...Object.entries(generation.settings).map((entry) => call("plan_setting", ...entry)),
     ...Object.entries(generation.fixed).map((entry) => call("plan_fixed", ...entry)),
-    ...KERNEL_MODULES.map((module) => call("plan_module", module)),
-    ...Object.entries(SYSCTLS).map((entry) => call("plan_sysctl", ...entry)),
+    ...generation.modules.map((module) => call("plan_module", module)),
+    ...generation.sysctls.map((entry) => call("plan_sysctl", ...entry)),
     ...generation.downloads.flatMap(downloadCalls),
     ...generation.images.map((image) => call("plan_image", image)),
     ...generation.cleanups.map((command) => call("plan_cleanup", ...command)),

@@ -1,22 +1,24 @@
-import { type Document, merge } from "../spec/documents";
-import { SCHEDULER_CONFIG } from "../spec/policies";
+import { SCHEDULER_CONFIG } from "../spec/document-policies";
+import { SCHEDULER_FLAGS } from "../spec/flag-policies";
 import type { ClusterSpec } from "../spec/resolve";
+import type { ControlPlaneSpec } from "../spec/schema/control-plane";
 import { controllerAccess, controllerHealth } from "./controller";
+import { completed } from "./document";
 import type { Service } from "./file";
-import { toFlags, toYaml } from "./serialize";
+import { toFlags, withUsersFlags } from "./flags";
+import { toYaml } from "./serialize";
 import { StaticPod } from "./static-pod";
 
-export function scheduler(cluster: ClusterSpec): Service {
-  const pod = new StaticPod("kube-scheduler");
+export function scheduler({ artifacts, minor }: ClusterSpec, settings: ControlPlaneSpec["scheduler"]): Service {
+  const pod = new StaticPod("kube-scheduler", minor, settings);
   const { kubeconfig, flags: access } = controllerAccess(pod, "scheduler");
-  const defaults = { clientConnection: { kubeconfig }, enableProfiling: false };
-  const flags = {
-    config: pod.add("config.yaml", toYaml(merge<Document>(defaults, cluster.schedulerConfig, SCHEDULER_CONFIG.header))),
-    ...access,
-  };
+  const config = completed(SCHEDULER_CONFIG, minor, { enableProfiling: false }, settings.config, {
+    clientConnection: { kubeconfig },
+  });
+  const flags = { config: pod.add("config.yaml", toYaml(config)), ...access };
   return pod.service({
-    image: cluster.artifacts.images.kubeScheduler,
-    command: ["kube-scheduler", ...toFlags(flags)],
+    image: artifacts.images.kubeScheduler,
+    command: ["kube-scheduler", ...toFlags(withUsersFlags(flags, settings.flags, SCHEDULER_FLAGS))],
     cpu: "100m",
     ...controllerHealth(10259),
   });

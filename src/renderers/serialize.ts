@@ -41,10 +41,3 @@ export function toLines(lines: string[]): string {
 export function shortHash(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
-
-export type FlagValues = Record<string, string | number | boolean | string[] | undefined>;
-
-/** Sorted by name. The values of a repeated flag keep their order. */
-export function toFlags(flags: FlagValues): string[] {
-  return sortedEntries(flags).flatMap(([name, values]) => [values ?? []].flat().map((value) => `--${name}=${value}`));
-}

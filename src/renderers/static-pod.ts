@@ -1,8 +1,11 @@
+import { relative } from "node:path/posix";
 import type { types } from "@pulumi/kubernetes";
+import type { ComponentSpec } from "../spec/schema/control-plane";
 import { credential, directory, type Directory, file, type File, keyPair, type Service } from "./file";
 import { clientPair, localKubeconfig } from "./kubeconfig";
-import { KUBERNETES, MANIFESTS, POD_UIDS } from "./paths";
-import { shortHash, toJson, toYaml } from "./serialize";
+import { KUBERNETES, MANIFESTS, POD_UIDS, type PodName, usersFilesOf } from "../spec/paths";
+import { patchPod } from "./pod-patch";
+import { shortHash, sortedEntries, toJson, toYaml } from "./serialize";
 
 type Container = types.input.core.v1.Container;
 type HttpGet = types.input.core.v1.HTTPGetAction;
@@ -24,15 +27,27 @@ export interface PodDetails {
   reloadSignal?: string;
 }
 
+/** The kubelet would take `$(NAME)` for a variable, and makes `$` of `$$`. */
+export function unexpanded(text: string): string {
+  return text.replaceAll("$", "$$$$");
+}
+
 /** Collects a static pod's files, which sit in its own directory and are readable by its own uid alone. */
 export class StaticPod {
   readonly directory: string;
   private readonly owner: string;
   private readonly files: File[] = [];
 
-  constructor(private readonly name: keyof typeof POD_UIDS) {
+  constructor(
+    private readonly name: PodName,
+    private readonly minor: string,
+    private readonly settings: ComponentSpec = {},
+  ) {
     this.directory = `${KUBERNETES}/${name}`;
     this.owner = String(POD_UIDS[name]);
+    for (const [fileName, content] of sortedEntries(settings.files ?? {})) {
+      this.add(relative(this.directory, `${usersFilesOf(name)}/${fileName}`), content);
+    }
   }
 
   /** Adds a file whose change restarts the pod, and returns its path. */
@@ -60,6 +75,7 @@ export class StaticPod {
   service(details: PodDetails): Service {
     const { name, owner } = this;
     const writable = (details.writable ?? []).map((path): Directory => directory(path, 0o700, owner));
+    const manifest = toYaml(patchPod(this.manifest(details), this.settings.podPatch, this.minor));
     return {
       name,
       kind: "pod",
@@ -69,7 +85,7 @@ export class StaticPod {
       ports: [details.port],
       directories: [directory(this.directory, 0o750, "root", owner), ...writable],
       // The manifest comes last, so that the files are in place when the kubelet sees it.
-      files: [...this.files, file(`${MANIFESTS}/${name}.yaml`, toYaml(this.manifest(details)), { restarts: [name] })],
+      files: [...this.files, file(`${MANIFESTS}/${name}.yaml`, manifest, { restarts: [name] })],
     };
   }
 
@@ -84,10 +100,12 @@ export class StaticPod {
   }
 
   private container({ image, command, cpu, liveness, readiness, capabilities }: PodDetails): Container {
+    const env = sortedEntries(this.settings.env ?? {}).map(([name, value]) => ({ name, value: unexpanded(value) }));
     return {
       name: this.name,
       image,
-      command: command.map((word) => word.replaceAll("$", "$$$$")),
+      command: command.map(unexpanded),
+      env: env.length > 0 ? env : undefined,
       resources: { requests: { cpu } },
       securityContext: {
         allowPrivilegeEscalation: false,

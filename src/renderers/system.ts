@@ -1,21 +1,24 @@
 import { Role } from "../spec/args";
 import type { NodeSpec } from "../spec/resolve";
+import { including } from "../spec/merge";
+import { SYSCTLS } from "../spec/schema/host";
 import { directory, file, type Service } from "./file";
-import { ACCOUNTS, BIN, KUBERNETES, POD_UIDS, STATE } from "./paths";
-import { toLines } from "./serialize";
+import { ACCOUNTS, BIN, KUBERNETES, MODULES_FILE, POD_UIDS, STATE, SYSCTLS_FILE } from "../spec/paths";
+import { sortedEntries, toLines } from "./serialize";
 import { unitFile } from "./systemd";
 
-export const KERNEL_MODULES = ["br_netfilter", "nf_tables", "overlay", "vxlan"];
+export function kernelModules({ host }: NodeSpec): string[] {
+  return including(["br_netfilter", "nf_tables", "overlay", "vxlan"], host.kernelModules ?? []);
+}
 
-export const SYSCTLS = {
-  "net.bridge.bridge-nf-call-iptables": "1",
-  "net.ipv4.ip_forward": "1",
-};
+export function sysctls({ host }: NodeSpec): [string, string][] {
+  return sortedEntries({ ...host.sysctls, ...SYSCTLS });
+}
 
 /** What every other service on the host builds on. */
-export function system({ role }: NodeSpec): Service {
+export function system(node: NodeSpec): Service {
   const { "kube-api-proxy": proxy, ...controlPlane } = POD_UIDS;
-  const accounts = role === Role.ControlPlane ? { etcd: "-", ...controlPlane } : { "kube-api-proxy": proxy };
+  const accounts = node.role === Role.ControlPlane ? { etcd: "-", ...controlPlane } : { "kube-api-proxy": proxy };
   const readable = { mode: 0o644 };
   const recover = {
     Unit: {
@@ -33,13 +36,8 @@ export function system({ role }: NodeSpec): Service {
     directories: [directory(KUBERNETES)],
     files: [
       file(ACCOUNTS, toLines(Object.entries(accounts).map(([name, uid]) => `u ${name} ${uid}`)), readable),
-      file("/etc/modules-load.d/kubestrap.conf", toLines(KERNEL_MODULES), readable),
-      // Sorts after 99-sysctl.conf, where hardened images turn forwarding off.
-      file(
-        "/etc/sysctl.d/zz-kubestrap.conf",
-        toLines(Object.entries(SYSCTLS).map((entry) => entry.join(" = "))),
-        readable,
-      ),
+      file(MODULES_FILE, toLines(kernelModules(node)), readable),
+      file(SYSCTLS_FILE, toLines(sysctls(node).map((entry) => entry.join(" = "))), readable),
       unitFile("kubestrap-recover", recover, []),
     ],
     links: [{ path: `${BIN}/kubectl`, download: "kubectl", member: "kubectl", restarts: [] }],

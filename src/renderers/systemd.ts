@@ -1,6 +1,6 @@
 import { file, type File } from "./file";
-import { UNITS } from "./paths";
-import { type FlagValues, toFlags, toLines } from "./serialize";
+import { UNITS } from "../spec/paths";
+import { sortedEntries, toLines } from "./serialize";
 
 type Section = Record<string, string | number | string[]>;
 
@@ -19,13 +19,19 @@ export function unitFile(name: string, sections: { Unit: Section; Service: Secti
   return file(`${UNITS}/${name}.service`, toLines(lines.slice(1)), { restarts });
 }
 
+function assignment(variable: string, value: string): string {
+  return `${variable}="${value.replace(/["\\`$]/g, "\\$&")}"`;
+}
+
+export function environmentFile(variables: Record<string, string>): string {
+  return toLines(sortedEntries(variables).map((entry) => assignment(...entry)));
+}
+
 /**
- * An environment file whose variable, written `$NAME` in `ExecStart`, becomes exactly these flags, one a line.
+ * An environment file whose variable, written `$NAME` in `ExecStart`, becomes exactly these words, one a line.
  * systemd unquotes twice: when it reads the file, and when it splits the value into words.
  */
-export function flagsFile(variable: string, flags: FlagValues): string {
-  const words = toFlags(flags).map((flag) =>
-    /^[\w@%+=:,./-]+$/.test(flag) ? flag : `'${flag.replace(/['\\]/g, "\\$&")}'`,
-  );
-  return toLines([`${variable}="`, ...words.map((word) => word.replace(/["\\`$]/g, "\\$&")), '"']);
+export function wordsFile(variable: string, words: string[]): string {
+  const quoted = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replace(/['\\]/g, "\\$&")}'`));
+  return toLines([assignment(variable, toLines(["", ...quoted]))]);
 }

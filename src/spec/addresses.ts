@@ -1,5 +1,5 @@
 import { isIPv4, isIPv6 } from "node:net";
-import { IPv4 } from "ipaddr.js";
+import { IPv4, IPv6 } from "ipaddr.js";
 import { list, matching, type Parser, refine, trimmed } from "./parser";
 
 export const API_PORT = 6443;
@@ -16,7 +16,7 @@ export const dnsName: Parser<string> = matching(
 );
 
 export const nodeAddress: Parser<string> = refine(trimmed, (value, place) => {
-  if (isIPv6(value)) return place.refuse("IPv6 is not supported; give the host's IPv4 address");
+  if (isIPv6(value)) return place.refuse("must be the host's IPv4 address; an IPv6 one goes in secondaryAddress");
   if (!isIPv4(value)) {
     return place.refuse(
       "must be an IPv4 address, with no prefix length, port or leading zeros; a name to dial goes in ssh.host",
@@ -24,6 +24,26 @@ export const nodeAddress: Parser<string> = refine(trimmed, (value, place) => {
   }
   const unusable = ["unspecified", "loopback", "multicast", "broadcast"].includes(IPv4.parse(value).range());
   return unusable ? place.refuse("must be an address by which other hosts can reach this one") : value;
+});
+
+export const secondaryAddress: Parser<string> = refine(trimmed, (value, place) => {
+  if (!isIPv6(value) || value.includes("%")) {
+    return place.refuse(
+      "must be an IPv6 address with no prefix length or zone, as a node has one address of each family",
+    );
+  }
+  const address = IPv6.parse(value);
+  const unusable = ["unspecified", "loopback", "multicast", "linkLocal", "ipv4Mapped"].includes(address.range());
+  return unusable
+    ? place.refuse("must be an address by which other hosts can reach this one")
+    : address.toRFC5952String();
+});
+
+export const certificateName: Parser<string> = refine(lowercase, (value, place) => {
+  if (isIPv6(value) && !value.includes("%")) return IPv6.parse(value).toRFC5952String();
+  const name = value.replace(/\.$/, "");
+  const isName = /^[\d.]+$/.test(name) ? isIPv4(name) : new RegExp(`^(?=.{1,253}$)(\\*\\.)?${DNS_NAME}$`).test(name);
+  return isName ? name : place.refuse("must be a DNS name or an IP address, with no scheme or port");
 });
 
 export interface Endpoint {

@@ -40,7 +40,8 @@ export interface Source {
 }
 
 export interface Download {
-  name: BinaryName;
+  /** A `BinaryName`, or a user's tool after `tool-`. */
+  name: string;
   version: string;
   /** For an archive, how many leading folders to drop. */
   strip?: number;
@@ -101,6 +102,15 @@ function resolveDownload(name: BinaryName, defaultVersion: string, { mirror, bin
     return url ? [] : [{ architecture, url: fill(`${base}/${file}`), checksumsUrl: fill(`${base}/${checksums}`) }];
   });
   return { name, version, strip, sources };
+}
+
+export function resolveTool(name: string, { url = "", sha256, version = "" }: BinaryChoice): Download {
+  const sources = ARCHITECTURES.filter((architecture) => sha256?.[architecture]).map((architecture) => ({
+    architecture,
+    url: url.replaceAll("{version}", version).replaceAll("{arch}", architecture),
+    sha256: sha256![architecture],
+  }));
+  return { name: `tool-${name}`, version, strip: /\.(tar\.gz|tgz)$/.test(url) ? 0 : undefined, sources };
 }
 
 export function resolveArtifacts(kubernetesVersion: string, choices: ArtifactChoices = {}): Artifacts {

@@ -8,20 +8,21 @@ export interface Problem {
 /** Takes the place of an argument whose value is not known yet. */
 export const PENDING = Symbol("pending");
 
+const MAX_LISTED_CHOICES = 12;
+
 /** A place in the arguments, and the findings so far. Reasons never quote a value, which might be a secret. */
 export class Place {
   constructor(
+    /** The minor whose rules apply. While it is unknown, whatever any minor accepts passes. */
+    readonly minor?: string,
     readonly path = "",
     readonly problems: Problem[] = [],
-    private readonly unsettled: string[] = [],
+    private readonly unsettled = { paths: new Set<string>(), parents: new Set<string>() },
+    private readonly ancestors: string[] = [],
   ) {}
 
   at(...keys: (string | number)[]): Place {
-    const path = keys.reduce<string>((parent, key) => {
-      if (typeof key === "number" || !/^[\w-]+$/.test(key)) return `${parent}[${JSON.stringify(key)}]`;
-      return parent ? `${parent}.${key}` : key;
-    }, this.path);
-    return new Place(path, this.problems, this.unsettled);
+    return keys.reduce<Place>((parent, key) => parent.child(key), this);
   }
 
   refuse(reason: string): undefined {
@@ -30,15 +31,21 @@ export class Place {
   }
 
   postpone(): undefined {
-    this.unsettled.push(this.path);
+    this.unsettled.paths.add(this.path);
+    for (const path of this.ancestors) this.unsettled.parents.add(path);
     return undefined;
   }
 
   /** False if the value here is pending or was refused, in whole or in part, so that no other check should rely on it. */
   isSettled(): boolean {
-    const within = (inner: string, outer: string): boolean =>
-      inner.startsWith(outer) && /^$|^[.[]/.test(inner.slice(outer.length));
-    return !this.unsettled.some((path) => within(path, this.path) || within(this.path, path));
+    const { paths, parents } = this.unsettled;
+    return !parents.has(this.path) && ![...this.ancestors, this.path].some((path) => paths.has(path));
+  }
+
+  private child(key: string | number): Place {
+    const isBare = typeof key === "string" && /^[\w-]+$/.test(key);
+    const path = isBare ? `${this.path}${this.path && "."}${key}` : `${this.path}[${JSON.stringify(key)}]`;
+    return new Place(this.minor, path, this.problems, this.unsettled, [...this.ancestors, this.path]);
   }
 }
 
@@ -71,9 +78,11 @@ export function isMap(value: unknown): value is Record<string, unknown> {
 
 export function suggestion(typed: string, choices: readonly string[]): string {
   if (choices.length === 0) return "there are none to choose from";
-  const nearest = closest(typed, choices);
-  const isNear = distance(typed.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, nearest.length / 3);
-  return isNear ? `did you mean ${nearest}?` : `use one of ${choices.join(", ")}`;
+  const folded = choices.map((choice) => choice.toLowerCase());
+  const wanted = typed.slice(0, 200).toLowerCase();
+  const nearest = choices[folded.indexOf(closest(wanted, folded))]!;
+  if (distance(wanted, nearest.toLowerCase()) <= Math.max(2, nearest.length / 3)) return `did you mean ${nearest}?`;
+  return choices.length > MAX_LISTED_CHOICES ? `the nearest is ${nearest}` : `use one of ${choices.join(", ")}`;
 }
 
 /** Stack config turns text that looks like a number or a boolean into one, so those count as text. */
@@ -86,6 +95,13 @@ export const trimmed: Parser<string> = refine(text, (value) => value.trim());
 export function matching(pattern: RegExp, expectation: string, base = trimmed): Parser<string> {
   return refine(base, (value, place) => (pattern.test(value) ? value : place.refuse(`must be ${expectation}`)));
 }
+
+/** A value that goes on a command line or in an environment, either of which has a limit. */
+export const line: Parser<string> = refine(
+  matching(/^\P{Cc}*$/u, "free of line breaks and other control characters", text),
+  (value, place) =>
+    Buffer.byteLength(value) > 32 << 10 ? place.refuse("is longer than the limit of 32 KiB; use a file") : value,
+);
 
 export function oneOf<T extends string>(choices: readonly T[]): Parser<T> {
   return refine(
@@ -115,7 +131,7 @@ export function list<T>(item: Parser<T>): Parser<T[]> {
   });
 }
 
-const anyMap: Parser<Record<string, unknown>> = parser((value, place) =>
+export const anyMap: Parser<Record<string, unknown>> = parser((value, place) =>
   isMap(value) ? value : place.refuse("must be a map"),
 );
 
@@ -124,6 +140,11 @@ function definedEntries<T>(entries: [string | undefined, T | undefined][]): Reco
 }
 
 export function map<T>(key: Parser<string>, item: Parser<T>): Parser<Record<string, T>> {
+  return keyedMap(key, () => item);
+}
+
+/** A map whose values are read according to their keys. `itemFor` is given nothing for a key that was refused. */
+export function keyedMap<T>(key: Parser<string>, itemFor: (key?: string) => Parser<T>): Parser<Record<string, T>> {
   return refine(anyMap, (value, place) => {
     const seen = new Set<string | undefined>();
     return definedEntries(
@@ -132,7 +153,7 @@ export function map<T>(key: Parser<string>, item: Parser<T>): Parser<Record<stri
         if (name !== undefined && seen.has(name))
           place.at(typed).refuse(`is ${name} a second time; keep one of the two`);
         seen.add(name);
-        return [name, item(entry, place.at(typed))];
+        return [name, itemFor(name)(entry, place.at(typed))];
       }),
     );
   });

@@ -2,13 +2,19 @@
 import { addressIn, API_PORT, type Endpoint } from "./addresses";
 import { Role } from "./args";
 import { type Artifacts, resolveArtifacts } from "./artifacts";
-import { type Document, merge } from "./documents";
-import type { Flags } from "./flags";
+import type { Document } from "./documents";
 import { KEYRINGS, type Keyrings } from "./keyring";
-import type { ClusterInput, PkiInput } from "./schema";
-import type { SshSpec } from "./ssh-schema";
+import { merge } from "./merge";
+import type { ClusterInput, NodeInput, PkiInput } from "./schema";
+import type { ContainerdSpec } from "./schema/containerd";
+import type { ControlPlaneSpec } from "./schema/control-plane";
+import type { HostSpec } from "./schema/host";
+import type { KubeletSpec } from "./schema/kubelet";
+import type { SshSpec } from "./schema/ssh";
+import { rulesMinorOf } from "./versions";
 
 export const NODE_RANGE_PREFIX = 24;
+export const DEFAULT_POOL = "default";
 export const CONTROL_PLANE_KEY = "node-role.kubernetes.io/control-plane";
 
 /** Node names, sorted. */
@@ -25,27 +31,45 @@ export interface NetworkSpec {
   dnsServiceAddress: string;
 }
 
+type NetworkInput = NonNullable<ClusterInput["network"]>;
+
+/** An add-on that is turned off is absent. */
+export type Addons = Pick<NetworkInput, "kubeProxy" | "flannel" | "coreDns">;
+
 export interface ClusterSpec {
   kubernetesVersion: string;
+  /** The minor whose rules apply. */
+  minor: string;
   controlPlanes: string[];
   network: NetworkSpec;
   artifacts: Artifacts;
   keyrings: Keyrings;
-  auditPolicy?: Document;
-  schedulerConfig?: Document;
-  kubeProxyConfig?: Document;
+  addons: Addons;
+  externalCloudProvider: boolean;
 }
 
 export interface NodeIdentity {
   name: string;
   role: Role;
   address: string;
+  secondaryAddress?: string;
+}
+
+export interface PoolSpec {
+  name: string;
+  /** The cluster's and the pool's, without any node's own. */
+  kubeletConfig: Document;
 }
 
 export interface NodeSpec extends NodeIdentity {
   taints: string[];
-  kubelet: { config?: Document; flags?: Flags };
-  containerd: { config?: Document; registries?: Record<string, { insecure?: boolean }> };
+  pool: PoolSpec;
+  providerId?: string;
+  host: HostSpec;
+  kubelet: KubeletSpec;
+  containerd: ContainerdSpec;
+  /** Absent on a worker, whose files must not depend on it. */
+  controlPlane?: ControlPlaneSpec;
 }
 
 export interface NodeMetadata {
@@ -83,23 +107,30 @@ export function resolveTimeout({ rollout }: ClusterInput): number {
   return rollout?.timeoutSeconds ?? 240;
 }
 
+export function resolveAddons({ network }: ClusterInput): Addons {
+  const names = ["kubeProxy", "flannel", "coreDns"] as const;
+  return Object.fromEntries(
+    names.filter((name) => network?.[name]?.enabled ?? true).map((name) => [name, network?.[name] ?? {}]),
+  );
+}
+
 export function resolveCluster(input: ClusterInput): ClusterSpec {
   const kubernetesVersion = input.kubernetesVersion!;
   return {
     kubernetesVersion,
+    minor: rulesMinorOf(kubernetesVersion),
     controlPlanes: resolveShape(input).controlPlanes,
     network: resolveNetwork(input),
     artifacts: resolveArtifacts(kubernetesVersion, input.artifacts),
     keyrings: KEYRINGS,
-    auditPolicy: input.apiServer?.auditPolicy,
-    schedulerConfig: input.scheduler?.config,
-    kubeProxyConfig: input.network?.kubeProxy?.config,
+    addons: resolveAddons(input),
+    externalCloudProvider: input.externalCloudProvider ?? false,
   };
 }
 
 export function resolveIdentity({ nodes }: PkiInput, name: string): NodeIdentity {
-  const { role, address } = nodes![name]!;
-  return { name, role: role!, address: address! };
+  const { role, address, secondaryAddress } = nodes![name]!;
+  return { name, role: role!, address: address!, secondaryAddress };
 }
 
 /** What makes a host this node, and not an earlier or later one of the same name. */
@@ -107,12 +138,31 @@ export function identityOf({ name, address }: NodeIdentity): string {
   return `${name} at ${address}`;
 }
 
-function layered(
-  { ssh, kubelet, containerd, nodes, pools }: ClusterInput,
-  name: string,
-): NonNullable<ClusterInput["nodes"]>[string] {
-  const node = nodes![name]!;
-  return merge({ ssh, kubelet, containerd }, node.pool === undefined ? undefined : pools?.[node.pool], node);
+export function poolOf({ nodes }: ClusterInput, name: string): string {
+  return nodes![name]!.pool ?? DEFAULT_POOL;
+}
+
+/** What a node has once its pool's and the cluster's settings are merged under its own. */
+export function layered(input: ClusterInput, name: string): NodeInput {
+  const { ssh, host, kubelet, containerd, nodes, pools } = input;
+  return merge<NodeInput>({ ssh, host, kubelet, containerd }, pools?.[poolOf(input, name)], nodes![name]);
+}
+
+function resolvePool({ kubelet, pools }: ClusterInput, name: string): PoolSpec {
+  return { name, kubeletConfig: merge(kubelet?.config, pools?.[name]?.kubelet?.config) };
+}
+
+export function resolvePools(input: ClusterInput): PoolSpec[] {
+  const names = new Set([
+    ...Object.keys(input.pools ?? {}),
+    ...Object.keys(input.nodes!).map((name) => poolOf(input, name)),
+  ]);
+  return [...names].sort().map((name) => resolvePool(input, name));
+}
+
+function resolveControlPlane(input: ClusterInput): ControlPlaneSpec {
+  const { apiServer = {}, controllerManager = {}, scheduler = {}, etcd = {}, encryption = {} } = input;
+  return { apiServer, controllerManager, scheduler, etcd, encryption };
 }
 
 export function resolveMetadata(input: ClusterInput, name: string): NodeMetadata {
@@ -127,8 +177,17 @@ export function resolveMetadata(input: ClusterInput, name: string): NodeMetadata
 }
 
 export function resolveNode(input: ClusterInput, name: string): NodeSpec {
-  const { kubelet = {}, containerd = {} } = layered(input, name);
-  return { ...resolveIdentity(input, name), taints: resolveMetadata(input, name).taints, kubelet, containerd };
+  const { role, providerId, host = {}, kubelet = {}, containerd = {} } = layered(input, name);
+  return {
+    ...resolveIdentity(input, name),
+    taints: resolveMetadata(input, name).taints,
+    pool: resolvePool(input, poolOf(input, name)),
+    providerId,
+    host,
+    kubelet,
+    containerd,
+    controlPlane: role === Role.ControlPlane ? resolveControlPlane(input) : undefined,
+  };
 }
 
 export function resolveSsh(input: ClusterInput, name: string): SshSpec & { host: string } {

@@ -1,4 +1,9 @@
+// All that differs between Kubernetes minors. `npm run generate` takes the tables from upstream's code.
 import { matching, type Parser, refine, trimmed } from "./parser";
+import upstreamTables from "./upstream/tables.json";
+
+/** Each entry has one value, or the minors that have each of its values. */
+const TABLES: Record<string, Record<string, string | Record<string, string>>> = upstreamTables;
 
 /** The default version of everything that is not released with Kubernetes. */
 export interface Companions {
@@ -33,6 +38,7 @@ const COMPANIONS: Record<string, Companions> = {
 };
 
 export const SUPPORTED_MINORS = Object.keys(COMPANIONS);
+export const NEWEST_MINOR = SUPPORTED_MINORS.at(-1)!;
 
 export function minorOf(version: string): string {
   return version.split(".", 2).join(".");
@@ -42,8 +48,34 @@ export function isAtLeast(version: string, floor: string): boolean {
   return version.localeCompare(floor, "en", { numeric: true }) >= 0;
 }
 
+/** The minor whose rules a version follows: its own, or the newest that we know. */
+export function rulesMinorOf(kubernetesVersion: string): string {
+  return isAtLeast(kubernetesVersion, NEWEST_MINOR) ? NEWEST_MINOR : minorOf(kubernetesVersion);
+}
+
 export function companionsOf(kubernetesVersion: string): Companions {
-  return COMPANIONS[minorOf(kubernetesVersion)]!;
+  return COMPANIONS[rulesMinorOf(kubernetesVersion)]!;
+}
+
+const tables = new Map<string, Map<string, string>>();
+
+/**
+ * A Go type's fields, `flags/<component>`, `featureGates`, `admissionPlugins` or `apiVersions`, as one minor has it or,
+ * given none, as any does. Empty if there is no such table.
+ */
+export function tableOf(name: string, minor = ""): ReadonlyMap<string, string> {
+  if (!tables.has(`${name} ${minor}`)) {
+    const entries = Object.entries(TABLES[name] ?? {}).flatMap(([key, entry]): [string, string][] => {
+      const value = typeof entry === "string" ? entry : Object.keys(entry).find((one) => entry[one]!.includes(minor));
+      return value === undefined ? [] : [[key, value]];
+    });
+    tables.set(`${name} ${minor}`, new Map(entries));
+  }
+  return tables.get(`${name} ${minor}`)!;
+}
+
+export function kubeletTakesCloudConfig(minor: string): boolean {
+  return tableOf("flags/kubelet", minor).has("cloud-config");
 }
 
 export function version(example: string): Parser<string> {
@@ -52,7 +84,7 @@ export function version(example: string): Parser<string> {
 }
 
 export const kubernetesVersion: Parser<string> = refine(version("1.34.3"), (value, place) =>
-  SUPPORTED_MINORS.includes(minorOf(value))
+  isAtLeast(value, SUPPORTED_MINORS[0]!) && value.startsWith("1.")
     ? value
-    : place.refuse(`is not supported; use ${SUPPORTED_MINORS[0]} to ${SUPPORTED_MINORS.at(-1)}`),
+    : place.refuse(`is not supported; use ${SUPPORTED_MINORS[0]} to ${NEWEST_MINOR}`),
 );

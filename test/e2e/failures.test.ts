@@ -3,6 +3,7 @@ import { ARCHITECTURE } from "../../lab/paths";
 import { eventually } from "../../lab/shell";
 import {
   assertBare,
+  CRASHING_KUBELET,
   destroy,
   kubectl,
   lab,
@@ -22,8 +23,13 @@ const onWorker = (fields) => ({ nodes: { "w-1": fields } });
 withHosts(NAMES);
 
 step("bad config is refused in one message, before any host is touched", async () => {
-  const fails = /kubernetesVersion: must be a version[^]*nodes.w-1.lables: unknown field; did you mean labels\?/;
-  const output = await up(NAMES, { kubernetesVersion: "1.34", ...onWorker({ lables: {} }) }, { fails });
+  const fails =
+    /kubelet.config.maxPod: unknown field; did you mean maxPods\?[^]*kubernetesVersion: must be a version[^]*nodes.w-1.lables: unknown field; did you mean labels\?/;
+  const output = await up(
+    NAMES,
+    { kubernetesVersion: "1.34", kubelet: { config: { maxPod: 1 } }, ...onWorker({ lables: {} }) },
+    { fails },
+  );
   assert.doesNotMatch(output, /^\s+at /m);
   assert.equal((await lab.host("cp-1").attempt("test -e /var/lib/kubestrap")).code, 1);
 });
@@ -45,11 +51,7 @@ step("a host with another key, or a user who cannot sudo, is refused", async () 
 });
 
 step("a first `up` that fails late is cleaned up by `destroy`", async () => {
-  await up(
-    NAMES,
-    { kubelet: { flags: { "no-such-flag": true } } },
-    { fails: /kubelet keeps crashing[^]*unknown flag/ },
-  );
+  await up(NAMES, { kubelet: CRASHING_KUBELET }, { fails: /kubelet keeps crashing[^]*imageGCLowThresholdPercent/ });
   await destroy();
   await assertBare(NAMES);
 });
@@ -63,9 +65,8 @@ step("a cluster comes up in spite of a talkative login, a strict umask and a /tm
 });
 
 step("a change that crashes the API server is rolled back", async () => {
-  const fails =
-    /kube-apiserver keeps crashing[^]*Unsupported value: \\?"Loud[^]*cp-1 is back on its previous files, and healthy/;
-  await up(NAMES, { apiServer: { auditPolicy: { rules: [{ level: "Loud" }] } } }, { fails });
+  const fails = /kube-apiserver keeps crashing[^]*TLS_LOUD[^]*cp-1 is back on its previous files, and healthy/;
+  await up(NAMES, { apiServer: { flags: { "tls-cipher-suites": "TLS_LOUD" } } }, { fails });
   await kubectl("get", "--raw=/readyz");
   await up(NAMES);
   await pulumi(["preview", "--expect-no-changes"]);

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
-import { eventually } from "../../lab/shell";
+import { join } from "node:path";
+import { eventually, run } from "../../lab/shell";
 import { hostNames, nodesFor } from "../../lab/stack";
+import { kubernetes } from "../../lab/toolchain/kubernetes";
+import { minorOf, tableOf } from "../../src/spec/versions";
 import { askHello, busyboxPod, deployHello } from "../../lab/workload";
 import * as scenario from "./scenario";
 import { secretsOfStack, storedState, watchCommandLines } from "./secrets";
@@ -10,6 +13,25 @@ const NAMES = hostNames(3, 2);
 const KUBELET = "/etc/kubernetes/kubelet";
 const CONTROL_PLANES = NAMES.slice(0, 3);
 
+step(`every flag and feature gate in the help of ${lab.kubernetesVersion} is in our tables`, async () => {
+  const programs = await kubernetes(lab.kubernetesVersion);
+  const lacking = (table, names) =>
+    [...names]
+      .map(([, name]) => name.replaceAll("_", "-"))
+      .filter((name) => !tableOf(table, minorOf(lab.kubernetesVersion)).has(name));
+  for (const component of ["kubelet", "kube-apiserver", "kube-controller-manager", "kube-scheduler"]) {
+    const help = await run([join(programs, component), "--help"]);
+    const gates = [...help.matchAll(/(\w+)=true\|false \(/g)];
+    assert.ok(gates.length > 100);
+    assert.deepEqual(
+      lacking(`flags/${component}`, help.matchAll(/^ {2}(?:-\w,| {3}) --([\w-]+)/gm)).sort(),
+      ["help", "version"],
+      component,
+    );
+    assert.deepEqual(lacking("featureGates", gates), [], component);
+  }
+});
+
 scenario.withHosts(NAMES);
 let commandLines;
 
@@ -18,6 +40,7 @@ step("one `pulumi up` brings 3 control planes and 2 workers to Ready", async () 
   commandLines = watchCommandLines();
   await up(NAMES);
   assert.deepEqual(await readyNodes(), NAMES);
+  assert.equal((await get("node", "w-1")).status.nodeInfo.kubeletVersion, `v${lab.kubernetesVersion}`);
   const { members } = JSON.parse(await etcdctl("cp-3", "member list --write-out json"));
   assert.deepEqual(
     members
@@ -92,9 +115,9 @@ step("a changed setting shows file by file in `preview --diff`", async () => {
 });
 
 step("a change that crashes the kubelet touches one host, and is rolled back", async () => {
-  const fails = /unknown flag: --no-such-flag[^]*cp-1 is back on its previous files, and healthy/;
+  const fails = /imageGCLowThresholdPercent[^]*cp-1 is back on its previous files, and healthy/;
   const restarted = await scenario.restartedDuring(NAMES, () =>
-    up(NAMES, { kubelet: { flags: { "no-such-flag": true } } }, { fails }),
+    up(NAMES, { kubelet: scenario.CRASHING_KUBELET }, { fails }),
   );
   assert.deepEqual(restarted, ["cp-1 kubelet"]);
   assert.deepEqual(await scenario.restartedDuring(NAMES, () => up(NAMES)), []);
@@ -139,7 +162,13 @@ step("`destroy` leaves bare hosts, on which a new cluster comes up with `--paral
   await destroy();
   await assertBare(NAMES);
   const names = ["cp-2", "w-1", "w-2"];
-  await up(names, { network: { podCidrs: ["10.200.0.0/16"] } }, { flags: ["--parallel=1"] });
+  await up(
+    names,
+    { network: { podCidrs: ["10.200.0.0/16"] }, kubelet: { cloudConfig: "[Global]" } },
+    { flags: ["--parallel=1"] },
+  );
+  const passed = (await scenario.wordsOf("w-1", "kubelet")).includes("--cloud-config=/etc/kubernetes/cloud.config");
+  assert.equal(passed, minorOf(lab.kubernetesVersion) === "1.33");
   assert.deepEqual(await readyNodes(), names);
   await deployHello(lab, "w-2", "w-1");
   assert.equal(await askHello(lab), "Hello from a pod on w-2");

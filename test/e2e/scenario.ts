@@ -3,6 +3,8 @@ import { after, test } from "node:test";
 import { eventually, run } from "../../lab/shell";
 import { nodesFor, Stack } from "../../lab/stack";
 import { containerBase } from "../../lab/toolchain/debian";
+import { apply, busyboxPod } from "../../lab/workload";
+import { merge } from "../../src/spec/merge";
 import { lab } from "../test-lab";
 
 export { lab };
@@ -10,6 +12,9 @@ export const stack = new Stack(lab);
 
 /** All that Pulumi has printed. */
 export const transcript = [];
+
+/** Passes validation, and stops the kubelet. */
+export const CRASHING_KUBELET = { config: { imageGCLowThresholdPercent: 101 } };
 
 let broken = false;
 
@@ -52,6 +57,43 @@ export async function up(names, args = {}, { flags = [], ...options } = {}) {
 
 export const kubectl = (...args) => lab.run(["kubectl", "--request-timeout=15s", ...args]);
 export const get = async (...args) => JSON.parse(await kubectl("get", ...args, "--output=json"));
+
+export const configz = async (node) =>
+  JSON.parse(await kubectl("get", `--raw=/api/v1/nodes/${node}/proxy/configz`)).kubeletconfig;
+
+/** The words of a running process's `cmdline` or `environ`. */
+export async function wordsOf(host, command, part = "cmdline") {
+  return (await lab.host(host).run(`cat /proc/$(pgrep -ox ${command.slice(0, 15)})/${part}`)).split("\0");
+}
+
+/** Gives a function that merges a change into the arguments so far, and runs `up`. One that fails is not kept. */
+export function editor(names) {
+  let args = {};
+  return async (change = {}, options = {}) => {
+    const next = merge(args, change);
+    if (!options.fails) args = next;
+    return up(names, next, options);
+  };
+}
+
+/** Runs a pod to its end, and gives its log. */
+export async function runPod(name, node, script, { spec, container, namespace = "default" } = {}) {
+  const pod = busyboxPod(name, node, script);
+  Object.assign(pod.spec, { restartPolicy: "Never", ...spec });
+  Object.assign(pod.spec.containers[0], container);
+  pod.metadata.namespace = namespace;
+  await apply(lab, [pod]);
+  await lab.run([
+    "kubectl",
+    "wait",
+    "--namespace",
+    namespace,
+    "--for=jsonpath={.status.phase}=Succeeded",
+    "--timeout=90s",
+    `pod/${name}`,
+  ]);
+  return kubectl("logs", "--namespace", namespace, name);
+}
 
 export function etcdctl(host, args) {
   const files = "/etc/kubernetes/etcd";

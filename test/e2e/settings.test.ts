@@ -5,8 +5,8 @@ import { Daemon } from "../../lab/daemon";
 import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
-import { merge } from "../../src/spec/documents";
-import { get, kubectl, lab, pulumi, restartedDuring, step, withHosts } from "./scenario";
+import { merge } from "../../src/spec/merge";
+import { configz, get, kubectl, lab, pulumi, restartedDuring, step, withHosts } from "./scenario";
 
 const NAMES = ["cp-1", "w-1"];
 const AWKWARD = `a "b" 'c' $HOME \${X} 100% %n \\ \`id\` #;é`;
@@ -24,7 +24,7 @@ let settings = {
     },
   },
   pools: { batch: { kubelet: { config: { maxPods: 200 } } } },
-  kubelet: { config: { serializeImagePulls: false }, flags: { v: "2", "provider-id": AWKWARD } },
+  kubelet: { config: { serializeImagePulls: false }, flags: { v: "2", "lock-file": `/run/${AWKWARD}` } },
   apiServer: { auditPolicy: { rules: [{ level: "Metadata" }] } },
   scheduler: { config: { percentageOfNodesToScore: 50 } },
   network: { podCidrs: ["10.244.0.0/16"], serviceCidrs: ["10.96.0.0/12"], dnsDomain: "k8s.test" },
@@ -37,8 +37,6 @@ async function program(command, change = {}) {
 }
 
 const apply = (change, ...flags) => program(["up", "--yes", "--skip-preview", ...flags], change);
-const configz = async (node) =>
-  JSON.parse(await kubectl("get", `--raw=/api/v1/nodes/${node}/proxy/configz`)).kubeletconfig;
 
 withHosts(NAMES);
 
@@ -67,7 +65,7 @@ step("settings are read back from the running components", async () => {
   );
   assert.equal(worker.clusterDomain, "k8s.test");
   const words = (await lab.host("w-1").run("cat /proc/$(pidof kubelet)/cmdline")).split("\0");
-  assert.ok(words.includes(`--provider-id=${AWKWARD}`), words.join("\n"));
+  assert.ok(words.includes(`--lock-file=/run/${AWKWARD}`), words.join("\n"));
   const admin = "--cert /etc/kubernetes/pki/super-admin.crt --key /etc/kubernetes/pki/super-admin.key";
   assert.match(
     await lab.host("cp-1").run(`curl -fsk ${admin} https://127.0.0.1:10259/configz`),

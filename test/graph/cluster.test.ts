@@ -102,7 +102,7 @@ test("a node's files are readable one by one, with fingerprints for secrets", as
 test("a secret setting shows as a fingerprint, on its own node only", async () => {
   const own = {
     ...nodes(1, 2),
-    "w-1": { ...nodes(1, 2)["w-1"], kubelet: { config: { providerID: pulumi.secret("hunter2") } } },
+    "w-1": { ...nodes(1, 2)["w-1"], kubelet: { config: { staticPodURL: pulumi.secret("hunter2") } } },
   };
   const { find, resources } = await graph({ nodes: own });
   assert.doesNotMatch(withoutSecrets(resources), /hunter2/);

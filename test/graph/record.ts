@@ -14,7 +14,7 @@ function outputsFor({ type, name, inputs }) {
     return { privateKeyPem: pulumi.secret(`PRIVATE KEY ${digest}`), publicKeyPem: `public ${digest}` };
   if (type.endsWith("CertRequest")) return { certRequestPem: `request ${digest}` };
   if (type.endsWith("Cert")) return { certPem: `certificate ${digest}`, validityEndTime: "2030-01-01T00:00:00Z" };
-  return name.endsWith("/stage") ? { stdout: `kubestrap-fact:nonce=${digest}\nkubestrap-fact:needs-token=yes` } : {};
+  return name.endsWith("/stage") ? { stdout: `kubestrap-fact:nonce=${digest}` } : {};
 }
 
 /** Runs a program under Pulumi's mocks, and returns each resource that it registers, by type and name. */

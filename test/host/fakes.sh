@@ -10,7 +10,7 @@ systemctl() {
   case $1 in
     show) if [[ -e $root/running/$unit.pid ]]; then echo "MainPID=$(<"$root/running/$unit.pid")"; fi ;;
     is-active) [[ -e $root/running/$unit ]] ;;
-    disable) command rm -f "$root/running/$unit"{,.pid} ;;
+    disable | stop) command rm -f "$root/running/$unit"{,.pid} ;;
     start | restart)
       if [[ ! -e $root/etc/$unit/settings || ($1 == start && -e $root/running/$unit) ]]; then return 0; fi
       command cp "$root/etc/$unit/settings" "$root/running/$unit"
@@ -22,14 +22,21 @@ systemctl() {
 }
 
 probe_http() { [[ $(<"$root/running/$1") != *bad* ]]; }
-first_start_of_worker() { true; }
+first_start_of_worker() {
+  command mkdir -p "$root/var/lib/kubelet/pki"
+  printf '%s\n' '-----BEGIN CERTIFICATE-----' Zmlyc3Q= '-----END CERTIFICATE-----' key >"$root${setting[kubelet_certificate]}"
+}
+patch_own_node() {
+  echo "${setting[config_record]}" >>"$root/patches"
+  [[ ! -e $root/conflicts ]] || (($(wc -l <"$root/patches") > $(<"$root/conflicts"))) || fail "error: 409"
+}
 journalctl() { echo "cannot use token abcdef.0123456789abcdef at https://me:hunter2@mirror"; }
 ip() { [[ $* != *'address show'* || ${*: -1} != 10.0.0.21 ]] || echo found; }
 ss() { command cat "$root/listening" 2>/dev/null || true; }
 uname() { echo 6.1.0; }
 etcdctl() { command cat "$root/etcd-answer"; }
 umount() { [[ ! -e $root/busy ]] && : >"$root/proc/self/mountinfo"; }
-ctr() { true; }
+ctr() { [[ ! -e $root/containerd-is-down ]]; }
 modprobe() { true; }
 systemd-run() { true; }
 systemd-sysusers() { true; }

@@ -8,7 +8,7 @@ import { after } from "node:test";
 import { ARCHITECTURE } from "../../lab/paths";
 import { attempt } from "../../lab/shell";
 import { HOST_PROGRAM } from "../../src/components/payload";
-import { parseFacts } from "../../src/components/remote";
+import { factsIn } from "../../src/components/facts";
 import { joinData, stageData } from "../../src/renderers/commands";
 import { file } from "../../src/renderers/file";
 import { assign } from "../../src/renderers/shell";
@@ -33,8 +33,16 @@ after(() => {
   fs.rmSync(scratch, { recursive: true });
 });
 
-/** A worker's generation with two small services in place of the real ones. `files` are further files of the first. */
-export async function generation({ containerd = "one", kubelet = "one", files = {}, source = {}, strip, fixed } = {}) {
+/** A worker's generation with two small services in place of the real ones. `files` are further files of the first, and `args` give the user's own. */
+export async function generation({
+  containerd = "one",
+  kubelet = "one",
+  files = {},
+  source = {},
+  strip,
+  fixed,
+  args,
+} = {}) {
   const owner = String(process.getuid());
   const service = (name, settings, extra = []) => ({
     name,
@@ -48,13 +56,20 @@ export async function generation({ containerd = "one", kubelet = "one", files = 
   const sources = [
     { architecture: ARCHITECTURE, url: await urlOf("/runc"), sha256: sha256(served["/runc"]), ...source },
   ];
-  const real = generationOf("w-1");
+  const real = generationOf("w-1", args);
   return {
     ...real,
     fixed: { ...real.fixed, ...fixed },
     images: [],
-    downloads: [{ name: "runc", version: "1", strip, sources }],
-    services: [{ ...service("containerd", containerd, extra), links }, service("kubelet", kubelet)],
+    downloads: [
+      { name: "runc", version: "1", strip, sources },
+      ...real.downloads.filter(({ name }) => name.startsWith("tool-")),
+    ],
+    services: [
+      real.services.find(({ name }) => name === "extras"),
+      { ...service("containerd", containerd, extra), links },
+      service("kubelet", kubelet),
+    ],
   };
 }
 
@@ -65,9 +80,16 @@ export class TestHost {
   nonce = "";
 
   constructor() {
-    for (const folder of ["run", "running", "proc/sys/net/bridge", "proc/sys/net/ipv4"])
+    for (const folder of ["run", "running", "usr", "var/lib/kubelet", "proc/sys/net/bridge", "proc/sys/net/ipv4"])
       fs.mkdirSync(this.path(folder), { recursive: true });
-    for (const empty of ["sys/fs/cgroup/cgroup.controllers", "proc/self/mountinfo", "etc/resolv.conf", "starts"])
+    for (const empty of [
+      "sys/fs/cgroup/cgroup.controllers",
+      "proc/self/mountinfo",
+      "etc/resolv.conf",
+      "starts",
+      "proc/sys/net/ipv4/ip_forward",
+      "proc/sys/net/bridge/bridge-nf-call-iptables",
+    ])
       this.write(empty, "");
   }
 
@@ -97,12 +119,12 @@ export class TestHost {
     const staged = await generation(options);
     const staging = { generation: staged, contents: contentsOf(staged), issuedAt, triggers: [] };
     const outcome = await this.execute("stage", stageData({ ...this.target, ...target }, HOST_PROGRAM, staging));
-    if (outcome.code === 0) this.nonce = parseFacts(outcome.stdout).nonce;
+    if (outcome.code === 0) this.nonce = factsIn(outcome.stdout).get("nonce");
     return outcome;
   }
 
-  run(verb, { fault = "", faultAt = "", ...target } = {}) {
-    const data = joinData({ ...this.target, ...target }, this.nonce, []);
+  run(verb, { fault = "", faultAt = "", unusable, ...target } = {}) {
+    const data = joinData({ ...this.target, ...target }, this.nonce, [], unusable);
     return this.execute(verb, [assign("fault", fault), assign("fault_at", faultAt), ...data]);
   }
 
@@ -118,7 +140,7 @@ export class TestHost {
     return output;
   }
 
-  execute(verb, data) {
+  execute(verb, data = []) {
     this.write("steps", "");
     const input = [assign("root", this.root), HOST_PROGRAM, FAKES, ...data, `main ${verb}`].join("\n");
     return attempt(["bash", "-c", 'eval "$(cat)"', "test"], { input, env: { no_proxy: "*" } });

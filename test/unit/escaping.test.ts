@@ -4,23 +4,11 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
-import { toFlags, toToml, toYaml } from "../../src/renderers/serialize";
+import { toFlags } from "../../src/renderers/flags";
+import { toToml, toYaml } from "../../src/renderers/serialize";
 import { call } from "../../src/renderers/shell";
-import { flagsFile } from "../../src/renderers/systemd";
-import { SEEDED } from "../fixtures";
-
-const special = fc.constantFrom(
-  ..."'\"\\$`%#:;&|*?!~{}[]() \t\n\r-=",
-  "$(",
-  "no",
-  "0o7",
-  "null",
-  "\u2028",
-  "\u0085",
-  "é",
-  "😀",
-);
-const anyText = fc.string({ unit: fc.oneof(special, fc.string({ unit: "binary", maxLength: 1 })) });
+import { environmentFile, wordsFile } from "../../src/renderers/systemd";
+import { anyLine, anyText, podOf, SEEDED } from "../fixtures";
 
 test("any text is one word to bash", () => {
   const words = fc.sample(anyText, SEEDED).filter((word) => !word.includes("\0"));
@@ -51,14 +39,32 @@ test("flags are sorted, and a repeated flag keeps its order", () => {
   assert.deepEqual(toFlags({ z: ["2", "1"], a: false, gone: undefined }), ["--a=false", "--z=2", "--z=1"]);
 });
 
-// The lab's settings scenario gives such a file to a real systemd.
 test("a flags file quotes for both of systemd's passes", () => {
   assert.equal(
-    flagsFile("FLAGS", { a: "plain", b: `x "y" 'z' $HOME 5% \\` }),
+    wordsFile("FLAGS", toFlags({ a: "plain", b: `x "y" 'z' $HOME 5% \\` })),
     String.raw`FLAGS="
 --a=plain
 '--b=x \"y\" \\'z\\' \$HOME 5% \\\\'
 "
 `,
   );
+});
+
+test("any line survives the kubelet's expansion of a pod's command and environment", () => {
+  const expanded = (text) => text.replace(/\$\$|\$\(\w+\)/g, (match) => (match === "$$" ? "$" : "expanded"));
+  const survives = (text) => {
+    const scheduler = { flags: { "leader-elect-resource-name": text }, env: { A: text } };
+    const [{ command, env }] = podOf("kube-scheduler", { scheduler }).spec.containers;
+    assert.ok(command.map(expanded).includes(`--leader-elect-resource-name=${text}`));
+    assert.equal(expanded(env[0].value), text);
+  };
+  fc.assert(fc.property(anyLine, survives), { ...SEEDED, numRuns: 100 });
+});
+
+// systemd reads double quotes in such a file as a shell does. The lab's kubelet scenario gives the same lines to systemd.
+test("any line survives an environment file", () => {
+  const lines = fc.sample(anyLine, SEEDED);
+  const file = environmentFile(Object.fromEntries(lines.map((line, index) => [`V${index}`, line])));
+  const input = `${file}printf '%s\\0' ${lines.map((_, index) => `"$V${index}"`).join(" ")}`;
+  assert.deepEqual(execFileSync("sh", { input, encoding: "utf8" }).split("\0").slice(0, -1), lines);
 });

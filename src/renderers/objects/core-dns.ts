@@ -1,5 +1,7 @@
 import type { types } from "@pulumi/kubernetes";
 import { type ClusterSpec, CONTROL_PLANE_KEY } from "../../spec/resolve";
+import { patchPod } from "../pod-patch";
+import { shortHash } from "../serialize";
 import { configMap, type KubernetesObject, serviceAccount, systemObject } from "./object";
 
 // The name and label that other tools look for.
@@ -11,8 +13,10 @@ const PORTS = [
   { name: "metrics", port: 9153, protocol: "TCP" },
 ];
 
-function corefile(domain: string): string {
-  return `.:53 {
+function corefile({ addons, network: { dnsDomain: domain } }: ClusterSpec): string {
+  return (
+    addons.coreDns?.config ??
+    `.:53 {
   errors
   health {
     lameduck 5s
@@ -35,11 +39,12 @@ function corefile(domain: string): string {
   reload
   loadbalance
 }
-`;
+`
+  );
 }
 
 /** All but the pods. The Service comes early, so that no other takes its address. */
-export function coreDnsSetup({ network }: ClusterSpec): KubernetesObject[] {
+export function coreDnsSetup(cluster: ClusterSpec): KubernetesObject[] {
   const rights = [
     { apiGroups: [""], resources: ["endpoints", "namespaces", "pods", "services"], verbs: ["list", "watch"] },
     { apiGroups: ["discovery.k8s.io"], resources: ["endpointslices"], verbs: ["list", "watch"] },
@@ -49,22 +54,19 @@ export function coreDnsSetup({ network }: ClusterSpec): KubernetesObject[] {
     {
       apiVersion: "v1",
       kind: "Service",
-      spec: { clusterIP: network.dnsServiceAddress, selector: labels, ports: PORTS },
+      spec: { clusterIP: cluster.network.dnsServiceAddress, selector: labels, ports: PORTS },
     },
     { labels: { ...labels, "kubernetes.io/cluster-service": "true", "kubernetes.io/name": "CoreDNS" } },
   );
-  return [
-    ...serviceAccount("coredns", rights),
-    configMap("coredns", { Corefile: corefile(network.dnsDomain) }),
-    service,
-  ];
+  return [...serviceAccount("coredns", rights), configMap("coredns", { Corefile: corefile(cluster) }), service];
 }
 
-export function coreDnsDeployment({ artifacts }: ClusterSpec): KubernetesObject {
+export function coreDnsDeployment(cluster: ClusterSpec): KubernetesObject {
+  const { replicas = 2, podPatch } = cluster.addons.coreDns!;
   const ready = { path: "/ready", port: 8181 };
   const container: types.input.core.v1.Container = {
     name: "coredns",
-    image: artifacts.images.coreDns,
+    image: cluster.artifacts.images.coreDns,
     args: ["-conf", "/etc/coredns/Corefile"],
     ports: PORTS.map(({ port, ...rest }) => ({ ...rest, containerPort: port })),
     resources: { limits: { memory: "170Mi" }, requests: { cpu: "100m", memory: "70Mi" } },
@@ -92,33 +94,36 @@ export function coreDnsDeployment({ artifacts }: ClusterSpec): KubernetesObject 
     whenUnsatisfiable: "DoNotSchedule",
   };
   const onControlPlane = { matchExpressions: [{ key: CONTROL_PLANE_KEY, operator: "Exists" }] };
+  const template = {
+    metadata: { labels, annotations: { "kubestrap/files-version": shortHash(corefile(cluster)) } },
+    spec: {
+      // Control planes are the first to serve Services, and the least likely to come and go.
+      affinity: {
+        nodeAffinity: {
+          preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference: onControlPlane }],
+        },
+      },
+      containers: [container],
+      dnsPolicy: "Default",
+      nodeSelector: { "kubernetes.io/os": "linux" },
+      priorityClassName: "system-cluster-critical",
+      securityContext: { seccompProfile: { type: "RuntimeDefault" } },
+      serviceAccountName: "coredns",
+      tolerations: [
+        { key: "CriticalAddonsOnly", operator: "Exists" },
+        { key: CONTROL_PLANE_KEY, operator: "Exists", effect: "NoSchedule" },
+        // A cloud's controller may need DNS before it can lift this.
+        { key: "node.cloudprovider.kubernetes.io/uninitialized", operator: "Exists", effect: "NoSchedule" },
+      ],
+      topologySpreadConstraints: [spread],
+      volumes: [{ name: "files", configMap: { name: "coredns" } }],
+    },
+  };
   const deployment = {
-    replicas: 2,
+    replicas,
     selector: { matchLabels: labels },
     strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } },
-    template: {
-      metadata: { labels },
-      spec: {
-        // Control planes are the first to serve Services, and the least likely to come and go.
-        affinity: {
-          nodeAffinity: {
-            preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference: onControlPlane }],
-          },
-        },
-        containers: [container],
-        dnsPolicy: "Default",
-        nodeSelector: { "kubernetes.io/os": "linux" },
-        priorityClassName: "system-cluster-critical",
-        securityContext: { seccompProfile: { type: "RuntimeDefault" } },
-        serviceAccountName: "coredns",
-        tolerations: [
-          { key: "CriticalAddonsOnly", operator: "Exists" },
-          { key: CONTROL_PLANE_KEY, operator: "Exists", effect: "NoSchedule" },
-        ],
-        topologySpreadConstraints: [spread],
-        volumes: [{ name: "files", configMap: { name: "coredns" } }],
-      },
-    },
+    template: patchPod(template, podPatch, cluster.minor),
   };
   return systemObject<types.input.apps.v1.Deployment>(
     "coredns",

@@ -1,8 +1,12 @@
-import type { ClusterSpec } from "../../spec/resolve";
+import type { ClusterSpec, PoolSpec } from "../../spec/resolve";
+import type { Manifest } from "../../spec/schema/manifests";
+import { sortedEntries } from "../serialize";
 import { accessRules } from "./access";
 import { coreDnsDeployment, coreDnsSetup } from "./core-dns";
 import { flannel } from "./flannel";
+import { labelled } from "./inventory";
 import { kubeProxy } from "./kube-proxy";
+import { kubeletConfigs } from "./kubelet-configs";
 import type { KubernetesObject } from "./object";
 
 export interface ClusterObjects {
@@ -10,13 +14,33 @@ export interface ClusterObjects {
   early: KubernetesObject[];
   /** Applied once pods can reach Services. */
   late: KubernetesObject[];
+  /** Whether nodes become Ready, and pods reach Services, with nothing but our own add-ons. */
+  hasPodNetwork: boolean;
+  hasServiceProxy: boolean;
 }
 
-export function renderObjects(cluster: ClusterSpec): ClusterObjects {
+export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterObjects {
+  const { addons } = cluster;
+  const early = [
+    ...accessRules(),
+    ...(addons.kubeProxy ? kubeProxy(cluster) : []),
+    ...(addons.flannel ? flannel(cluster) : []),
+    ...(addons.coreDns ? coreDnsSetup(cluster) : []),
+    ...kubeletConfigs(cluster, pools),
+  ];
   return {
-    early: [...accessRules(), ...kubeProxy(cluster), ...flannel(cluster), ...coreDnsSetup(cluster)],
-    late: [coreDnsDeployment(cluster)],
+    early: early.map(labelled),
+    late: addons.coreDns ? [labelled(coreDnsDeployment(cluster))] : [],
+    hasPodNetwork: Boolean(addons.flannel),
+    hasServiceProxy: Boolean(addons.kubeProxy),
   };
+}
+
+/** Users' objects, with those first that others cannot be made without. */
+export function renderManifests(manifests: Record<string, Manifest[]> = {}): KubernetesObject[] {
+  const rank = ({ kind }: Manifest): number => (["Namespace", "CustomResourceDefinition"].includes(kind) ? 0 : 1);
+  const objects = sortedEntries(manifests).flatMap(([, entries]) => entries);
+  return objects.sort((first, second) => rank(first) - rank(second)).map(labelled);
 }
 
 /** As kubectl names it. */

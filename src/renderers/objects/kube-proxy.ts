@@ -1,44 +1,46 @@
-import { type Document, merge } from "../../spec/documents";
-import { KUBE_PROXY_CONFIG } from "../../spec/policies";
+import { KUBE_PROXY_CONFIG, KUBE_PROXY_HEALTH_PORT } from "../../spec/document-policies";
 import type { ClusterSpec } from "../../spec/resolve";
+import { completed } from "../document";
 import { localKubeconfig } from "../kubeconfig";
 import { toYaml } from "../serialize";
 import { fieldVariable, nodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, serviceAccount } from "./object";
 
-export const KUBE_PROXY_HEALTH_PORT = 10256;
-
 const CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-export function kubeProxy({ network, artifacts, kubeProxyConfig }: ClusterSpec): KubernetesObject[] {
-  const defaults = {
-    mode: "nftables",
+export function kubeProxy({ network, artifacts, addons, minor }: ClusterSpec): KubernetesObject[] {
+  const { config, podPatch } = addons.kubeProxy!;
+  const ours = {
     clusterCIDR: network.podCidr,
     clientConnection: { kubeconfig: "/etc/kube-proxy/kubeconfig" },
   };
-  const agent = nodeAgent({
-    name: "kube-proxy",
-    files: {
-      "config.yaml": toYaml(merge<Document>(defaults, kubeProxyConfig, KUBE_PROXY_CONFIG.header)),
-      kubeconfig: localKubeconfig(`${CREDENTIALS}/ca.crt`, { tokenFile: `${CREDENTIALS}/token` }),
-    },
-    hostPaths: { ...XTABLES_LOCK, modules: { path: "/lib/modules", readOnly: true } },
-    container: {
-      image: artifacts.images.kubeProxy,
-      command: [
-        "/usr/local/bin/kube-proxy",
-        "--config=/etc/kube-proxy/config.yaml",
-        "--hostname-override=$(NODE_NAME)",
-      ],
-      env: [fieldVariable("NODE_NAME", "spec.nodeName")],
-      securityContext: { privileged: true },
-      // Stops an update at its first node if the new settings do not work.
-      startupProbe: {
-        httpGet: { host: "127.0.0.1", port: KUBE_PROXY_HEALTH_PORT, path: "/livez" },
-        periodSeconds: 1,
-        failureThreshold: 120,
+  const agent = nodeAgent(
+    {
+      name: "kube-proxy",
+      podPatch,
+      files: {
+        "config.yaml": toYaml(completed(KUBE_PROXY_CONFIG, minor, { mode: "nftables" }, config, ours)),
+        kubeconfig: localKubeconfig(`${CREDENTIALS}/ca.crt`, { tokenFile: `${CREDENTIALS}/token` }),
+      },
+      hostPaths: { ...XTABLES_LOCK, modules: { path: "/lib/modules", readOnly: true } },
+      container: {
+        image: artifacts.images.kubeProxy,
+        command: [
+          "/usr/local/bin/kube-proxy",
+          "--config=/etc/kube-proxy/config.yaml",
+          "--hostname-override=$(NODE_NAME)",
+        ],
+        env: [fieldVariable("NODE_NAME", "spec.nodeName")],
+        securityContext: { privileged: true },
+        // Stops an update at its first node if the new settings do not work.
+        startupProbe: {
+          httpGet: { host: "127.0.0.1", port: KUBE_PROXY_HEALTH_PORT, path: "/livez" },
+          periodSeconds: 1,
+          failureThreshold: 120,
+        },
       },
     },
-  });
+    minor,
+  );
   return [...serviceAccount("kube-proxy", "system:node-proxier"), ...agent];
 }

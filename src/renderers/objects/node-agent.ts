@@ -1,4 +1,6 @@
 import type { types } from "@pulumi/kubernetes";
+import type { Document } from "../../spec/documents";
+import { patchPod } from "../pod-patch";
 import { shortHash, toJson } from "../serialize";
 import { configMap, type KubernetesObject, systemObject } from "./object";
 
@@ -15,37 +17,42 @@ export interface NodeAgent {
   /** Host paths by volume name, mounted in the same place. */
   hostPaths: Record<string, { path: string; type?: string; readOnly?: boolean }>;
   container: Omit<Container, "name">;
+  podPatch?: Document;
 }
 
 /** A DaemonSet on every node's own network, and its ConfigMap. */
-export function nodeAgent({ name, files, hostPaths, container }: NodeAgent): KubernetesObject[] {
+export function nodeAgent(
+  { name, files, hostPaths, container, podPatch }: NodeAgent,
+  minor: string,
+): KubernetesObject[] {
   const labels = { "k8s-app": name };
   const mounted = Object.entries(hostPaths);
   const volumeMounts = [
     { name: "files", mountPath: `/etc/${name}`, readOnly: true },
     ...mounted.map(([volume, { path, readOnly }]) => ({ name: volume, mountPath: path, readOnly })),
   ];
+  const template = {
+    metadata: { labels, annotations: { "kubestrap/files-version": shortHash(toJson(files)) } },
+    spec: {
+      containers: [{ ...container, name, volumeMounts }],
+      hostNetwork: true,
+      nodeSelector: { "kubernetes.io/os": "linux" },
+      priorityClassName: "system-node-critical",
+      serviceAccountName: name,
+      tolerations: [{ operator: "Exists" }],
+      volumes: [
+        { name: "files", configMap: { name } },
+        ...mounted.map(([volume, { path, type }]) => ({ name: volume, hostPath: { path, type } })),
+      ],
+    },
+  };
   const daemonSet = systemObject<types.input.apps.v1.DaemonSet>(name, {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
     spec: {
       selector: { matchLabels: labels },
       updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: "10%" } },
-      template: {
-        metadata: { labels, annotations: { "kubestrap/files-version": shortHash(toJson(files)) } },
-        spec: {
-          containers: [{ ...container, name, volumeMounts }],
-          hostNetwork: true,
-          nodeSelector: { "kubernetes.io/os": "linux" },
-          priorityClassName: "system-node-critical",
-          serviceAccountName: name,
-          tolerations: [{ operator: "Exists" }],
-          volumes: [
-            { name: "files", configMap: { name } },
-            ...mounted.map(([volume, { path, type }]) => ({ name: volume, hostPath: { path, type } })),
-          ],
-        },
-      },
+      template: patchPod(template, podPatch, minor),
     },
   });
   return [configMap(name, files), daemonSet];

@@ -7,20 +7,20 @@ type Subject = types.input.rbac.v1.Subject;
 export interface KubernetesObject {
   apiVersion: string;
   kind: string;
-  metadata: { name: string; labels: Record<string, string> };
+  metadata: { name: string; namespace?: string; labels?: Record<string, string> };
 }
 
 /** Marks what this component made, and may therefore remove. */
 export const OWNER = { label: "kubestrap/owner", value: "cluster" };
 
 export const NAMESPACE = "kube-system";
-const RBAC = "rbac.authorization.k8s.io";
+export const RBAC = "rbac.authorization.k8s.io";
 
 /** `T` is the object's type in `@pulumi/kubernetes`. */
 export function clusterObject<T extends { apiVersion?: unknown; kind?: unknown; metadata?: unknown }>(
   name: string,
   body: T & { apiVersion: string; kind: string },
-  metadata: Omit<Metadata, "labels"> & { labels?: Record<string, string> } = {},
+  metadata: Omit<Metadata, "labels" | "namespace"> & Partial<KubernetesObject["metadata"]> = {},
 ): KubernetesObject {
   return { ...body, metadata: { ...metadata, name, labels: { ...metadata.labels, [OWNER.label]: OWNER.value } } };
 }
@@ -65,6 +65,14 @@ export function serviceAccount(name: string, rights: string | Rule[]): Kubernete
   ];
 }
 
-export function configMap(name: string, data: Record<string, string>): KubernetesObject {
-  return systemObject<types.input.core.v1.ConfigMap>(name, { apiVersion: "v1", kind: "ConfigMap", data });
+export function configMap(
+  name: string,
+  data: Record<string, string>,
+  annotations?: Record<string, string>,
+): KubernetesObject {
+  return systemObject<types.input.core.v1.ConfigMap>(
+    name,
+    { apiVersion: "v1", kind: "ConfigMap", data },
+    { annotations },
+  );
 }

@@ -1,9 +1,16 @@
-import { DNS_NAME } from "./addresses";
-import { TaintEffect } from "./args";
-import { list, map, matching, object, oneOf, type Parser, refine, required, text } from "./parser";
+import { DNS_NAME } from "../addresses";
+import { TaintEffect } from "../args";
+import { list, map, matching, object, oneOf, type Parser, refine, required, text } from "../parser";
 
 const NAME = "[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?";
 const NAME_RULE = "up to 63 letters, digits, dashes, underscores and dots, with a letter or digit at each end";
+
+// A node's name is also the value of the hostname label, hence 63 characters.
+export const resourceName: Parser<string> = matching(
+  new RegExp(`^(?=.{1,63}$)${DNS_NAME}$`),
+  "a name of up to 63 lowercase letters, digits, dashes and dots, with a letter or digit at each end",
+  text,
+);
 
 const key = refine(
   matching(new RegExp(`^((?=.{1,253}/)${DNS_NAME}/)?${NAME}$`), `${NAME_RULE}, after an optional DNS name and slash`),
@@ -21,7 +28,11 @@ const taint = object({
   effect: required(oneOf(Object.values(TaintEffect)), "give NoSchedule, PreferNoSchedule or NoExecute"),
 });
 
-export const labels: Parser<Record<string, string>> = map(key, value);
+const labelKey = refine(key, (name, place) =>
+  /^(beta\.)?kubernetes\.io\/(hostname|os|arch)$/.test(name) ? place.refuse("is set by the kubelet; remove it") : name,
+);
+
+export const labels: Parser<Record<string, string>> = map(labelKey, value);
 
 export const annotations: Parser<Record<string, string>> = refine(map(key, text), (entries, place) =>
   Buffer.byteLength(JSON.stringify(entries)) > 128 << 10

@@ -1,4 +1,4 @@
-import { integer, matching, object, type Parsed, type Parser, parser, refine, text, trimmed } from "./parser";
+import { integer, matching, object, type Parsed, type Parser, parser, refine, text, trimmed } from "../parser";
 
 const privateKey = refine(trimmed, (value, place) => {
   // Keys arrive with Windows line ends, indented, or with `\n` spelled out by a CI system's variables.

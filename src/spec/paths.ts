@@ -1,5 +1,5 @@
 // The layout of a host. Hosts that are already set up depend on these staying as they are.
-import { API_PORT } from "../spec/addresses";
+import { API_PORT } from "./addresses";
 
 export const STATE = "/var/lib/kubestrap";
 export const BIN = `${STATE}/bin`;
@@ -9,8 +9,14 @@ export const ETCD_MEMBERSHIP = `${STATE}/etcd-membership.env`;
 
 export const UNITS = "/etc/systemd/system";
 export const ACCOUNTS = "/etc/sysusers.d/kubestrap.conf";
+export const MODULES_FILE = "/etc/modules-load.d/kubestrap.conf";
+/** Sorts after 99-sysctl.conf, where hardened images turn forwarding off. */
+export const SYSCTLS_FILE = "/etc/sysctl.d/zz-kubestrap.conf";
 export const SEARCH_PATH = `${BIN}:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`;
 
+export const CONTAINERD_OVERRIDE = `${UNITS}/containerd.service.d/zz-kubestrap.conf`;
+export const CONTAINERD_SOCKET = "/run/containerd/containerd.sock";
+export const CNI_TEMPLATE = "/etc/containerd/cni.template";
 export const CONTAINERD_CONFIG = "/etc/containerd/config.toml";
 export const REGISTRIES = "/etc/containerd/certs.d";
 export const CNI_CONFIGS = "/etc/cni/net.d";
@@ -21,6 +27,9 @@ export const CA_BUNDLE = `${KUBERNETES}/pki/ca.crt`;
 export const ADMIN_KUBECONFIG = `${KUBERNETES}/admin.conf`;
 export const ENCRYPTION_CONFIG = `${KUBERNETES}/kube-apiserver/encryption.yaml`;
 
+export const CLOUD_CONFIG = `${KUBERNETES}/cloud.config`;
+export const API_LOGS = "/var/log/kube-apiserver";
+
 export const ETCD_FILES = `${KUBERNETES}/etcd`;
 export const ETCD_DATA = "/var/lib/etcd";
 
@@ -28,6 +37,7 @@ export const KUBELET_FILES = `${KUBERNETES}/kubelet`;
 export const KUBELET_DATA = "/var/lib/kubelet";
 export const KUBELET_CERTIFICATE = `${KUBELET_DATA}/pki/kubelet-client-current.pem`;
 export const KUBELET_KUBECONFIG = `${KUBERNETES}/kubelet.conf`;
+export const BOOTSTRAP_KUBECONFIG = `${KUBERNETES}/bootstrap-kubelet.conf`;
 
 /** The API on every node: the API server itself on a control plane, and HAProxy on a worker. */
 export const LOCAL_API = `https://127.0.0.1:${API_PORT}`;
@@ -39,3 +49,10 @@ export const POD_UIDS = {
   "kube-scheduler": 60903,
   "kube-api-proxy": 60904,
 };
+
+export type PodName = keyof typeof POD_UIDS;
+
+/** Apart from our own files, so that no later release can take a name that a user chose. */
+export function usersFilesOf(component: PodName): string {
+  return `${KUBERNETES}/${component}/files`;
+}

@@ -1,7 +1,7 @@
-import { DNS_NAME } from "./addresses";
-import { type ArtifactChoices, type BinaryChoice, IMAGE_NAMES } from "./artifacts";
-import { map, matching, object, oneOf, type Parser, parser, refine, trimmed } from "./parser";
-import { isAtLeast, version } from "./versions";
+import { DNS_NAME } from "../addresses";
+import { type ArtifactChoices, type BinaryChoice, IMAGE_NAMES } from "../artifacts";
+import { map, matching, object, oneOf, type Parser, parser, refine, trimmed } from "../parser";
+import { isAtLeast, version } from "../versions";
 
 const REGISTRY = `${DNS_NAME}(:\\d{1,5})?`;
 const PATH = "(/[a-z0-9]+([._-]+[a-z0-9]+)*)*";
@@ -18,7 +18,7 @@ export const registryHost: Parser<string> = matching(
 );
 
 // A URL reaches curl's command line and Pulumi's output, so it may hold no credentials.
-const url = matching(
+export const url: Parser<string> = matching(
   /^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/,
   "an http or https URL with no credentials or query",
   withoutSlash,
@@ -30,7 +30,9 @@ const digest = matching(
   refine(trimmed, (value) => value.toLowerCase().replace(/^sha256:/, "")),
 );
 
-const image = matching(
+export const digests = object({ amd64: digest, arm64: digest });
+
+export const image: Parser<string> = matching(
   new RegExp(`^${NAMES_A_REGISTRY}${REGISTRY}(?=/)${PATH}${TAG_OR_DIGEST}$`),
   "a whole reference, with its registry and tag, such as docker.io/library/haproxy:3.2",
 );
@@ -44,7 +46,7 @@ function versionFrom(floor: string, ceiling: string): Parser<string> {
 }
 
 function binary(versionField: Parser<string>): Parser<BinaryChoice> {
-  const fields = object({ version: versionField, url, sha256: object({ amd64: digest, arm64: digest }) });
+  const fields = object({ version: versionField, url, sha256: digests });
   return refine(fields, (choice, place) => {
     const lacksDigest = choice.url && Object.keys(choice.sha256 ?? {}).length === 0 && place.at("sha256").isSettled();
     return lacksDigest

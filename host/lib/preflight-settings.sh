@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Preflight checks of users' settings against the host.
+
+check_resolver() {
+  local file=${setting[pod_resolver]}
+  if [[ $file == "${setting[resolver]}" ]]; then file=$(host_resolver); fi
+  # A file of the user's own is not there yet.
+  if [[ -z $file || ${service_of[$file]-} ]]; then return; fi
+  if [[ ! -e $root$file ]]; then
+    echo "$file, which pods take their name servers from, is missing. Make it, or set kubelet.config.resolvConf."
+  elif names_stub "$file"; then
+    echo "$file names systemd-resolved's stub, which pods cannot reach. Set kubelet.config.resolvConf to another file."
+  fi
+}
+
+check_users_files() {
+  local path parent owner
+  for path in "${paths[@]}"; do
+    [[ ${service_of[$path]} == extras ]] || continue
+    parent=$root${path%/*} owner=${owner_of[$path]}
+    until [[ -e $parent/ || -e $parent ]]; do parent=${parent%/*}; done
+    if [[ -d $root$path || ! -d $parent/ || ! -w $parent/ ]]; then
+      echo "$path is a directory, or is in none that can be written. Use another path in host.files."
+    fi
+    # Our own accounts are named after their services, and are not there yet.
+    if [[ ! $owner =~ ^[0-9]+$ && -z ${kind_of[$owner]-} ]] && ! id "$owner" >/dev/null 2>&1; then
+      echo "There is no user $owner to own $path. Add the user, or give an id."
+    fi
+  done
+}
+
+# A module brings its parameters only once it is loaded.
+check_sysctls() {
+  local entry file
+  [[ -z ${setting[users_modules]} ]] || return 0
+  for entry in "${sysctls[@]}"; do
+    sysctl_file "${entry%%=*}"
+    if [[ $entry != net.bridge.* && ! -f $file ]]; then
+      echo "The kernel has no parameter ${entry%%=*}. Correct host.sysctls, or add its module to host.kernelModules."
+    fi
+  done
+}
+
+check_mounts() {
+  local path
+  for path in ${setting[kubelet_mounts]}; do
+    if [[ ! -e $root$path && " ${paths[*]}" != *" $path"* ]]; then echo "$path is missing. Make it, or correct kubelet.extraMounts."; fi
+  done
+}

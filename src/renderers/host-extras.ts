@@ -1,0 +1,32 @@
+// What users put on a host themselves. It goes live first, so that whatever restarts finds it in place.
+import { type Download, resolveTool } from "../spec/artifacts";
+import { POD } from "../spec/document-policies";
+import { BIN, MANIFESTS } from "../spec/paths";
+import type { ClusterSpec, NodeSpec } from "../spec/resolve";
+import { completed } from "./document";
+import { file, type Link, type Service } from "./file";
+import { NAMESPACE } from "./objects/object";
+import { sortedEntries, toYaml } from "./serialize";
+
+export function toolDownloads({ host }: NodeSpec): Download[] {
+  return sortedEntries(host.binaries ?? {}).map((entry) => resolveTool(...entry));
+}
+
+function toolLinks({ host, kubelet }: NodeSpec): Link[] {
+  return sortedEntries(host.binaries ?? {}).map(([name, tool]) => {
+    const { name: download, strip } = resolveTool(name, tool);
+    const member = strip === undefined ? download : (tool.member ?? name);
+    // A container keeps the file that was mounted into it.
+    return { path: `${BIN}/${name}`, download, member, restarts: kubelet.image ? ["kubelet"] : [] };
+  });
+}
+
+export function hostExtras({ minor }: ClusterSpec, node: NodeSpec): Service {
+  const files = sortedEntries(node.host.files ?? {}).map(([path, { content, ...options }]) =>
+    file(path, content!, options),
+  );
+  const pods = sortedEntries(node.host.staticPods ?? {}).map(([name, pod]) =>
+    file(`${MANIFESTS}/${name}.yaml`, toYaml(completed(POD, minor, { metadata: { name, namespace: NAMESPACE } }, pod))),
+  );
+  return { name: "extras", kind: "check", probe: ["nothing"], files: [...files, ...pods], links: toolLinks(node) };
+}

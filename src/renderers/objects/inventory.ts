@@ -1,0 +1,17 @@
+// How an object that has left the program is found again, to be deleted.
+import { identityOfObject, resourceOf } from "../../spec/schema/manifests";
+import { shortHash } from "../serialize";
+import type { KubernetesObject } from "./object";
+
+const LABEL = "kubestrap/object";
+
+/** Deleting goes by this label. So an object that someone made anew, or that we now know by another identity, is safe. */
+export function labelled(object: KubernetesObject): KubernetesObject {
+  const labels = { ...object.metadata.labels, [LABEL]: shortHash(identityOfObject(object)) };
+  return { ...object, metadata: { ...object.metadata, labels } };
+}
+
+/** The resource, the namespace and the selector. Clusters keep these lines, so their form never changes. */
+export function inventoryLine(object: KubernetesObject): string {
+  return `${resourceOf(object)} ${object.metadata.namespace || "default"} ${LABEL}=${shortHash(identityOfObject(object))}`;
+}

@@ -1,0 +1,93 @@
+import type { Input } from "@pulumi/pulumi";
+import type { ArtifactsArgs } from "./artifacts";
+import type { ApiServerArgs, ComponentArgs, EncryptionArgs, EtcdArgs, SchedulerArgs } from "./control-plane";
+import type { ContainerdArgs, HostArgs, KubeletArgs, SshArgs } from "./host";
+import type { NetworkArgs } from "./network";
+
+export const Role = { ControlPlane: "control-plane", Worker: "worker" } as const;
+export type Role = (typeof Role)[keyof typeof Role];
+
+export const TaintEffect = {
+  NoSchedule: "NoSchedule",
+  PreferNoSchedule: "PreferNoSchedule",
+  NoExecute: "NoExecute",
+} as const;
+export type TaintEffect = (typeof TaintEffect)[keyof typeof TaintEffect];
+
+/** A node overrides its pool, and a pool the cluster. Maps merge, lists replace, and `null` in a document removes a key. */
+export interface ClusterArgs {
+  /** Such as `1.34.3`. Another patch restarts the control plane and the kubelets, host by host. Another minor is refused. */
+  kubernetesVersion: Input<string>;
+  /** The hosts, by node name. At least one is a control plane. Removing one drains it and resets its host. */
+  nodes: Record<string, NodeArgs>;
+  /** How to log in. Default: as root, with the SSH agent. A change restarts nothing. */
+  ssh?: Input<SshArgs>;
+  /** Settings that groups of nodes share, by pool name. */
+  pools?: Record<string, PoolArgs>;
+  /** The name in the kubeconfig. Default: the component's name. A change restarts nothing. */
+  clusterName?: Input<string>;
+  /**
+   * Where clients outside the cluster reach the API, as `host` or `host:port`, such as your load balancer. Nodes do not
+   * use it. Default: the first control plane by name, on 6443. A change reissues certificates, and restarts nothing.
+   */
+  endpoint?: Input<string>;
+  /** Whether ordinary pods may run on control planes. Default: false. A change edits their taints. */
+  scheduleOnControlPlanes?: Input<boolean>;
+  /**
+   * Leaves each new Node tainted until your cloud's controller manager has seen it. Default: false. A change restarts
+   * the kubelets and the controller-managers.
+   */
+  externalCloudProvider?: Input<boolean>;
+  host?: Input<HostArgs>;
+  kubelet?: Input<KubeletArgs>;
+  containerd?: Input<ContainerdArgs>;
+  apiServer?: Input<ApiServerArgs>;
+  controllerManager?: Input<ComponentArgs>;
+  scheduler?: Input<SchedulerArgs>;
+  etcd?: Input<EtcdArgs>;
+  encryption?: Input<EncryptionArgs>;
+  network?: Input<NetworkArgs>;
+  /** YAML texts, by any name, to apply to the cluster. Default: none. An object that is taken out of them is deleted. */
+  manifests?: Input<Record<string, Input<string>>>;
+  artifacts?: Input<ArtifactsArgs>;
+  rollout?: Input<RolloutArgs>;
+  /** Any text. A new value checks every host again, puts its files right and bootstraps any kubelet that needs it. */
+  repair?: Input<string>;
+}
+
+export interface PoolArgs {
+  ssh?: Input<SshArgs>;
+  /** Labels for the Node. Default: none. A change restarts nothing, and leaves others' labels alone. */
+  labels?: Input<Record<string, Input<string>>>;
+  /** Annotations for the Node. Default: none. A change restarts nothing, and leaves others' annotations alone. */
+  annotations?: Input<Record<string, Input<string>>>;
+  /** Taints for the Node, from its registration on. Default: none. A change restarts nothing. */
+  taints?: Input<Input<TaintArgs>[]>;
+  host?: Input<HostArgs>;
+  kubelet?: Input<KubeletArgs>;
+  containerd?: Input<ContainerdArgs>;
+}
+
+export interface NodeArgs extends PoolArgs {
+  /** A plain value. A change is refused. */
+  role: Role;
+  /** The IPv4 address, on one of the host's interfaces, by which other nodes reach it. A change means another host. */
+  address: Input<string>;
+  /** The host's IPv6 address, which the Node then lists too. Default: none. A change restarts the kubelet. */
+  secondaryAddress?: Input<string>;
+  /** The Node's `spec.providerID`. Default: none. Once it is set, a change is refused, as Kubernetes keeps the first. */
+  providerId?: Input<string>;
+  /** A key of `pools`, as a plain value. Default: `default`, which need not be there. A change restarts whatever the pools set differently. */
+  pool?: string;
+}
+
+export interface TaintArgs {
+  key: Input<string>;
+  value?: Input<string>;
+  effect: Input<TaintEffect>;
+}
+
+export interface RolloutArgs {
+  /** The longest that any one wait on a host may take. Default: 240. A change restarts nothing. */
+  timeoutSeconds?: Input<number>;
+}

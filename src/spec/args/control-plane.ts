@@ -1,0 +1,57 @@
+import type { Input } from "@pulumi/pulumi";
+import type * as upstream from "../upstream/types";
+import type { DocumentInput, FlagsInput, PodPatchInput, TextsInput } from "./inputs";
+
+/** By default each is empty. A change restarts this component, on one control plane at a time, and no other. */
+export interface ComponentArgs {
+  flags?: FlagsInput;
+  /** Environment variables. Whoever can read pods in kube-system can read them. */
+  env?: TextsInput;
+  /** Texts by file name, for flags to name as `/etc/kubernetes/<component>/files/<name>`. */
+  files?: TextsInput;
+  podPatch?: PodPatchInput;
+}
+
+export interface ApiServerArgs extends ComponentArgs {
+  /** Further names and addresses for its certificate. Default: none. A change restarts nothing. */
+  extraSans?: Input<Input<string>[]>;
+  /** Plugins to turn on, or a whole AdmissionConfiguration. Default: Pod Security at baseline. A change restarts it. */
+  admission?: DocumentInput<DocumentInput<AdmissionPluginArgs>[] | { plugins: AdmissionPluginArgs[] }>;
+  /** Takes the place of ours, which logs every request's metadata. A change restarts it. */
+  auditPolicy?: DocumentInput<upstream.AuditPolicy>;
+  /** For OIDC, among others. Default: anonymous requests get only the health endpoints. A change restarts it. */
+  authentication?: DocumentInput<upstream.AuthenticationConfiguration>;
+  /** Node and RBAC come first, unless they are listed. Default: those two alone. A change restarts it. */
+  authorization?: DocumentInput<upstream.AuthorizationConfiguration>;
+  /** The first issues tokens. All are accepted, and so is the default: the API's Service name. A change restarts it. */
+  serviceAccountIssuers?: Input<Input<string>[]>;
+}
+
+export interface AdmissionPluginArgs {
+  name: Input<string>;
+  /** The plugin's own document. PodSecurity's is merged over ours, and kube-system stays exempt. */
+  configuration?: DocumentInput<
+    | upstream.PodSecurityConfiguration
+    | upstream.EventRateLimitConfiguration
+    | upstream.ResourceQuotaConfiguration
+    | Record<string, unknown>
+  >;
+}
+
+export interface SchedulerArgs extends ComponentArgs {
+  /** Default: upstream's, without profiling. A change restarts the schedulers. */
+  config?: DocumentInput<upstream.KubeSchedulerConfiguration>;
+}
+
+export interface EtcdArgs {
+  /** Default: none. A change restarts the members, one at a time. */
+  flags?: FlagsInput;
+}
+
+export interface EncryptionArgs {
+  /**
+   * What to encrypt in etcd besides Secrets, such as `configmaps`, `deployments.apps` or `*.*`. A change restarts the
+   * API servers, and holds for each object from its next write. Whatever was encrypted stays readable.
+   */
+  resources?: Input<Input<string>[]>;
+}

@@ -1,0 +1,7 @@
+export * from "./artifacts";
+export * from "./cluster";
+export * from "./control-plane";
+export * from "./host";
+export * from "./inputs";
+export * from "./network";
+export * from "./pki";

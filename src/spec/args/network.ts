@@ -1,0 +1,44 @@
+import type { Input } from "@pulumi/pulumi";
+import type { KubeProxyConfiguration } from "../upstream/types";
+import type { DocumentInput, PodPatchInput } from "./inputs";
+
+export interface NetworkArgs {
+  /** One IPv4 range, from which each node gets a /24. Default: `10.244.0.0/16`. A change is refused. */
+  podCidrs?: Input<Input<string>[]>;
+  /** One IPv4 range. Default: `10.96.0.0/12`. A change is refused. */
+  serviceCidrs?: Input<Input<string>[]>;
+  /** Default: `cluster.local`. A change is refused. */
+  dnsDomain?: Input<string>;
+  kubeProxy?: Input<KubeProxyArgs>;
+  flannel?: Input<FlannelArgs>;
+  coreDns?: Input<CoreDnsArgs>;
+}
+
+export interface KubeProxyArgs {
+  /** Default: true. Turning it off deletes its pods, and leaves its rules on each host until the next boot. */
+  enabled?: Input<boolean>;
+  /** Default: nftables mode. A change restarts kube-proxy. */
+  config?: DocumentInput<KubeProxyConfiguration>;
+  /** For the container `kube-proxy` and its pod. A change restarts kube-proxy. */
+  podPatch?: PodPatchInput;
+}
+
+export interface FlannelArgs {
+  /** Turn it off to bring your own pod network. Default: true. A change is refused. */
+  enabled?: Input<boolean>;
+  /** Merged over our `net-conf.json`, which has VXLAN and nftables. A change restarts flannel. */
+  config?: DocumentInput;
+  /** For the container `kube-flannel` and its pod. A change restarts flannel. */
+  podPatch?: PodPatchInput;
+}
+
+export interface CoreDnsArgs {
+  /** Default: true. Turning it off deletes its pods and its Service. */
+  enabled?: Input<boolean>;
+  /** A whole Corefile, with the `health` and `ready` plugins. A change restarts CoreDNS. */
+  config?: Input<string>;
+  /** Default: 2. */
+  replicas?: Input<number>;
+  /** For the container `coredns` and its pod. A change restarts CoreDNS. */
+  podPatch?: PodPatchInput;
+}

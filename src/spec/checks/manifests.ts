@@ -1,0 +1,31 @@
+import type { Place } from "../parser";
+import { type Addons, resolveAddons } from "../resolve";
+import type { ClusterInput } from "../schema";
+import { identityOfObject } from "../schema/manifests";
+
+const ADDON_OBJECTS: Record<keyof Addons, RegExp> = {
+  kubeProxy: /^(ServiceAccount|ConfigMap|DaemonSet\.apps) kube-system kube-proxy$/,
+  flannel: /^(ServiceAccount|ConfigMap|DaemonSet\.apps) kube-system kube-flannel$/,
+  coreDns: /^(ServiceAccount|ConfigMap|Deployment\.apps) kube-system coredns$|^Service kube-system kube-dns$/,
+};
+
+const OWN_OBJECTS = /^\S+ \S+ kubestrap:|^ConfigMap kube-system kubelet-config-/;
+
+/** Two definitions of one object would overwrite each other on every run. */
+export function checkManifests(input: ClusterInput, root: Place): void {
+  const addons = (Object.keys(resolveAddons(input)) as (keyof Addons)[]).filter((name) =>
+    root.at("network", name, "enabled").isSettled(),
+  );
+  const holders = new Map<string, string>();
+  for (const [name, objects] of Object.entries(input.manifests ?? {})) {
+    for (const [index, object] of objects.entries()) {
+      const identity = identityOfObject(object);
+      const addon = addons.find((candidate) => ADDON_OBJECTS[candidate].test(identity));
+      const place = root.at("manifests", name, index);
+      if (addon) place.refuse(`is part of an add-on; use network.${addon}, or turn that off`);
+      else if (OWN_OBJECTS.test(identity)) place.refuse("has a name that kubestrap keeps for itself; use another");
+      else if (holders.has(identity)) place.refuse(`is the same object as ${holders.get(identity)}; keep one`);
+      holders.set(identity, place.path);
+    }
+  }
+}

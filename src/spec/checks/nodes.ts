@@ -1,0 +1,75 @@
+import { Role } from "../args";
+import { type Place, suggestion } from "../parser";
+import { CONTROL_PLANE_KEY, DEFAULT_POOL, resolveSsh } from "../resolve";
+import type { ClusterInput, PkiInput } from "../schema";
+import { isSettledInAll, layersOf } from "./layers";
+
+function refuseShared(values: [node: string, value?: string][], root: Place, what: string, ...keys: string[]): void {
+  const holders = new Map<string | undefined, string>();
+  for (const [name, value] of values) {
+    const earlier = value && holders.get(value);
+    if (earlier)
+      root.at("nodes", name, ...keys).refuse(`is also the ${what} of ${earlier}; give each node a host of its own`);
+    else holders.set(value, name);
+  }
+}
+
+export function checkNodes({ nodes }: PkiInput, root: Place): void {
+  if (!nodes) return;
+  for (const field of ["address", "secondaryAddress"] as const) {
+    refuseShared(
+      Object.entries(nodes).map(([name, node]) => [name, node[field]]),
+      root,
+      "address",
+      field,
+    );
+  }
+  const mayHaveControlPlane = Object.values(nodes).some(({ role }) => role !== Role.Worker);
+  const someWereDropped = root.problems.some(({ propertyPath }) => /^nodes(\.[\w-]+|\[.*\])$/.test(propertyPath));
+  if (!mayHaveControlPlane && !someWereDropped) {
+    root.at("nodes").refuse("has no control plane; give a node the role control-plane");
+  }
+}
+
+export function checkHostsDiffer(input: ClusterInput, root: Place): void {
+  const nodes = Object.entries(input.nodes ?? {});
+  refuseShared(
+    nodes.map(([name, { providerId }]) => [name, providerId]),
+    root,
+    "providerId",
+    "providerId",
+  );
+  const dialled = nodes.map(([name, { ssh }]): [string, string?] => {
+    const isKnown = ssh?.host && isSettledInAll(layersOf(input, name, root), "ssh", "port");
+    return [name, isKnown ? `${ssh.host} ${resolveSsh(input, name).port}` : undefined];
+  });
+  refuseShared(dialled, root, "SSH host and port", "ssh", "host");
+}
+
+export function checkPools({ nodes = {}, pools = {} }: ClusterInput, root: Place): void {
+  const names = Object.keys(pools);
+  for (const [name, { pool = DEFAULT_POOL }] of Object.entries(nodes)) {
+    if (pool === DEFAULT_POOL || names.includes(pool) || !root.at("pools", pool).isSettled()) continue;
+    root
+      .at("nodes", name, "pool")
+      .refuse(`is not in pools; ${names.length > 0 ? suggestion(pool, names) : "add it there"}`);
+  }
+}
+
+/** A worker's certificate holds its name and addresses, so with those the worker could pose as the API. */
+export function checkWorkers(input: ClusterInput, root: Place): void {
+  const apiNames = new Map((input.apiServer?.extraSans ?? []).map((name) => [name, root.at("apiServer", "extraSans")]));
+  if (input.endpoint) apiNames.set(input.endpoint.host, root.at("endpoint"));
+  for (const [name, { role, address = "", secondaryAddress = "" }] of Object.entries(input.nodes ?? {})) {
+    if (role !== Role.Worker) continue;
+    for (const own of [name, address, secondaryAddress]) {
+      apiNames
+        .get(own)
+        ?.refuse(`names the worker ${name}, which serves no API; name a control plane or a load balancer`);
+    }
+    const [, labelled] = layersOf(input, name, root).find(([{ labels = {} }]) => CONTROL_PLANE_KEY in labels) ?? [];
+    labelled
+      ?.at("labels", CONTROL_PLANE_KEY)
+      .refuse("would mark a worker as a control plane; remove it, or change the role");
+  }
+}

@@ -1,0 +1,33 @@
+import type { Place } from "../parser";
+import { resolveShape, resolveSsh } from "../resolve";
+import type { ClusterInput } from "../schema";
+import { minorOf, NEWEST_MINOR, SUPPORTED_MINORS } from "../versions";
+import { isSettledInAll, layersOf } from "./layers";
+
+/** What is legal, but unwise. */
+export function warningsFor(input: ClusterInput, root: Place): string[] {
+  const { controlPlanes, workers } = resolveShape(input);
+  const warnings: string[] = [];
+  if (input.kubernetesVersion && !SUPPORTED_MINORS.includes(minorOf(input.kubernetesVersion))) {
+    warnings.push(
+      `Kubernetes ${minorOf(input.kubernetesVersion)} is newer than this kubestrap, which follows the rules of ${NEWEST_MINOR} for it. Upgrade the package.`,
+    );
+  }
+  if (workers.length === 0 && !input.scheduleOnControlPlanes && root.at("scheduleOnControlPlanes").isSettled()) {
+    warnings.push("Ordinary pods can run nowhere. Add a worker, or set scheduleOnControlPlanes.");
+  }
+  if (controlPlanes.length % 2 === 0) {
+    warnings.push(
+      `${controlPlanes.length} control planes survive no more failures than ${controlPlanes.length - 1}. Use 1, 3 or 5.`,
+    );
+  }
+  const unpinned = controlPlanes.filter(
+    (name) => !resolveSsh(input, name).hostKey && isSettledInAll(layersOf(input, name, root), "ssh", "hostKey"),
+  );
+  if (unpinned.length > 0) {
+    warnings.push(
+      `The cluster's CA key is sent to ${unpinned.join(", ")} without checking who answers. Set each one's ssh.hostKey.`,
+    );
+  }
+  return warnings;
+}

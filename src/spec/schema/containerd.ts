@@ -1,0 +1,37 @@
+import { DNS_NAME } from "../addresses";
+import { CONTAINERD_CONFIG, RUNC_RUNTIME } from "../document-policies";
+import { anyDocument, enforce, fromToml } from "../documents";
+import { anyMap, boolean, integer, list, map, matching, object, type Parsed, refine, text, trimmed } from "../parser";
+import { registryHost } from "./artifacts";
+
+// A RuntimeClass names its handler by a DNS label.
+const runtimeName = matching(new RegExp(`^(?!.*\\.)${DNS_NAME}$`), "a name of lowercase letters, digits and dashes");
+
+const runtimeFields = object({
+  runtime_type: trimmed,
+  runtime_path: trimmed,
+  options: anyMap,
+  pod_annotations: list(text),
+  container_annotations: list(text),
+  privileged_without_host_devices: boolean,
+  privileged_without_host_devices_all_devices_allowed: boolean,
+  cgroup_writable: boolean,
+  disable_pause_image_pull: boolean,
+  base_runtime_spec: trimmed,
+  cni_conf_dir: trimmed,
+  cni_max_conf_num: integer(0, 100),
+  snapshotter: trimmed,
+  sandboxer: trimmed,
+  io_type: trimmed,
+});
+
+const runtime = enforce(refine(anyDocument(fromToml), runtimeFields), { forced: { options: RUNC_RUNTIME.options } });
+
+export const containerdSchema = object({
+  config: enforce(anyDocument(fromToml), CONTAINERD_CONFIG),
+  runtimes: map(runtimeName, runtime),
+  defaultRuntime: runtimeName,
+  registries: map(registryHost, object({ insecure: boolean })),
+});
+
+export type ContainerdSpec = Parsed<typeof containerdSchema>;

@@ -1,0 +1,86 @@
+import { X509Certificate } from "node:crypto";
+import { certificateName } from "../addresses";
+import { AUDIT_POLICY, AUTHENTICATION, AUTHORIZATION, SCHEDULER_CONFIG } from "../document-policies";
+import { document, type Document, enforce, fileText, isBlank, valueAt } from "../documents";
+import { API_SERVER_FLAGS, CONTROLLER_MANAGER_FLAGS, ETCD_FLAGS, SCHEDULER_FLAGS } from "../flag-policies";
+import { type FlagPolicy, flags, type Flags } from "../flags";
+import { list, map, matching, object, type Parsed, type Parser, type Place, refine } from "../parser";
+import { admission } from "./admission";
+import { asStatic, podPatch } from "./pod";
+import { environment, fileName } from "./process";
+
+export interface ComponentSpec {
+  flags?: Flags;
+  env?: Record<string, string>;
+  files?: Record<string, string>;
+  podPatch?: Document;
+}
+
+function component(
+  option: string,
+  policy: FlagPolicy,
+): { [K in keyof ComponentSpec]-?: Parser<NonNullable<ComponentSpec[K]>> } {
+  const patch = asStatic(podPatch(policy.component, `use ${option}.flags`));
+  return {
+    flags: flags(policy),
+    env: environment(),
+    files: map(fileName, fileText),
+    podPatch: enforce(patch, { forced: { spec: { hostNetwork: true } } }),
+  };
+}
+
+function isCertificate(pem: string): boolean {
+  try {
+    return Boolean(new X509Certificate(pem));
+  } catch {
+    return false;
+  }
+}
+
+function checkJwt(authenticator: unknown, place: Place): void {
+  const [url, ca] = ["url", "certificateAuthority"].map((field) => valueAt(authenticator, "issuer", field));
+  if (typeof url === "string" && !url.startsWith("https://")) place.at("issuer", "url").refuse("must be an https URL");
+  if (typeof ca === "string" && ca && !isCertificate(ca)) {
+    place
+      .at("issuer", "certificateAuthority")
+      .refuse("must be the text of a certificate in PEM form, and not a file's path");
+  }
+  for (const claim of ["username", "groups"]) {
+    const mapping = (valueAt(authenticator, "claimMappings", claim) ?? {}) as Document;
+    if (!isBlank(mapping.claim) && (mapping.prefix ?? undefined) === undefined) {
+      place.at("claimMappings", claim, "prefix").refuse('is needed with claim; give one such as "oidc:", or ""');
+    }
+  }
+}
+
+const authentication = refine(document(AUTHENTICATION), (value, place) => {
+  if (Array.isArray(value.jwt)) value.jwt.forEach((each, index) => checkJwt(each, place.at("jwt", index)));
+  return value;
+});
+
+export const extraSans: Parser<string[]> = list(certificateName);
+
+export const controlPlaneFields = {
+  apiServer: object({
+    ...component("apiServer", API_SERVER_FLAGS),
+    extraSans,
+    admission,
+    auditPolicy: document(AUDIT_POLICY),
+    authentication,
+    authorization: document(AUTHORIZATION),
+    serviceAccountIssuers: list(matching(/^[^\s,]+$/, "one issuer, such as https://issuer.example.com")),
+  }),
+  controllerManager: object(component("controllerManager", CONTROLLER_MANAGER_FLAGS)),
+  scheduler: object({ ...component("scheduler", SCHEDULER_FLAGS), config: document(SCHEDULER_CONFIG) }),
+  etcd: object({ flags: flags(ETCD_FLAGS) }),
+  encryption: object({
+    resources: list(
+      matching(
+        /^(\*\.\*|\*\.([a-z0-9][a-z0-9.-]*)?|[a-z0-9]+(\.[a-z0-9][a-z0-9.-]*)?)$/,
+        "a resource in lowercase and plural, such as configmaps or deployments.apps, or *.<group> or *.*",
+      ),
+    ),
+  }),
+};
+
+export type ControlPlaneSpec = { [K in keyof typeof controlPlaneFields]: Parsed<(typeof controlPlaneFields)[K]> };

@@ -1,0 +1,142 @@
+import { fileText, OURS } from "../documents";
+import {
+  keyedMap,
+  line,
+  list,
+  map,
+  matching,
+  object,
+  oneOf,
+  type Parsed,
+  type Parser,
+  parser,
+  refine,
+  required,
+} from "../parser";
+import * as paths from "../paths";
+import { digests, url } from "./artifacts";
+import { resourceName } from "./metadata";
+import { staticPod } from "./pod";
+import { absolutePath, fileName } from "./process";
+
+export const SYSCTLS: Record<string, string> = {
+  "net.bridge.bridge-nf-call-iptables": "1",
+  "net.ipv4.ip_forward": "1",
+};
+
+const UNITS = ["containerd", "etcd", "kubelet"];
+const PODS = Object.keys(paths.POD_UIDS) as paths.PodName[];
+const PROGRAMS = [
+  "kubelet",
+  "kubectl",
+  "containerd",
+  "containerd-shim-runc-v2",
+  "ctr",
+  "runc",
+  "etcd",
+  "etcdctl",
+  "etcdutl",
+];
+
+/** Files and directories that are not users' to write, each with what to do instead. */
+const TAKEN: [string, string][] = [
+  [paths.MANIFESTS, "use host.staticPods"],
+  [paths.CLOUD_CONFIG, "use kubelet.cloudConfig"],
+  [paths.CONTAINERD_CONFIG, "use containerd.config"],
+  [`${paths.KUBELET_DATA}/config.yaml`, "use kubelet.config"],
+  ["/proc", "use host.sysctls"],
+  ...PODS.map((pod): [string, string] => [`${paths.KUBERNETES}/${pod}`, "use that component's files"]),
+  ...UNITS.map((unit): [string, string] => [`${paths.UNITS}/${unit}.service`, `use a drop-in in ${unit}.service.d`]),
+  ...[
+    ...[
+      paths.STATE,
+      paths.ETCD_DATA,
+      paths.ETCD_FILES,
+      paths.KUBELET_FILES,
+      `${paths.KUBERNETES}/pki`,
+      `${paths.KUBELET_DATA}/pki`,
+    ],
+    ...[
+      paths.ADMIN_KUBECONFIG,
+      paths.KUBELET_KUBECONFIG,
+      paths.BOOTSTRAP_KUBECONFIG,
+      paths.CNI_TEMPLATE,
+      paths.ACCOUNTS,
+    ],
+    ...[
+      paths.MODULES_FILE,
+      paths.SYSCTLS_FILE,
+      paths.CONTAINERD_OVERRIDE,
+      `${paths.UNITS}/kubestrap-recover.service`,
+      "/sys",
+      "/dev",
+    ],
+  ].map((path): [string, string] => [path, "use another path"]),
+];
+
+export function overlaps(first: string, second: string): boolean {
+  return `${first}/`.startsWith(`${second}/`) || `${second}/`.startsWith(`${first}/`);
+}
+
+const filePath = refine(absolutePath, (path, place) => {
+  const [taken, remedy] = TAKEN.find(([other]) => overlaps(path, other)) ?? [];
+  return taken ? place.refuse(`collides with ${taken}; ${remedy}`) : path;
+});
+
+// As a number, 644 and 0o644 could not be told from 0o1204 and 420.
+const mode: Parser<number> = parser((value, place) =>
+  typeof value === "string" && /^(0o?)?[0-7]{3,4}$/.test(value.trim())
+    ? parseInt(value.replace("o", ""), 8)
+    : place.refuse('must be octal digits in quotes, such as "0644"'),
+);
+
+const file = object({
+  content: required(fileText, "give the file's text"),
+  mode,
+  owner: matching(/^([a-z_][\w.-]{0,31}|0|[1-9]\d{0,8})$/i, "a user's name or id"),
+  restarts: list(oneOf([...UNITS, ...PODS])),
+});
+
+const tool = object({
+  url: required(url, "give the file's URL"),
+  sha256: refine(required(digests, "give the file's digest for amd64, arm64 or both"), (given, place) =>
+    Object.keys(given).length > 0 || !place.isSettled() ? given : place.refuse("is empty; give amd64, arm64 or both"),
+  ),
+  member: matching(/^(\.\/)?\w[\w.+-]*(\/\w[\w.+-]*)*$/, "a path within the archive, such as bin/crictl"),
+  version: matching(/^[\w.+-]+$/, "a version, such as 1.8.0"),
+});
+
+function without(names: string[], base: Parser<string>, remedy: string): Parser<string> {
+  return refine(base, (name, place) =>
+    names.includes(name) ? place.refuse(`is one of kubestrap's own; ${remedy}`) : name,
+  );
+}
+
+const sysctlName = matching(
+  /^[a-z]\w*(\.[\w-]+(\/[\w-]+)*)+$/,
+  "a kernel parameter with dots, such as vm.max_map_count",
+);
+
+function sysctlValue(name = ""): Parser<string> {
+  return refine(line, (typed, place) => {
+    const value = typed
+      .trim()
+      .replace(/^true$/, "1")
+      .replace(/^false$/, "0");
+    if (value.endsWith("\\"))
+      return place.refuse("ends in a backslash, which would join it to the next line; remove that");
+    const ours = SYSCTLS[name];
+    return ours && ours !== value ? place.refuse(`is set by kubestrap, to ${ours}; ${OURS}`) : value;
+  });
+}
+
+export const hostSchema = object({
+  binDir: absolutePath,
+  binaries: map(without(PROGRAMS, fileName, "use artifacts.binaries"), tool),
+  files: map(filePath, file),
+  staticPods: map(without(PODS, resourceName, "use another name"), staticPod),
+  sysctls: keyedMap(sysctlName, sysctlValue),
+  kernelModules: list(matching(/^\w[\w-]*$/, "a module's name alone, such as nf_conntrack")),
+});
+
+export type HostSpec = Parsed<typeof hostSchema>;

@@ -1,0 +1,50 @@
+import { anyDocument, type Document, valueAt, yamlDocuments } from "../documents";
+import { isMap, map, matching, type Parser, parser, type Place, required, text } from "../parser";
+
+export interface Manifest extends Document {
+  apiVersion: string;
+  kind: string;
+  metadata: { name: string; namespace?: string; labels?: Record<string, string> };
+}
+
+const IDENTITY: [string[], Parser<string>][] = [
+  [
+    ["apiVersion"],
+    required(matching(/^([a-z0-9.-]+\/)?[a-z0-9]+$/, "such as v1 or apps/v1", text), "give one such as v1"),
+  ],
+  [
+    ["kind"],
+    required(matching(/^[A-Z][A-Za-z0-9]*$/, "a kind, such as ConfigMap", text), "give one such as ConfigMap"),
+  ],
+  [["metadata", "name"], required(matching(/^[^/%\p{Cc}]+$/u, "a name, with no slash", text), "name the object")],
+  [["metadata", "namespace"], matching(/^[a-z0-9-]*$/, "a namespace's name", text)],
+];
+
+function objectsIn(value: unknown, place: Place): Manifest[] {
+  if (Array.isArray(value)) return value.flatMap((each, index) => objectsIn(each, place.at(index)));
+  const object = anyDocument()(value, place);
+  if (!object) return [];
+  if (Array.isArray(object.items) && String(object.kind).endsWith("List"))
+    return objectsIn(object.items, place.at("items"));
+  for (const [keys, check] of IDENTITY) check(valueAt(object, ...keys), place.at(...keys));
+  return place.isSettled() ? [object as Manifest] : [];
+}
+
+const manifest: Parser<Manifest[]> = parser((value, place) =>
+  objectsIn(isMap(value) || Array.isArray(value) ? value : (yamlDocuments(value, place) ?? []), place),
+);
+
+export const manifestsSchema: Parser<Record<string, Manifest[]>> = map(
+  matching(/^\P{Cc}+$/u, "one line of text"),
+  manifest,
+);
+
+/** The kind with its API group, as kubectl takes it. */
+export function resourceOf({ apiVersion, kind }: Pick<Manifest, "apiVersion" | "kind">): string {
+  return [kind, ...apiVersion.split("/").slice(0, -1)].join(".");
+}
+
+/** The same for any two objects that would overwrite each other. */
+export function identityOfObject(object: Pick<Manifest, "apiVersion" | "kind" | "metadata">): string {
+  return `${resourceOf(object)} ${object.metadata.namespace || "default"} ${object.metadata.name}`;
+}
