@@ -1,9 +1,10 @@
-// `npm run lint`: Prettier and ESLint for TypeScript, and shellcheck for shell.
+// `npm run lint`: Prettier and ESLint for TypeScript, shellcheck for shell, and gofmt for Go.
 import { readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { attempt, findOnPath, main } from "./shell";
+import { attempt, findOnPath, main, run } from "./shell";
 import { condaPrefix } from "./toolchain/conda";
+import { goCommand } from "./toolchain/go";
 
 function scriptsIn(folder: string): string[] {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".sh"));
@@ -19,12 +20,15 @@ main(async () => {
     program,
     ["# shellcheck shell=bash", ...scriptsIn("host").map((file) => `source ${file}`)].join("\n"),
   );
+  const gofmt = join((await run([await goCommand(), "env", "GOROOT"])).trim(), "bin/gofmt");
   const commands = [
     ["node_modules/.bin/prettier", "--check", "--log-level=warn", "."],
     ["node_modules/.bin/eslint", "--max-warnings=0", "."],
     // SC2004 takes the associative arrays that functions declare for indexed ones.
     [shellcheck, "--external-sources", "--check-sourced", "--exclude=SC2004", program],
     [shellcheck, ".ci/run", "lab/run", ...scriptsIn("lab"), ...scriptsIn("test")],
+    // Older releases of gofmt succeed whatever they find.
+    ["sh", "-c", '! "$0" -d lab/upstream 2>&1 | grep .', gofmt],
   ];
   let failed = false;
   for (const command of commands) failed = (await attempt(command, { interactive: true })).code !== 0 || failed;

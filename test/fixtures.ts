@@ -33,7 +33,7 @@ const special = fc.constantFrom(
 export const anyText = fc.string({ unit: fc.oneof(special, fc.string({ unit: "binary", maxLength: 1 })) });
 
 /** What a flag or a variable may hold. */
-export const anyLine = anyText.map((text) => text.replace(/\p{Cc}/gu, " "));
+export const anyLine = anyText.map((text) => text.replace(/[\p{Cc}\p{Noncharacter_Code_Point}]/gu, " "));
 
 export function valid(args = {}) {
   const { value, problems } = validateCluster({ ...SMALLEST, ...args });

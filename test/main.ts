@@ -1,24 +1,26 @@
 // `npm test`, and with --all-scenarios `npm run test:lab`.
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { Lab } from "../lab/lab";
 import { obstacle } from "../lab/requirements";
 import { attempt, main } from "../lab/shell";
-import { lab } from "./test-lab";
+import { RELEASES } from "../lab/toolchain/kubernetes";
+import { VERSIONS } from "../lab/toolchain/programs";
+import { minorOf } from "../src/spec/versions";
+
+const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-reporter=spec"];
+const MAIN = join(__dirname, "e2e/main.test.ts");
 
 function testsIn(folder: string): string[] {
   const names = readdirSync(join(__dirname, folder)).filter((name) => name.endsWith(".test.ts"));
   return names.map((name) => join(__dirname, folder, name));
 }
 
-async function passes(files: string[], options: string[] = []): Promise<boolean> {
-  const command = [process.execPath, "--import", "tsx", "--test", "--test-reporter=spec", ...options, ...files];
-  return (await attempt(command, { interactive: true })).code === 0;
-}
-
 main(async () => {
   const allScenarios = process.argv.includes("--all-scenarios");
   const folders = ["unit", "golden", "graph", ...(process.platform === "linux" ? ["host"] : [])];
-  if (!allScenarios && !(await passes(folders.flatMap(testsIn)))) return 1;
+  if (!allScenarios && (await attempt([...NODE_TEST, ...folders.flatMap(testsIn)], { interactive: true })).code !== 0)
+    return 1;
 
   const reason = await obstacle();
   if (reason) {
@@ -27,9 +29,31 @@ main(async () => {
     );
     return process.env.CI || allScenarios ? 1 : 0;
   }
+  const versions = [...RELEASES.packaged, ...(allScenarios ? RELEASES.built : [])];
   // Builds the tools here, where progress shows.
-  await lab.up([]);
-  await lab.down();
-  const scenarios = testsIn("e2e").filter((file) => allScenarios || file.endsWith("/main.test.ts"));
-  return (await passes(scenarios, ["--test-concurrency=1"])) ? 0 : 1;
+  for (const version of versions) {
+    const empty = new Lab("lab-test", version);
+    await empty.up([]);
+    await empty.down();
+  }
+  const others = allScenarios ? testsIn("e2e").filter((file) => file !== MAIN) : [];
+  const queue = [
+    ...versions.map((version) => ({ file: MAIN, version })),
+    ...others.map((file) => ({ file, version: VERSIONS.kubernetes })),
+  ];
+  const failed: string[] = [];
+  const work = async (): Promise<void> => {
+    for (let next = queue.shift(); next; next = queue.shift()) {
+      const title = `${basename(next.file, ".test.ts")}-${minorOf(next.version).replace(".", "-")}`;
+      console.log(`Running the scenario ${title}`);
+      const env = { KUBESTRAP_TEST_LAB: `lab-${title}`, KUBESTRAP_LAB_KUBERNETES: next.version };
+      const { code, output } = await attempt([...NODE_TEST, next.file], { env });
+      console.log(`\n${title}:\n${output}`);
+      if (code !== 0) failed.push(title);
+    }
+  };
+  // A scenario spends much of its time waiting.
+  await Promise.all([work(), work()]);
+  if (failed.length > 0) throw new Error(`Failed: ${failed.join(", ")}`);
+  return 0;
 });

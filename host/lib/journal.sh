@@ -81,11 +81,13 @@ undo_journal() {
     read -r _
     while IFS=$'\t' read -r change path restarts; do
       name_copies "$path"
-      if exists "$new"; then
+      # A pod's manifest is gone for a moment before its swap.
+      if exists "$new" && { exists "$live" || ! exists "$old"; }; then
         rm -f "$old" "$new"
         continue
       elif exists "$old"; then
         mv -fT "$old" "$live"
+        rm -f "$new"
       elif [[ $change == add ]] && exists "$live"; then
         rm -f "$live"
       else

@@ -42,6 +42,17 @@ inspect() {
   esac
 }
 
+is_stopped() { ! systemctl is-active --quiet "$1"; }
+
+# SERVICE PID. A kubelet that sees a new manifest while the old pod still runs looks again only 10 to 15 s later.
+# It removes the pod's slice last of all.
+retire_pod() {
+  local manifest=${setting[manifests]}/$1.yaml
+  [[ ${change_of[$manifest]-} == replace && $(<"$root/proc/$2/cgroup") =~ kubepods[a-z-]*-pod[0-9a-f_]+\.slice ]] || return 0
+  rm "$root$manifest"
+  until_deadline "$1 to stop" is_stopped "${BASH_REMATCH[0]}" || true
+}
+
 # restart SERVICE PID CHANGED_PATH...: makes a service take up its files. Sets $replaced to the process that must end.
 restart() {
   local service=$1 running=$2 manifest=${setting[manifests]}/$1.yaml

@@ -41,6 +41,7 @@ take_stock() {
 
 roll_service() {
   local service=$1 replaced=''
+  if [[ ${healthy_before[$service]-} ]]; then retire_pod "$service" "${pid_before[$service]}"; fi
   swap_files "$service"
   reload_units
   if [[ $to_restart == *" $service "* ]]; then restart "$service" "${pid_before[$service]-}" "${changes[@]}"; fi

@@ -1,4 +1,5 @@
-// `npm run bench -- [--runs N] [--timeline] [CONTROL_PLANES+WORKERS...]`
+// `npm run bench -- [--runs N] [--timeline] [render | CONTROL_PLANES+WORKERS]...`
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { Lab } from "../lab";
 import { main, run } from "../shell";
@@ -58,16 +59,25 @@ async function compare(lab: Lab, size: string, runs: number, showTimeline: boole
   return `create ${size}: ${median(ours).toFixed(1)} s, kubeadm ${median(theirs).toFixed(1)} s, ratio ${ratio}`;
 }
 
+/** The run whose time is the median. */
+async function render(runs: number): Promise<string> {
+  const lines: string[] = [];
+  for (let turn = 0; turn < runs; turn++)
+    lines.push(await run([process.execPath, "--import", "tsx", join(__dirname, "render.ts")]));
+  return lines.sort(new Intl.Collator("en", { numeric: true }).compare)[runs >> 1]!.trim();
+}
+
 main(async () => {
   const options = { runs: { type: "string", default: "3" }, timeline: { type: "boolean", default: false } } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
-  if (!/^[1-9]\d*$/.test(values.runs) || positionals.some((size) => !/^[1-9]\d*\+\d+$/.test(size))) {
-    throw new Error("Usage: npm run bench -- [--runs N] [--timeline] [CONTROL_PLANES+WORKERS...]");
+  if (!/^[1-9]\d*$/.test(values.runs) || positionals.some((name) => !/^(render|[1-9]\d*\+\d+)$/.test(name))) {
+    throw new Error("Usage: npm run bench -- [--runs N] [--timeline] [render | CONTROL_PLANES+WORKERS]...");
   }
+  const runs = Number(values.runs);
   const lab = new Lab("lab-bench");
   try {
-    for (const size of positionals.length > 0 ? positionals : ["1+2", "3+2"]) {
-      console.log(await compare(lab, size, Number(values.runs), values.timeline));
+    for (const name of positionals.length > 0 ? positionals : ["render", "1+2", "3+2"]) {
+      console.log(await (name === "render" ? render(runs) : compare(lab, name, runs, values.timeline)));
     }
   } finally {
     await lab.down();

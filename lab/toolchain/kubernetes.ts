@@ -8,6 +8,9 @@ import { goBinaries, goCommand, type GoRecipe } from "./go";
 
 const MODULE = "k8s.io/kubernetes";
 
+/** The releases that the lab is tested with. The last is built from source, which takes ten minutes. */
+export const RELEASES = { packaged: ["1.33.4", "1.34.3"], built: ["1.37.3"] };
+
 export const IN_IMAGES = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy", "kubelet"];
 
 /** Kubernetes names its own libraries by folder. Each is published apart, as v0.<minor>.<patch>. */

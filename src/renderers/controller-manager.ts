@@ -1,7 +1,7 @@
 import { CONTROLLER_MANAGER_FLAGS } from "../spec/flag-policies";
 import { type ClusterSpec, NODE_RANGE_PREFIX } from "../spec/resolve";
 import type { ComponentSpec } from "../spec/schema/control-plane";
-import { controllerAccess, controllerHealth } from "./controller";
+import { controllerAccess, controllerHealth, leaseUnlessSet } from "./controller";
 import { credential, type Service } from "./file";
 import { toFlags, withUsersFlags } from "./flags";
 import { StaticPod } from "./static-pod";
@@ -12,6 +12,7 @@ export function controllerManager(
 ): Service {
   const pod = new StaticPod("kube-controller-manager", minor, settings);
   const { ca, kubeconfig, flags: access } = controllerAccess(pod, "controller-manager");
+  const lease = leaseUnlessSet(settings.flags);
   const flags = {
     kubeconfig,
     ...access,
@@ -21,6 +22,8 @@ export function controllerManager(
     "kube-api-qps": 100,
     "kube-api-burst": 200,
     "leader-elect": true,
+    "leader-elect-lease-duration": lease.leaseDuration,
+    "leader-elect-renew-deadline": lease.renewDeadline,
     "use-service-account-credentials": true,
 
     "root-ca-file": ca,

@@ -96,9 +96,12 @@ export function matching(pattern: RegExp, expectation: string, base = trimmed): 
   return refine(base, (value, place) => (pattern.test(value) ? value : place.refuse(`must be ${expectation}`)));
 }
 
+/** systemd drops a whole environment file that holds a noncharacter, or is not UTF-8. */
+const PRINTABLE = /^[^\p{Cc}\p{Noncharacter_Code_Point}\p{Surrogate}]*$/u;
+
 /** A value that goes on a command line or in an environment, either of which has a limit. */
 export const line: Parser<string> = refine(
-  matching(/^\P{Cc}*$/u, "free of line breaks and other control characters", text),
+  matching(PRINTABLE, "free of line breaks, other control characters and invalid Unicode", text),
   (value, place) =>
     Buffer.byteLength(value) > 32 << 10 ? place.refuse("is longer than the limit of 32 KiB; use a file") : value,
 );

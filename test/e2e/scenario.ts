@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { Lab } from "../../lab/lab";
 import { eventually, run } from "../../lab/shell";
 import { nodesFor, Stack } from "../../lab/stack";
 import { containerBase } from "../../lab/toolchain/debian";
 import { apply, busyboxPod } from "../../lab/workload";
 import { merge } from "../../src/spec/merge";
-import { lab } from "../test-lab";
 
-export { lab };
+export const lab = new Lab(process.env.KUBESTRAP_TEST_LAB ?? "lab-test");
 export const stack = new Stack(lab);
 
 /** All that Pulumi has printed. */

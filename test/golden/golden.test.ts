@@ -1,39 +1,40 @@
 // A changed byte here restarts something on users' hosts when they upgrade the library.
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { nameOf, renderObjects } from "../../src/renderers/objects";
 import { renderPlan } from "../../src/renderers/plan";
 import { toYaml } from "../../src/renderers/serialize";
-import { resolveCluster } from "../../src/spec/resolve";
-import { contentsOf, generationOf, valid } from "../fixtures";
+import { SUPPORTED_MINORS } from "../../src/spec/versions";
+import { settings } from "../../examples/configured/settings";
+import { contentsOf, generationOf, objectsOf } from "../fixtures";
 
-function host(node) {
-  const generation = generationOf(node);
-  return { plan: renderPlan(generation), ...contentsOf(generation) };
+function rendered(args) {
+  const host = (node) => {
+    const generation = generationOf(node, args);
+    return Object.entries({ plan: renderPlan(generation), ...contentsOf(generation) }).map(([path, text]) => [
+      `${node} ${path}`,
+      text,
+    ]);
+  };
+  const objects = Object.entries(objectsOf(args)).map(([name, object]) => [name, toYaml(object)]);
+  return [...host("cp-1"), ...host("w-1"), ...objects]
+    .map(([title, text]) => `==> ${title}\n${text.trimEnd()}\n`)
+    .join("\n");
 }
 
-function objects() {
-  const { early, late } = renderObjects(resolveCluster(valid()));
-  return Object.fromEntries([...early, ...late].map((object) => [nameOf(object), toYaml(object)]));
-}
+const CASES = {
+  ...Object.fromEntries(SUPPORTED_MINORS.map((minor) => [minor, { kubernetesVersion: `${minor}.3` }])),
+  configured: settings,
+};
 
-for (const [name, parts] of Object.entries({
-  "control-plane": host("cp-1"),
-  worker: host("w-1"),
-  objects: objects(),
-})) {
-  test(`1.34, all defaults: ${name}`, () => {
-    const file = join(__dirname, "1.34", `${name}.txt`);
-    const text = Object.entries(parts)
-      .map(([title, content]) => `==> ${title}\n${content.trimEnd()}\n`)
-      .join("\n");
+for (const [name, args] of Object.entries(CASES)) {
+  test(`every rendered byte: ${name}`, () => {
+    const file = join(__dirname, `${name}.txt`);
     if (process.env.RECORD_GOLDEN) {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, text);
+      writeFileSync(file, rendered(args));
       assert.fail("Recorded. Read the diff, and run again without RECORD_GOLDEN.");
     }
-    assert.equal(text, readFileSync(file, "utf8"));
+    assert.equal(rendered(args), readFileSync(file, "utf8"));
   });
 }

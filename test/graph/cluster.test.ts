@@ -133,6 +133,15 @@ test("a bad Output holds back even what does not depend on it", async () => {
   await assert.rejects(input.settled, /endpoint: must be a DNS name/);
 });
 
+test("an Output within a document is checked once it is known", async () => {
+  const input = new Arguments(
+    "c",
+    { ...SMALLEST, kubelet: { config: { maxPods: pulumi.output("many") } } },
+    validateCluster,
+  );
+  await assert.rejects(input.settled, /kubelet.config.maxPods: must be a whole number/);
+});
+
 test("the provider is made on first use, once, with a constant identifier", async () => {
   assert.equal((await graph()).find("providers:kubernetes", "c"), undefined);
   const { find } = await record(async () => {

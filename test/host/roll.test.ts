@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, readlinkSync, statSync } from "node:fs";
 import { test } from "node:test";
+import { rollData } from "../../src/renderers/commands";
 import { TestHost } from "./test-host";
 
 const OLD = { containerd: "one", kubelet: "one", files: { "/etc/dropped": "x" } };
@@ -105,4 +106,41 @@ test("pods get the servers behind systemd-resolved, and never its stub", async (
   await host.succeeds(host.stage());
   await host.succeeds(host.run("join"));
   assert.equal(readlinkSync(host.path("var/lib/kubestrap/resolv.conf")), "/run/systemd/resolve/resolv.conf");
+});
+
+const usersFile = (content) => ({ host: { files: { "/etc/motd": { content, owner: String(process.getuid()) } } } });
+
+test("a file that was there before the user's own comes back when its entry goes, and at a reset", async () => {
+  const host = await TestHost.joined();
+  host.write("etc/motd", "theirs");
+  for (const content of ["first", "second", undefined, "third"]) {
+    await host.succeeds(host.stage({ args: content && usersFile(content) }));
+    await host.succeeds(host.run("roll"));
+    assert.equal(host.read("etc/motd"), content ?? "theirs");
+  }
+  await host.succeeds(host.run("reset"));
+  assert.deepEqual(
+    [host.read("etc/motd"), host.list("etc").filter((path) => path.includes("kubestrap"))],
+    ["theirs", []],
+  );
+});
+
+test("a rollback takes back users' files and kernel parameters", async () => {
+  const host = await TestHost.joined();
+  host.write("etc/motd", "theirs");
+  host.write("proc/sys/vm/swappiness", "60\n");
+  await host.succeeds(
+    host.stage({ kubelet: "bad", args: { host: { ...usersFile("ours").host, sysctls: { "vm.swappiness": 1 } } } }),
+  );
+  await host.fails(host.run("roll"), /back on its previous files, and healthy/);
+  assert.deepEqual([host.read("etc/motd"), host.read("proc/sys/vm/swappiness")], ["theirs", "60\n"]);
+});
+
+test("a loss of power while a pod's manifest is out of the way brings the old one back", async () => {
+  const host = await staged(OLD, NEW);
+  const retired = 'retire_pod() { [[ $1 != kubelet ]] || { rm "$root/etc/kubelet/settings" && kill -s KILL $$; }; }';
+  await host.execute("roll", [retired, ...rollData(host.target, host.nonce)]);
+  assert.equal(host.read("etc/kubelet/settings"), undefined);
+  await host.succeeds(host.run("recover"));
+  assert.deepEqual([live(host), strays(host)], [WHOLE.old, []]);
 });

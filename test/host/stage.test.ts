@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { rmSync, statSync } from "node:fs";
 import { test } from "node:test";
+import { ARCHITECTURE } from "../../lab/paths";
+import { worker } from "../fixtures";
 import { script, served, sha256, TestHost, urlOf } from "./test-host";
 
-test("staging changes nothing live, keeps its files from other users, and reports a need for a token", async () => {
+test("staging changes nothing live, keeps its files from other users, and reports no certificate", async () => {
   const host = new TestHost();
   const { stdout } = await host.stage({ kubelet: "it's $(secret)\n\n" });
-  assert.match(stdout, /^kubestrap-fact:nonce=[\w-]+\nkubestrap-fact:needs-token=yes\n$/);
+  assert.match(stdout, /^kubestrap-fact:nonce=[\w-]+\nkubestrap-fact:time=\d+\n$/);
   assert.deepEqual([host.list("etc"), host.started()], [["resolv.conf"], []]);
   assert.equal(
     host.read(`var/lib/kubestrap/generations/${host.nonce}/files/etc/kubelet/settings`),
@@ -34,7 +36,7 @@ test("preflight reports all problems at once, and writes nothing", async () => {
   ]) {
     assert.match(output, expected);
   }
-  assert.equal(host.read("var"), undefined);
+  assert.deepEqual(host.list("var"), ["lib", "lib/kubelet"]);
 });
 
 test("a host of another cluster, name, address or layout is refused before anything is written", async () => {
@@ -71,7 +73,7 @@ test("a download with the wrong digest is discarded, and never runs", async () =
     host.stage({ source: { url: await urlOf("/tampered") } }),
     new RegExp(`digest ${sha256(served["/tampered"])}, not`),
   );
-  assert.deepEqual([host.read("ran"), host.list("opt/kubestrap/downloads")], [undefined, []]);
+  assert.deepEqual([host.read("ran"), host.list("opt/kubestrap/downloads")], [undefined, [".runs"]]);
 });
 
 test("a download that is missing, or cannot run, names the option to set", async () => {
@@ -102,7 +104,7 @@ for (const [kind, content] of Object.entries(CHECKSUM_FILES)) {
     await host.succeeds(host.stage({ source }));
     delete served["/sums"];
     await host.succeeds(host.stage({ source }));
-    assert.equal(host.read(`opt/kubestrap/downloads/${digest}/runc`), served["/runc"]);
+    assert.equal(host.read(`opt/kubestrap/downloads/runc-${digest}/runc`), served["/runc"]);
   });
 }
 
@@ -116,4 +118,40 @@ test("an archive is unpacked without its top folder", async () => {
   );
   await host.succeeds(host.run("join"));
   assert.equal(host.read("var/lib/kubestrap/bin/runc"), script("true"));
+});
+
+test("programs go to the second directory where the first cannot be written, or to the one that is given", async () => {
+  const host = new TestHost();
+  host.write("opt", "not a directory");
+  await host.succeeds(host.stage());
+  assert.ok(host.read(`home/kubernetes/bin/kubestrap/downloads/runc-${digest}/runc`));
+  await host.fails(host.stage({ args: { host: { binDir: "/opt/other" } } }), /from \/opt\/other. Set host.binDir/);
+});
+
+test("a user's tool is verified, and linked under its name from within an archive", async () => {
+  const host = new TestHost();
+  host.write("release/bin/socat1", script("true"));
+  served["/socat.tar.gz"] = execFileSync("tar", ["-czC", host.path("release"), "bin"]);
+  const url = await urlOf("/socat.tar.gz");
+  const stage = (member, content = served["/socat.tar.gz"]) =>
+    host.stage({
+      args: { host: { binaries: { socat: { url, member, sha256: { [ARCHITECTURE]: sha256(content) } } } } },
+    });
+  await host.fails(stage("bin/socat1", "other"), /was discarded[^]*set host.binaries.socat.sha256/);
+  await host.fails(stage("socat"), /has no socat. Correct host.binaries.socat/);
+  await host.succeeds(stage("bin/socat1"));
+  await host.succeeds(host.run("join"));
+  assert.equal(host.read("var/lib/kubestrap/bin/socat"), script("true"));
+});
+
+test("preflight checks users' settings against the host", async () => {
+  const host = new TestHost();
+  host.write("etc/resolv.conf", "nameserver 127.0.0.53\n");
+  const files = { "/usr": { content: "" }, "/etc/a": { content: "", owner: "no-such-user" } };
+  const kubelet = { image: "example.com/kubelet:1", extraMounts: [{ source: "/mnt/disks" }] };
+  const args = { ...worker({ secondaryAddress: "fd00::21" }), kubelet, host: { files, sysctls: { "vm.nonesuch": 1 } } };
+  await host.fails(
+    host.stage({ args }),
+    /address fd00::21.*\n.*resolved's stub.*\n.*no user no-such-user.*\n.*\/usr is a directory.*\n.*no parameter vm.nonesuch.*\n.*\/mnt\/disks is missing/,
+  );
 });

@@ -8,9 +8,10 @@ import {
   fingerprint,
   fingerprintKey,
 } from "../../src/components/derived-secrets";
+import { parseFacts } from "../../src/components/facts";
 import { inLanes, inTurn } from "../../src/components/lanes";
 import { commandLine, payload } from "../../src/components/payload";
-import { parseFacts } from "../../src/components/remote";
+import { certificate } from "../certificates";
 
 test("a payload that is cut off anywhere runs nothing and shows nothing of itself", () => {
   const whole = payload(["secret='hunter2'", "echo ran", 'start() { echo "$1"; }']);
@@ -23,9 +24,22 @@ test("a payload that is cut off anywhere runs nothing and shows nothing of itsel
 });
 
 test("facts are found among whatever a login prints", () => {
-  const stdout =
-    "Welcome! nonce=wrong\nno newline here>kubestrap-fact:nonce=2026-1\nkubestrap-fact:needs-token=yes\nbye";
-  assert.deepEqual(parseFacts(stdout), { nonce: "2026-1", needsToken: true, hasEtcdData: false });
+  const stdout = "Welcome! nonce=wrong\nno newline here>kubestrap-fact:nonce=2026-1\nkubestrap-fact:etcd-data=yes\nbye";
+  const { nonce, hasEtcdData, needsCertificate } = parseFacts(stdout, "w-1", "");
+  assert.deepEqual([nonce, hasEtcdData, needsCertificate], ["2026-1", true, true]);
+});
+
+test("a kubelet's certificate must name its node, verify, and be in date at the time of the report", () => {
+  const [issuer, stranger] = [certificate("/CN=kubernetes"), certificate("/CN=kubernetes")];
+  const reported = certificate("/O=system:nodes/CN=system:node:w-1", { issuer }).cert.replace(/-----.*-----|\n/g, "");
+  const needs = ({ text = reported, node = "w-1", bundle = stranger.cert + issuer.cert, hoursOn = 0 }) => {
+    const time = Math.round(Date.now() / 1000) + hoursOn * 3600;
+    return parseFacts(`kubestrap-fact:time=${time}\nkubestrap-fact:kubelet-certificate=${text}`, node, bundle)
+      .needsCertificate;
+  };
+  assert.equal(needs({}), false);
+  const faults = [{ node: "w-11" }, { bundle: stranger.cert }, { hoursOn: 25 }, { text: "unreadable" }];
+  assert.deepEqual(faults.map(needs), [true, true, true, true]);
 });
 
 test("derived values never change, since hosts and stored Secrets depend on them", () => {

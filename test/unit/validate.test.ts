@@ -4,13 +4,11 @@ import fc from "fast-check";
 import { PENDING } from "../../src/spec/parser";
 import { resolveEndpoint, resolveMetadata, resolveNode, resolveSsh } from "../../src/spec/resolve";
 import { validateCluster } from "../../src/spec/validate";
-import { SEEDED, SMALLEST, SSH_KEY, valid } from "../fixtures";
+import { objectsOf, problemsOf, SEEDED, SMALLEST, SSH_KEY, valid, worker } from "../fixtures";
 
-const problemsOf = (args) =>
-  validateCluster({ ...SMALLEST, ...args }).problems.map((p) => `${p.propertyPath}: ${p.reason}`);
-const worker = (fields, name = "w-1") => ({
-  nodes: { "cp-1": SMALLEST.nodes["cp-1"], [name]: { ...SMALLEST.nodes["w-1"], ...fields } },
-});
+const SECRET = "{ apiVersion: v1, kind: Secret, metadata: { name: a } }";
+const TAINT = { key: "gpu", effect: "NoSchedule" };
+const PEM = "-----BEGIN CERTIFICATE-----\nYWJj\n-----END CERTIFICATE-----\n";
 
 const REFUSED = [
   [{ kubernetesVersion: undefined }, /^kubernetesVersion: is missing/],
@@ -28,7 +26,7 @@ const REFUSED = [
   [worker({ address: "10.0.0.21/24" }), /^nodes.w-1.address: must be an IPv4 address/],
   [worker({ address: "host.example.com" }), /a name to dial goes in ssh.host/],
   [worker({ address: "127.0.0.1" }), /other hosts can reach/],
-  [worker({ address: "fd00::1" }), /IPv6 is not supported/],
+  [worker({ address: "fd00::1" }), /secondaryAddress/],
   [worker({ address: "10.244.0.9" }), /^network.podCidrs: holds the address of w-1/],
   [{ ...worker({ pool: "bach" }), pools: { batch: {} } }, /^nodes.w-1.pool: is not in pools; did you mean batch\?/],
   [worker({ pool: "constructor" }), /^nodes.w-1.pool: is not in pools; add it there/],
@@ -50,9 +48,61 @@ const REFUSED = [
   [{ kubelet: { flags: { v: "1\n2" } } }, /free of line breaks/],
   [
     { kubelet: { config: { authentication: { anonymous: { enabled: true } } } } },
-    /^kubelet.config.authentication.anonymous: is set by/,
+    /^kubelet.config.authentication.anonymous.enabled: is set by/,
   ],
-  [{ kubelet: { config: { authorization: null } } }, /^kubelet.config.authorization.mode: is set by/],
+  [{ kubelet: { env: { A: "\ufdd0" } } }, /^kubelet.env.A: must be free of .* invalid Unicode/],
+  [{ kubelet: { env: { A: "\ud83d" } } }, /^kubelet.env.A: must be free of/],
+  [{ kubelet: { env: { PATH: "/bin" } } }, /^kubelet.env.PATH: is set by kubestrap/],
+  [{ kubelet: { extraMounts: [{ source: "/srv" }] } }, /^kubelet.extraMounts: is for a kubelet in a container/],
+  [{ kubelet: { config: { resolvConf: "/run/systemd/resolve/stub-resolv.conf" } } }, /names systemd-resolved's stub/],
+  [
+    { kubelet: { config: { clusterDomain: "other.local" } } },
+    /clusterDomain: is set by kubestrap; use network.dnsDomain/,
+  ],
+  [{ containerd: { defaultRuntime: "nvidai", runtimes: { nvidia: {} } } }, /did you mean nvidia\?/],
+  [{ containerd: { config: "version = 2" } }, /^containerd.config.version: is set by kubestrap, to 3/],
+  [{ containerd: { config: "a = [" } }, /^containerd.config: is not valid TOML on line 1/],
+  [{ host: { files: { "etc/motd": { content: "" } } } }, /must be an absolute path/],
+  [{ host: { files: { "/etc/../root/x": { content: "" } } } }, /holds \. or \.\./],
+  [{ host: { files: { "/etc/kubernetes/manifests/a.yaml": { content: "" } } } }, /use host.staticPods/],
+  [{ host: { files: { "/etc/a": { content: "" }, "/etc/a/b": { content: "" } } } }, /is also the directory of/],
+  [{ host: { files: { "/etc/a": { content: "", mode: 644 } } } }, /mode: must be octal digits in quotes/],
+  [
+    { host: { files: { "/etc/a": { content: "x".repeat((1 << 20) + 1) } } } },
+    /content: is larger than the limit of 1 MiB/,
+  ],
+  [{ host: { files: { "/etc/a": { content: "\0" } } } }, /holds binary data/],
+  [{ host: { sysctls: { "net.ipv4.ip_forward": 0 } } }, /ip_forward"\]: is set by kubestrap, to 1/],
+  [{ host: { binaries: { socat: { url: "https://files/socat" } } } }, /^host.binaries.socat.sha256: is missing/],
+  [{ host: { staticPods: { a: { spec: { containers: [{ name: "a" }] } } } } }, /containers\[0\].image: is missing/],
+  [
+    { host: { staticPods: { a: { spec: { serviceAccountName: "a", containers: [{ name: "a", image: "a" }] } } } } },
+    /which a static pod cannot/,
+  ],
+  [{ apiServer: { extraSans: ["10.0.0.21"] } }, /^apiServer.extraSans: names the worker w-1/],
+  [
+    { apiServer: { flags: { "token-auth-file": "/etc/tokens.csv" } } },
+    /names a file that the pod lacks; put it in apiServer.files/,
+  ],
+  [
+    { apiServer: { flags: { "authorization-mode": "RBAC" }, authorization: {} } },
+    /cannot be used with apiServer.authorization/,
+  ],
+  [
+    { scheduler: { podPatch: { spec: { containers: [{ name: "scheduler" }] } } } },
+    /to patch ours, name kube-scheduler/,
+  ],
+  [
+    { scheduler: { podPatch: { spec: { containers: [{ name: "kube-scheduler", args: ["-v"] }] } } } },
+    /args: is set by kubestrap; use scheduler.flags/,
+  ],
+  [{ controllerManager: { flags: { "node-cidr-mask-size": 16 } } }, /has room for 1 of the 2 nodes, at a \/16/],
+  [{ network: { coreDns: { config: ".:53 {}" } } }, /with the health and ready plugins/],
+  [{ manifests: { a: "kind: Secret\napiVersion: v1" } }, /^manifests.a\[0\].metadata.name: is missing/],
+  [{ manifests: { a: SECRET, b: SECRET } }, /^manifests.b\[0\]: is the same object as manifests.a\[0\]/],
+  [worker({ secondaryAddress: "10.0.0.22" }), /^nodes.w-1.secondaryAddress: .*IPv6/],
+  [worker({ labels: { "node-role.kubernetes.io/control-plane": "" } }), /would mark a worker as a control plane/],
+  [worker({ taints: [TAINT, { ...TAINT, value: "b" }] }), /repeat a key with the same effect/],
   [{ kubelet: { config: { kind: "Policy" } } }, /^kubelet.config.kind: must be KubeletConfiguration/],
   [{ kubelet: { config: "a: [1\nb: 2" } }, /^kubelet.config: is not valid YAML \(.* on line \d\)/],
   [{ kubelet: { config: "a: 1\n---\nb: 2" } }, /holds several YAML documents/],
@@ -110,6 +160,15 @@ test("any input gets an answer, and no exception", () => {
     "kubelet.flags",
     "network.podCidrs",
     "artifacts.binaries.etcd",
+    ...["apiServer.admission", "apiServer.authentication.jwt", "apiServer.flags", "apiServer.podPatch.spec.containers"],
+    ...[
+      "scheduler.config.profiles",
+      "host.files",
+      "host.staticPods.a",
+      "host.sysctls",
+      "containerd.runtimes",
+      "manifests.a",
+    ],
   ];
   const property = fc.property(fc.constantFrom(...paths), fc.jsonValue(), (path, value) => {
     const args = structuredClone(SMALLEST);
@@ -131,9 +190,38 @@ const SAME = [
     { kubelet: { flags: { v: "2", "fail-swap-on": ["false"] } } },
   ],
   [
-    { kubelet: { config: "\ufeffmaxPods: 200\r\nserializeImagePulls: no\r\nat: 12:30\r\nday: 2026-01-01" } },
-    { kubelet: { config: { maxPods: 200, serializeImagePulls: false, at: "12:30", day: "2026-01-01" } } },
+    {
+      kubelet: {
+        config: "\ufeffmaxPods: 200\r\nserializeImagePulls: no\r\nkubeletCgroups: 12:30\r\nsystemCgroups: 2026-01-01",
+      },
+    },
+    {
+      kubelet: {
+        config: { maxPods: 200, serializeImagePulls: false, kubeletCgroups: "12:30", systemCgroups: "2026-01-01" },
+      },
+    },
   ],
+  [
+    { kubelet: { config: "---\napiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nmaxPods: 9\n" } },
+    { kubelet: { config: { maxPods: 9 } } },
+  ],
+  [{ kubelet: { config: { kubeReserved: { cpu: 1 } } } }, { kubelet: { config: { kubeReserved: { cpu: "1" } } } }],
+  [
+    { kubelet: { flags: { "feature-gates": "KubeletTracing=true, NodeSwap=false" } } },
+    { kubelet: { flags: { "feature-gates": { KubeletTracing: true, NodeSwap: false } } } },
+  ],
+  [{ apiServer: { flags: [{ name: "v", value: "2" }] } }, { apiServer: { flags: { v: 2 } } }],
+  [{ apiServer: { files: { "ca.crt": PEM.replaceAll("\n", "\r\n") } } }, { apiServer: { files: { "ca.crt": PEM } } }],
+  [
+    {
+      apiServer: {
+        admission:
+          "apiVersion: apiserver.config.k8s.io/v1\nkind: AdmissionConfiguration\nplugins:\n- name: AlwaysPullImages",
+      },
+    },
+    { apiServer: { admission: [{ name: "AlwaysPullImages" }] } },
+  ],
+  [{ host: { sysctls: { "vm.overcommit_memory": true } } }, { host: { sysctls: { "vm.overcommit_memory": "1" } } }],
   [{ endpoint: "https://API.example.com:6443/" }, { endpoint: "api.example.com" }],
   [{ artifacts: { mirror: "https://mirror/k8s/" } }, { artifacts: { mirror: "https://mirror/k8s" } }],
   [worker({ labels: { rack: 7, fast: true } }), worker({ labels: { rack: "7", fast: "true" } })],
@@ -182,4 +270,18 @@ test("warnings name what is legal but unwise", () => {
     /^Ordinary pods can run nowhere.*\n2 control planes survive.*\n.*sent to a without/,
   );
   assert.deepEqual(validateCluster({ ...SMALLEST, ssh: { hostKey: PENDING } }).warnings, []);
+});
+
+test("a value that holds itself is refused as too large", () => {
+  const config = {};
+  config.self = config;
+  assert.deepEqual(problemsOf({ kubelet: { config } }), [
+    "kubelet.config: is larger than the limit of 1 MiB; shorten it",
+  ]);
+});
+
+test("no manifest may take the name of an object that we apply", () => {
+  for (const [name, object] of Object.entries(objectsOf())) {
+    assert.match(problemsOf({ manifests: { a: JSON.stringify(object) } }).join(), /add-on|keeps for itself/, name);
+  }
 });

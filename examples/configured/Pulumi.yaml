@@ -1,0 +1,3 @@
+name: configured
+description: A cluster with settings for its hosts, kubelets and control plane
+runtime: nodejs

@@ -1,0 +1,4 @@
+import { Cluster } from "kubestrap";
+import { settings } from "./settings";
+
+export const { kubeconfig, nodes } = new Cluster("prod", settings);
