@@ -21,7 +21,11 @@ const nodes = Array.from({ length: COUNT }, (_, index) => [
 ]);
 
 const started = performance.now();
-const { value, problems } = validateCluster({ ...settings, nodes: Object.fromEntries(nodes) });
+const { value, problems } = validateCluster({
+  ...settings,
+  network: { podCidrs: ["10.128.0.0/12"] },
+  nodes: Object.fromEntries(nodes),
+});
 if (problems.length > 0) throw new Error(JSON.stringify(problems));
 const cluster = resolveCluster(value);
 renderObjects(cluster, resolvePools(value));

@@ -19,11 +19,21 @@ function canonical(value: unknown): unknown {
 const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** Kubernetes reads YAML 1.1, in which a bare `no` is false. */
-export function toYaml(value: object): string {
-  const quoteAll = JSON.stringify(value).search(NEEDS_ESCAPE) >= 0;
+function yamlOf(json: string): string {
+  const quoteAll = json.search(NEEDS_ESCAPE) >= 0;
   const style = quoteAll ? ({ defaultStringType: "QUOTE_DOUBLE", doubleQuotedAsJSON: true } as const) : {};
-  const text = stringifyYaml(canonical(value), { version: "1.1", lineWidth: 0, ...style });
+  const text = stringifyYaml(canonical(JSON.parse(json)), { version: "1.1", lineWidth: 0, ...style });
   return text.replace(NEEDS_ESCAPE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+// Writing YAML is the slowest part of rendering, and nodes share most of their documents.
+const recent = new Map<string, string>();
+
+export function toYaml(value: object): string {
+  const json = JSON.stringify(value);
+  if (recent.size > 200) recent.clear();
+  if (!recent.has(json)) recent.set(json, yamlOf(json));
+  return recent.get(json)!;
 }
 
 export function toJson(value: object): string {
