@@ -36,7 +36,8 @@ function parse(key: string, text: string): unknown {
 /** Each key of this project's stack config is one argument. */
 export function argsFromStackConfig(): ClusterArgs {
   const prefix = `${pulumi.getProject()}:`;
-  const entries = Object.entries(pulumi.runtime.allConfig()).filter(([key]) => key.startsWith(prefix));
+  // A key with `null` or nothing after it arrives as empty text.
+  const entries = Object.entries(pulumi.runtime.allConfig()).filter(([key, text]) => key.startsWith(prefix) && text);
   const args = Object.fromEntries(
     entries.map(([key, text]) => [key.slice(prefix.length), parse(key.slice(prefix.length), text)]),
   );
