@@ -67,7 +67,7 @@ step("with no option for it, a cluster comes up where /usr is read-only, and whe
     externalCloudProvider: true,
     host: { binaries: { nc: { url: `${MIRROR}/tools/busybox`, sha256: { [ARCHITECTURE]: digests.tool } } } },
     kubelet: {
-      config: "maxPods: 100\r\npodPidsLimit: 1000",
+      config: { maxPods: 100, podPidsLimit: 1000 },
       flags: { "--feature-gates": "KubeletTracing=true" },
       env: { NOTE: AWKWARD },
       cloudConfig: "[Global]\npassword = hunter2\n",
@@ -85,7 +85,7 @@ step("with no option for it, a cluster comes up where /usr is read-only, and whe
         pool: "batch",
         providerId: "lab://w-1",
         secondaryAddress: "FD00:77:0::12",
-        kubelet: { config: { registryBurst: 30 } },
+        kubelet: { config: "kind: KubeletConfiguration\r\nregistryBurst: 30" },
       },
       "w-2": { pool: "batch" },
     },
@@ -257,7 +257,7 @@ step("with an image, the kubelet moves into a container, and no pod restarts", a
   );
   assert.equal(sameAsHost, "pid\nnet\n");
   assert.ok((await wordsOf("w-1", "kubelet", "environ")).includes(`NOTE=${AWKWARD}`));
-  await on("w-1", "nsenter -mt $(pidof kubelet) /usr/local/bin/nc --help 2>&1 | grep -q BusyBox");
+  await on("w-1", "nsenter --mount --target $(pidof kubelet) /usr/local/bin/nc --help 2>&1 | grep -q BusyBox");
   assert.doesNotMatch(await on("w-1", "cat /proc/1/mountinfo"), /kubestrap\/kubelet\/rootfs\//);
   assert.equal((await configz("w-1")).maxPods, 200);
 });

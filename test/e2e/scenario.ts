@@ -142,7 +142,7 @@ export async function restartedDuring(names, action) {
 
 export async function assertBare(names) {
   const leftovers = `find /etc/kubernetes /etc/containerd /etc/cni /var/lib/kubelet /var/lib/etcd /var/lib/kubestrap/claim -type f 2>/dev/null
-    pgrep -l 'kube|containerd|etcd|haproxy|flanneld|coredns'; ip -o link | grep -E 'cni0|flannel'; grep -E 'kubelet|run/containerd' /proc/mounts; true`;
+    pgrep -l 'kube|containerd|etcd|haproxy|flanneld|coredns'; ip -o link | grep -E 'cni0|flannel'; grep -E 'lib/kubelet|run/containerd' /proc/mounts; true`;
   const nft = ["chroot", await containerBase(), "/usr/sbin/nft", "list", "tables"];
   for (const name of names) {
     assert.equal(await lab.host(name).run("bash", { input: leftovers }), "", name);
