@@ -9,7 +9,14 @@ import { kubeadm } from "./kubeadm";
 import { eventLog, kubestrap } from "./kubestrap";
 import { timeline } from "./timeline";
 
-/** The same finish line for both: every node Ready, and every API server ready. */
+/** In seconds from an installer's start. */
+interface Timing {
+  /** It has returned, every node is Ready, and every API server is ready. */
+  done: number;
+  /** The last Node became Ready, by its own record, which has whole seconds. */
+  nodesReady: number;
+}
+
 async function waitUntilServing({ controlPlanes, workers }: Hosts, kubectl: string): Promise<void> {
   const nodes = [...controlPlanes, ...workers].map(({ name }) => `node/${name}`).join(" ");
   const readyz = "timeout 120 sh -c 'until curl -skfo /dev/null https://127.0.0.1:6443/readyz; do sleep 0.1; done'";
@@ -19,18 +26,26 @@ async function waitUntilServing({ controlPlanes, workers }: Hosts, kubectl: stri
   ]);
 }
 
-async function secondsToCreate(lab: Lab, hosts: Hosts, contender: Contender): Promise<number> {
+async function lastReadyAt({ controlPlanes }: Hosts, kubectl: string): Promise<number> {
+  const path = '{.items[*].status.conditions[?(@.type=="Ready")].lastTransitionTime}';
+  const times = await controlPlanes[0]!.run(`${kubectl} get nodes --output 'jsonpath=${path}'`);
+  // Rounded up, as the record is rounded down.
+  return Math.max(...times.split(" ").map(Date.parse)) + 1000;
+}
+
+async function timeCreation(lab: Lab, hosts: Hosts, contender: Contender): Promise<Timing> {
   await contender.prepare();
   await run(["sync"]);
-  const started = performance.now();
+  const started = Date.now();
   await contender.create();
   await waitUntilServing(hosts, contender.kubectl);
-  const seconds = (performance.now() - started) / 1000;
+  const done = (Date.now() - started) / 1000;
+  const nodesReady = ((await lastReadyAt(hosts, contender.kubectl)) - started) / 1000;
   await contender.remove();
   // A restart clears whatever the last installer left in memory.
   await Promise.all(lab.hosts.map((host) => host.run("sync").then(() => host.kill())));
   await lab.up(lab.hosts.map(({ name }) => name));
-  return seconds;
+  return { done, nodesReady };
 }
 
 function median(values: number[]): number {
@@ -38,25 +53,29 @@ function median(values: number[]): number {
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
+function versus(ours: Timing[], theirs: Timing[], mark: keyof Timing): string {
+  const [own, peer] = [ours, theirs].map((timings) => median(timings.map((timing) => timing[mark])));
+  return `${own!.toFixed(1)} s, kubeadm ${peer!.toFixed(1)} s, ratio ${(own! / peer!).toFixed(2)}`;
+}
+
 async function compare(lab: Lab, size: string, runs: number, showTimeline: boolean): Promise<string> {
   const [controlPlanes = 0, workers = 0] = size.split("+").map(Number);
   await lab.down();
   await lab.up(hostNames(controlPlanes, workers));
   const hosts = { controlPlanes: lab.hosts.slice(0, controlPlanes), workers: lab.hosts.slice(controlPlanes) };
-  const time = (contender: typeof kubeadm): Promise<number> => secondsToCreate(lab, hosts, contender(lab, hosts));
-  console.error(
-    `  ${size} from cold hosts, which leaves binaries and images in place: ${(await time(kubestrap)).toFixed(1)} s`,
-  );
-  const ours: number[] = [];
-  const theirs: number[] = [];
+  const time = (contender: typeof kubeadm): Promise<Timing> => timeCreation(lab, hosts, contender(lab, hosts));
+  const cold = await time(kubestrap);
+  console.error(`  ${size} from cold hosts, which leaves binaries and images in place: ${cold.done.toFixed(1)} s`);
+  const ours: Timing[] = [];
+  const theirs: Timing[] = [];
   for (let turn = 1; turn <= runs; turn++) {
     ours.push(await time(kubestrap));
     if (showTimeline) console.error((await timeline(eventLog(lab))).join("\n"));
     theirs.push(await time(kubeadm));
-    console.error(`  ${size} run ${turn}: ${ours.at(-1)!.toFixed(1)} s, kubeadm ${theirs.at(-1)!.toFixed(1)} s`);
+    console.error(`  ${size} run ${turn}: ${versus(ours.slice(-1), theirs.slice(-1), "done")}`);
   }
-  const ratio = (median(ours) / median(theirs)).toFixed(2);
-  return `create ${size}: ${median(ours).toFixed(1)} s, kubeadm ${median(theirs).toFixed(1)} s, ratio ${ratio}`;
+  console.error(`  ${size} until the last node is Ready: ${versus(ours, theirs, "nodesReady")}`);
+  return `create ${size}: ${versus(ours, theirs, "done")}`;
 }
 
 /** The run whose time is the median. */
