@@ -23,8 +23,8 @@ main() {
   declare -F "verb_$verb" >/dev/null || fail "Usage: bash $state/program erase"
   trap finish EXIT
   if declare -F command_data >/dev/null; then command_data; fi
-  # The command that starts the kubelet holds the lock.
-  if [[ $verb != prepare_kubelet ]]; then
+  # These two run beside the command that holds the lock.
+  if [[ $verb != prepare_kubelet && $verb != first_start ]]; then
     exec 9>"$root/run/kubestrap.lock"
     flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
   fi

@@ -75,6 +75,7 @@ remove_files() {
 dismantle() {
   local unit link
   finish_journal
+  stop_first_start
   systemctl disable --now kubelet 2>/dev/null || true
   stop_pods
   # Its shims would outlive a plain stop.

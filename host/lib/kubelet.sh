@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The kubelet's identity, its record in the cluster, and its container if it has one.
 
+has_kubelet_certificate() { [[ -e $root${setting[kubelet_certificate]} ]]; }
+
 # The certificate's base64 alone, without the key beside it.
 kubelet_certificate() {
   local line body='' inside=''

@@ -28,18 +28,19 @@ apply() {
 
 # Fills $registered with the names of all Nodes, and the node_ tables.
 read_nodes() {
-  local name owner ip ready staged taints
+  local name owner ip ready staged taints live
   local fields='{.metadata.name}|{.metadata.labels.kubestrap/owner}|{.status.addresses[?(@.type=="InternalIP")].address}'
   fields+='|{.status.conditions[?(@.type=="Ready")].status}'
   fields+='|{.metadata.annotations.kubestrap/generation}|{.metadata.annotations.kubestrap/taints}'
+  fields+='|{range .spec.taints[*]}{.key}={.value}:{.effect} {end}'
   await "the list of nodes" kubectl get nodes --request-timeout 20s --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}"
   registered=()
-  declare -gA node_owner=() node_ip=() node_ready=() node_generation=() node_taints=()
-  while IFS='|' read -r name owner ip ready staged taints; do
+  declare -gA node_owner=() node_ip=() node_ready=() node_generation=() node_taints=() node_live_taints=()
+  while IFS='|' read -r name owner ip ready staged taints live; do
     [[ $name && $name != *' '* ]] || continue
     registered+=("$name")
     node_owner[$name]=$owner node_ip[$name]=${ip%% *} node_ready[$name]=$ready
-    node_generation[$name]=$staged node_taints[$name]=$taints
+    node_generation[$name]=$staged node_taints[$name]=$taints node_live_taints[$name]=${live//=:/:}
   done <<<"$last_output"
 }
 

@@ -13,7 +13,7 @@ undo_join() {
 
 # Only a peer can say that a host with etcd data is not a voter.
 is_no_member() {
-  if [[ ${etcd_endpoint-} ]]; then (withdraw_learner); else ! has_etcd_data; fi
+  if [[ ${etcd_endpoint-} ]]; then (withdraw_learner); elif has_etcd_data; then return 1; fi
 }
 
 enter_etcd() {
@@ -47,6 +47,7 @@ verb_join() {
     discard_unusable_certificate
     # Every member must be starting before any `roll` waits for a quorum.
     systemctl start --no-block "${units[@]}" || true
+    is_control_plane || has_kubelet_certificate || first_start_of_worker
     return
   fi
 

@@ -7,7 +7,8 @@ token() {
   # The roster has seen this node since it asked.
   [[ ${node_generation[$name]-} != "$3" ]] || return 0
   if [[ ${node_ready[$name]-} == True && ${node_ip[$name]} != "$2" ]]; then
-    fail "$name still runs at ${node_ip[$name]}. Turn that host off, or give the new one a name of its own."
+    fail "$name still runs at ${node_ip[$name]}. Turn that host off, or give the new one a name of its own." \
+      "Before renaming it, run as root on $2: bash /var/lib/kubestrap/program erase"
   fi
   expiry=$(date -u -d "+$token_hours hours" +%FT%TZ)
   objects+=$'\n'${4/@EXPIRATION@/$expiry}

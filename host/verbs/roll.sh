@@ -59,6 +59,7 @@ verb_roll() {
   declare -gA healthy_before=() pid_before=() replaced_pid=()
   refuse_others_hosts
   has_joined || fail "This host is no longer in the cluster. Set \`repair\` to a new value and run pulumi up."
+  finish_first_start
   finish_journal
   load_staged_plan
   find_changes

@@ -26,13 +26,15 @@ wait_for_staged_nodes() {
 
 # Taints are one list, which controllers write too, so ours are changed singly and remembered in an annotation.
 update_taints() {
-  local name=$1 taint
+  local name=$1 taint missing=()
   [[ ${node_taints[$name]} != "${wanted_taints[$name]}" ]] || return 0
   for taint in ${node_taints[$name]}; do
     if [[ " ${wanted_taints[$name]} " != *" $taint "* ]]; then kubectl taint node "$name" "$taint-" >/dev/null 2>&1 || true; fi
   done
-  # shellcheck disable=SC2086 # One word a taint.
-  [[ -z ${wanted_taints[$name]} ]] || await "the taints of $name" kubectl taint --overwrite node "$name" ${wanted_taints[$name]}
+  for taint in ${wanted_taints[$name]}; do
+    if [[ " ${node_live_taints[$name]} " != *" ${taint/=:/:} "* ]]; then missing+=("$taint"); fi
+  done
+  ((${#missing[@]} == 0)) || await "the taints of $name" kubectl taint --overwrite node "$name" "${missing[@]}"
 }
 
 update_nodes() {

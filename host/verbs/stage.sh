@@ -22,5 +22,5 @@ verb_stage() {
   fact nonce "$nonce"
   if has_etcd_data; then fact etcd-data yes; fi
   fact time "$(printf '%(%s)T')"
-  if [[ -e $root${setting[kubelet_certificate]} ]]; then fact kubelet-certificate "$(kubelet_certificate)"; fi
+  if has_kubelet_certificate; then fact kubelet-certificate "$(kubelet_certificate)"; fi
 }

@@ -47,10 +47,13 @@ export class Cluster extends pulumi.ComponentResource {
       member.join(after, controlPlanes),
     );
     const controlPlaneRolls = inTurn(controlPlanes, controlPlaneJoins, (member, after) => member.roll(after));
+    // A new worker starts while the control planes do. It cannot register until `objects` makes its token.
+    const workerJoins = new Map(workers.map((worker) => [worker, worker.join([allStaged, found])]));
     const objects = commands.objects(controlPlaneRolls);
-    const workerJoins = new Map(workers.map((worker) => [worker, worker.join([objects])]));
     const workerRolls = groupedBy(workers, ({ nodeName }) => settings.poolOf(nodeName)).flatMap((pool) =>
-      inLanes<Node, pulumi.Resource>(pool, (worker, after) => worker.roll([workerJoins.get(worker)!, ...after])),
+      inLanes<Node, pulumi.Resource>(pool, (worker, after) =>
+        worker.roll([objects, workerJoins.get(worker)!, ...after]),
+      ),
     );
     const roster = commands.roster([objects, ...workerRolls]);
 

@@ -24,6 +24,8 @@ export function controllerManager(
     "leader-elect": true,
     "leader-elect-lease-duration": lease.leaseDuration,
     "leader-elect-renew-deadline": lease.renewDeadline,
+    // Its first try comes before a new API server has its roles, and at the default the next is up to 4.4 s later.
+    "leader-elect-retry-period": "1s",
     "use-service-account-credentials": true,
 
     "root-ca-file": ca,

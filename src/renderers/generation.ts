@@ -93,6 +93,7 @@ export function renderGeneration(cluster: ClusterSpec, node: NodeSpec): Generati
       allow_cgroup_v1: String(failCgroupV1 === false),
       bin: paths.BIN,
       bin_dirs: node.host.binDir ?? BIN_DIRS.join(" "),
+      bootstrap_kubeconfig: paths.BOOTSTRAP_KUBECONFIG,
       ca_bundle: paths.CA_BUNDLE,
       cni_bin: SHARED_CNI_BINS[0]!,
       config_record: configRecord(cluster, node),

@@ -41,7 +41,6 @@ test("the commands run in their order", async () => {
     "cp-2/roll",
     "cp-3/roll",
     "objects",
-    "w-1/join",
     "w-1/roll",
     "w-2/roll",
     "roster",
@@ -50,6 +49,8 @@ test("the commands run in their order", async () => {
     assert.ok(waitsFor(`c/${name}`, `c/${order[index]}`), `${name} after ${order[index]}`);
   for (const node of Object.keys(nodes(3, 2)))
     assert.ok(waitsFor("c/found", `c/${node}/stage`), `found after ${node}'s stage`);
+  assert.ok(waitsFor("c/w-1/join", "c/found") && waitsFor("c/w-1/roll", "c/w-1/join"));
+  assert.ok(!waitsFor("c/w-1/join", "c/cp-1/join"));
   assert.ok(!waitsFor("c/w-2/join", "c/w-1/join") && !waitsFor("c/w-2/stage", "c/cp-1/stage"));
 });
 

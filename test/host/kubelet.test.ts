@@ -57,6 +57,6 @@ test("an unusable certificate is discarded, unless the kubelet has renewed it si
   await host.succeeds(host.run("join", { unusable: "ZWFybGllcg==" }));
   assert.deepEqual([Boolean(host.read(CERTIFICATE)), host.started()], [true, []]);
   await host.succeeds(host.run("join", { unusable: "Zmlyc3Q=" }));
-  assert.equal(host.read(CERTIFICATE), undefined);
-  assert.match(host.read("steps"), /systemctl stop kubelet\n[^]*systemctl start .*kubelet/);
+  const again = /systemctl stop kubelet\nrm .*kubelet-client-current\.pem[^]*systemctl start .*kubelet\nfirst start\n/;
+  assert.match(host.read("steps"), again);
 });

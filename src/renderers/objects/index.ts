@@ -7,10 +7,11 @@ import { flannel } from "./flannel";
 import { labelled } from "./inventory";
 import { kubeProxy } from "./kube-proxy";
 import { kubeletConfigs } from "./kubelet-configs";
+import { nodeReads } from "./node-reads";
 import type { KubernetesObject } from "./object";
 
 export interface ClusterObjects {
-  /** Applied once the control planes run, before any worker joins. */
+  /** Applied once the control planes run, before any new worker registers. */
   early: KubernetesObject[];
   /** Applied once pods can reach Services. */
   late: KubernetesObject[];
@@ -29,7 +30,7 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
     ...kubeletConfigs(cluster, pools),
   ];
   return {
-    early: early.map(labelled),
+    early: [...early, ...nodeReads(early)].map(labelled),
     late: addons.coreDns ? [labelled(coreDnsDeployment(cluster))] : [],
     hasPodNetwork: Boolean(addons.flannel),
     hasServiceProxy: Boolean(addons.kubeProxy),

@@ -1,0 +1,27 @@
+import type { types } from "@pulumi/kubernetes";
+import { group, type KubernetesObject, RBAC, systemObject } from "./object";
+
+const ROLE = "kubestrap:node-reads";
+
+/**
+ * Lets nodes read our ConfigMaps: the pools', and those that the add-ons' pods mount. The node authorizer allows the
+ * latter too, but a kubelet often asks before it has seen the pod, and then starts the pod two seconds late.
+ */
+export function nodeReads(objects: KubernetesObject[]): KubernetesObject[] {
+  const names = objects.filter(({ kind }) => kind === "ConfigMap").map(({ metadata }) => metadata.name);
+  const rule = {
+    apiGroups: [""],
+    resources: ["configmaps"],
+    resourceNames: ["kube-root-ca.crt", ...names],
+    verbs: ["get", "list", "watch"],
+  };
+  return [
+    systemObject<types.input.rbac.v1.Role>(ROLE, { apiVersion: `${RBAC}/v1`, kind: "Role", rules: [rule] }),
+    systemObject<types.input.rbac.v1.RoleBinding>(ROLE, {
+      apiVersion: `${RBAC}/v1`,
+      kind: "RoleBinding",
+      roleRef: { apiGroup: RBAC, kind: "Role", name: ROLE },
+      subjects: [group("system:nodes")],
+    }),
+  ];
+}
