@@ -6,8 +6,13 @@ import { lab, stack } from "./scenario";
 export function watchCommandLines() {
   const seen = new Set();
   const ownNetwork = readlinkSync("/proc/self/ns/net");
+  let ages = new Map();
   const timer = setInterval(() => {
-    for (const pid of readdirSync("/proc").filter((name) => /^\d/.test(name))) {
+    const pids = readdirSync("/proc").filter((name) => /^\d/.test(name));
+    ages = new Map(pids.map((pid) => [pid, (ages.get(pid) ?? 0) + 1]));
+    for (const [pid, age] of ages) {
+      // Reading them all each time would take a whole core, and a command line changes mostly when its process is young.
+      if (!Number.isInteger(Math.log2(age))) continue;
       try {
         if (readlinkSync(`/proc/${pid}/ns/net`) !== ownNetwork) seen.add(readFileSync(`/proc/${pid}/cmdline`, "utf8"));
       } catch {
