@@ -29,6 +29,7 @@ main() {
     flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
   fi
   "verb_$verb" "${@:2}" </dev/null
+  if [[ ${receipt-} ]]; then fact receipt "$receipt"; fi
 }
 
 if [[ ${BASH_SOURCE[0]-} == "$0" ]]; then main "$@"; fi

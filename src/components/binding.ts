@@ -11,7 +11,7 @@ import { fingerprint } from "./derived-secrets";
 
 export type Values = Record<string, pulumi.Output<string>>;
 
-function contentOf({ content }: File, values: Values): pulumi.Output<string> {
+export function contentOf({ content }: File, values: Values): pulumi.Output<string> {
   if (typeof content === "string") return pulumi.output(content);
   return pulumi.all(content.needs.map((name) => values[name]!)).apply((needed) => content.render(...needed));
 }

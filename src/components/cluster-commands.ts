@@ -6,6 +6,7 @@ import { toYaml } from "../renderers/serialize";
 import { previewManifests } from "./binding";
 import type { Node } from "./node";
 import type { ClusterPki } from "./pki";
+import { addonsReceipt } from "./receipt";
 import { type Call, type Command, remote } from "./remote";
 import type { Settings } from "./settings";
 
@@ -60,7 +61,10 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const data = pulumi
       .all([this.first.target, this.rendered, pulumi.all(nodes)])
       .apply((values) => objectsData(...values));
-    return this.run({ verb: "objects", data }, after);
+    return this.run(
+      { verb: "objects", data, receipt: addonsReceipt(this.rendered.early, this.pki.fingerprintKey) },
+      after,
+    );
   }
 
   roster(after: pulumi.Resource[]): Command {
@@ -70,7 +74,8 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const data = pulumi
       .all([this.first.target, this.rendered, this.manifests, pulumi.all(nodes)])
       .apply((values) => rosterData(...values));
-    return this.run({ verb: "roster", undo: "teardown", data }, after);
+    const receipt = addonsReceipt(this.rendered.late, this.pki.fingerprintKey);
+    return this.run({ verb: "roster", undo: "teardown", data, receipt }, after);
   }
 
   private get first(): Node {

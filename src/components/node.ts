@@ -7,6 +7,7 @@ import { bindContents, previewBinaries, previewFiles, type Values } from "./bind
 import { type Facts, factsIn, parseFacts } from "./facts";
 import { HOST_PROGRAM } from "./payload";
 import type { ClusterPki } from "./pki";
+import { type ExpectedReceipt, nodeReceipt } from "./receipt";
 import { type Call, type Command, remote } from "./remote";
 import type { Settings } from "./settings";
 
@@ -17,6 +18,7 @@ export class Node extends pulumi.ComponentResource {
   readonly staged: pulumi.CustomResource;
   readonly facts: pulumi.Output<Facts>;
   private readonly prefix: string;
+  private readonly receipt: ExpectedReceipt;
   private rolled?: Command;
 
   constructor(
@@ -42,6 +44,7 @@ export class Node extends pulumi.ComponentResource {
     const prefix = `${clusterName}/${nodeName}`;
     super("kubestrap:index:Node", prefix, shown, { parent });
     this.prefix = prefix;
+    this.receipt = nodeReceipt(generation, values, pki.fingerprintKey);
     this.ssh = settings.ssh(nodeName);
     this.target = pulumi
       .all([pki.clusterId, settings.identity(nodeName), settings.timeout])
@@ -85,7 +88,12 @@ export class Node extends pulumi.ComponentResource {
 
   roll(after: pulumi.Resource[]): pulumi.CustomResource {
     const data = pulumi.all([this.target, this.facts.nonce]).apply((values) => rollData(...values));
-    this.rolled = remote(`${this.prefix}/roll`, { ssh: this.ssh, verb: "roll", data }, this, after);
+    this.rolled = remote(
+      `${this.prefix}/roll`,
+      { ssh: this.ssh, verb: "roll", data, receipt: this.receipt },
+      this,
+      after,
+    );
     return this.rolled;
   }
 

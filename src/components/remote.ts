@@ -1,7 +1,10 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { assign } from "../renderers/shell";
 import type { SshSpec } from "../spec/schema/ssh";
+import { forecastHooks } from "./forecast";
 import { commandLine, payload } from "./payload";
+import { encodeReceipt, type ExpectedReceipt } from "./receipt";
 
 export type Command = command.remote.Command;
 
@@ -14,6 +17,8 @@ export interface Call {
   once?: boolean;
   /** Bash statements that give the verb its data. */
   data: pulumi.Output<string[]>;
+  /** What is live once the command has succeeded. */
+  receipt?: ExpectedReceipt;
 }
 
 /** Known fields only: given any other, the provider prints the whole connection in its error. */
@@ -24,12 +29,14 @@ function connection(ssh: SshSpec & { host: string }): command.types.input.remote
 
 /** Runs a verb of the host program, again whenever its data or connection changes. It is never replaced. */
 export function remote(name: string, call: Call, parent: pulumi.Resource, after: pulumi.Resource[]): Command {
+  const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
+  const statements = pulumi.all([call.data, receipt]).apply(([data, text]) => [...data, assign("receipt", text)]);
   const args = {
     connection: call.ssh.apply(connection),
     create: commandLine(call.verb),
     update: call.once ? "true" : undefined,
     delete: call.undo && commandLine(call.undo),
-    stdin: pulumi.secret(call.data.apply(payload)),
+    stdin: pulumi.secret(statements.apply(payload)),
     addPreviousOutputInEnv: false,
     logging: "stderr" as const,
   };
@@ -39,6 +46,7 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
     dependsOn: after,
     ignoreChanges,
     hideDiffs: ["stdin", "stdout", "stderr"],
+    hooks: call.receipt && forecastHooks(name, call.receipt, parent),
   });
 }
 

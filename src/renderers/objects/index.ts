@@ -49,6 +49,10 @@ export function nameOf({ kind, metadata }: KubernetesObject): string {
   return `${kind.toLowerCase()}/${metadata.name}`;
 }
 
+export function isWorkload(object: KubernetesObject): object is KubernetesObject & { spec: { template: object } } {
+  return object.kind === "DaemonSet" || object.kind === "Deployment";
+}
+
 export function workloadsIn(objects: KubernetesObject[]): string[] {
-  return objects.filter(({ kind }) => kind === "DaemonSet" || kind === "Deployment").map(nameOf);
+  return objects.filter(isWorkload).map(nameOf);
 }
