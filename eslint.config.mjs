@@ -21,7 +21,8 @@ export default defineConfig(
     files: ["src/**/*.ts", "lab/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
-  layer("spec", ["**/renderers/**", "**/components/**", "**/lab/**"]),
-  layer("renderers", ["**/components/**", "**/lab/**"]),
-  layer("components", ["**/lab/**"]),
+  layer("spec", ["**/renderers/**", "**/components/**", "**/cli/**", "**/lab/**"]),
+  layer("renderers", ["**/components/**", "**/cli/**", "**/lab/**"]),
+  layer("components", ["**/cli/**", "**/lab/**"]),
+  layer("cli", ["**/components/**", "**/lab/**"]),
 );

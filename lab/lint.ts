@@ -1,4 +1,4 @@
-// `npm run lint`: Prettier and ESLint for TypeScript, shellcheck for shell, and gofmt for Go.
+// `npm run lint`: Prettier and ESLint for TypeScript, shellcheck for shell, actionlint for workflows, and gofmt for Go.
 import { readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -20,6 +20,7 @@ main(async () => {
     program,
     ["# shellcheck shell=bash", ...scriptsIn("host").map((file) => `source ${file}`)].join("\n"),
   );
+  const actionlint = join(await condaPrefix("actionlint", ["actionlint=1.7"]), "bin/actionlint");
   const gofmt = join((await run([await goCommand(), "env", "GOROOT"])).trim(), "bin/gofmt");
   const commands = [
     ["node_modules/.bin/prettier", "--check", "--log-level=warn", "."],
@@ -27,6 +28,7 @@ main(async () => {
     // SC2004 takes the associative arrays that functions declare for indexed ones.
     [shellcheck, "--external-sources", "--check-sourced", "--exclude=SC2004", program],
     [shellcheck, ".ci/run", "lab/run", ...scriptsIn("lab"), ...scriptsIn("test")],
+    [actionlint, `-shellcheck=${shellcheck}`, "examples/github-actions/preview.yml"],
     // Older releases of gofmt succeed whatever they find.
     ["sh", "-c", '! "$0" -d lab/upstream 2>&1 | grep .', gofmt],
   ];

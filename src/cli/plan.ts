@@ -1,0 +1,98 @@
+// What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
+import { type Announcement, readAnnouncement } from "../renderers/announcement";
+import { KEYRINGS } from "../spec/keyring";
+import { type Change, changesIn } from "./changes";
+import { parseUrn, type Preview, type Step } from "./preview";
+
+/** A node is named `<cluster>/<node>`, and a cluster's add-ons and manifests `<cluster>`. */
+export interface Plan {
+  errors: string[];
+  warnings: string[];
+  /** CAs and other lasting keys that are replaced or deleted. */
+  lostKeys: string[];
+  added: string[];
+  removed: string[];
+  drained: string[];
+  /** The nodes on which `roll` will run. Control planes go first, one at a time. */
+  rollout: { controlPlanes: string[]; workers: string[] };
+  restarts: (Announcement & { targets: string[] })[];
+  changes: (Change & { targets: string[] })[];
+  /** How many resources change within the clusters, and outside them. */
+  resources: { own: number; other: number };
+}
+
+const NODE = "kubestrap:index:Node";
+const OBJECTS = "kubestrap:index:ClusterObjects";
+const COMMAND = "command:remote:Command";
+
+const LASTING_KEY = new RegExp(`/(seed|(${Object.keys(KEYRINGS).join("|")})/[^/]+)$`);
+
+const nameOf = ({ urn }: Step): string => parseUrn(urn).name;
+const isOwn = (urn?: string): boolean => parseUrn(urn).types.some((type) => type.startsWith("kubestrap:"));
+
+/** Joins items that have the same key, keeping the first of each and listing the targets of all. */
+function grouped<T>(entries: [target: string, item: T][], keyOf: (item: T) => unknown): (T & { targets: string[] })[] {
+  const groups = new Map<string, T & { targets: string[] }>();
+  for (const [target, item] of entries.toSorted(([first], [second]) => (first < second ? -1 : +(first > second)))) {
+    const key = JSON.stringify(keyOf(item));
+    if (!groups.has(key)) groups.set(key, { ...item, targets: [] });
+    groups.get(key)!.targets.push(target);
+  }
+  return [...groups.values()];
+}
+
+function rolloutOf(commands: Step[]): Plan["rollout"] {
+  const rolls = commands.filter((step) => step.op !== "delete" && nameOf(step).endsWith("/roll"));
+  // Only a worker waits for the cluster's objects.
+  const isWorker = ({ newState }: Step): boolean =>
+    newState?.dependencies?.some((urn) => urn.endsWith("/objects")) ?? false;
+  const nodesOf = (steps: Step[]): string[] => steps.map((step) => nameOf(step).slice(0, -"/roll".length)).sort();
+  return { controlPlanes: nodesOf(rolls.filter((step) => !isWorker(step))), workers: nodesOf(rolls.filter(isWorker)) };
+}
+
+/** `objects` and `roster` each speak for some of a cluster's add-ons. */
+function restartsIn({ diagnostics }: Preview): Plan["restarts"] {
+  const byTarget = new Map<string, Announcement>();
+  for (const { urn, message = "" } of diagnostics.filter(({ urn, severity }) => isOwn(urn) && severity === "info")) {
+    const { restarts, reloads } = readAnnouncement(message);
+    if (restarts.length + reloads.length === 0) continue;
+    const earlier = byTarget.get(parseUrn(urn).name)?.restarts ?? [];
+    byTarget.set(parseUrn(urn).name, { restarts: [...new Set([...earlier, ...restarts])], reloads });
+  }
+  return grouped([...byTarget], (announcement) => announcement);
+}
+
+export function planOf(preview: Preview): Plan {
+  const steps = preview.steps.filter(({ op }) => !["same", "read", "refresh"].includes(op));
+  const own = steps.filter(({ urn }) => isOwn(urn));
+  const ofType = (type: string, ...ops: string[]): Step[] =>
+    own.filter(({ urn, op }) => parseUrn(urn).types.at(-1) === type && (ops.length === 0 || ops.includes(op)));
+  const messages = (level: string): string[] => [
+    ...new Set(
+      preview.diagnostics.filter(({ severity }) => severity === level).map(({ message = "" }) => message.trim()),
+    ),
+  ];
+  const removed = ofType(NODE, "delete").map(nameOf).sort();
+  // A cluster that goes as a whole drains nothing.
+  const rosters = ofType(COMMAND, "update").map(nameOf);
+  const keys = [
+    ...ofType("tls:index/privateKey:PrivateKey", "replace", "delete"),
+    ...ofType("tls:index/selfSignedCert:SelfSignedCert", "replace", "delete"),
+  ];
+  const changes = [...ofType(NODE, "update"), ...ofType(OBJECTS, "update")].flatMap((step) =>
+    changesIn(step).map((change): [string, Change] => [nameOf(step), change]),
+  );
+  return {
+    errors: messages("error"),
+    warnings: messages("warning"),
+    lostKeys: [...new Set(keys.map(nameOf))].filter((name) => LASTING_KEY.test(name)).sort(),
+    added: ofType(NODE, "create").map(nameOf).sort(),
+    removed,
+    drained: removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
+    rollout: rolloutOf(ofType(COMMAND)),
+    restarts: restartsIn(preview),
+    // Hosts differ in their addresses, which may stand beside a change without being part of it.
+    changes: grouped(changes, ({ subject, kind, lines }) => [subject, kind, lines.filter((line) => line[0] !== " ")]),
+    resources: { own: own.length, other: steps.filter(({ urn }) => !isOwn(urn) && !urn.includes("::pulumi:")).length },
+  };
+}

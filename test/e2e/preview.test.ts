@@ -1,0 +1,122 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { CHECKOUT } from "../../lab/paths";
+import { attempt } from "../../lab/shell";
+import { nodesFor } from "../../lab/stack";
+import { merge } from "../../src/spec/merge";
+import * as scenario from "./scenario";
+
+const { lab, pulumi, restartedDuring, stack, step } = scenario;
+const NAMES = ["cp-1", "w-1"];
+
+/** As `ps` names them. */
+const PROCESSES = { "kube-controller-manager": "kube-controller", "kube-flannel": "flanneld" };
+
+let args = { scheduleOnControlPlanes: true, network: { coreDns: { replicas: 1 } } };
+
+const configure = (change = {}, names = NAMES) => stack.configure(merge({ nodes: nodesFor(lab, names) }, args, change));
+const up = (options) => pulumi(["up", "--yes", "--skip-preview"], options);
+const preview = async () => (await stack.attempt(["preview", "--json"])).stdout;
+const kubestrap = (input, ...flags) =>
+  attempt([process.execPath, join(CHECKOUT, "dist/cli/main.js"), "plan", ...flags], { input });
+
+async function announced() {
+  const { stdout, code, output } = await kubestrap(await preview(), "--json");
+  assert.equal(code, 0, output);
+  const pairs = JSON.parse(stdout).restarts.flatMap(({ targets, restarts }) =>
+    targets
+      .flatMap((target) => (target === "cluster" ? NAMES : [target.replace("cluster/", "")]))
+      .flatMap((host) => restarts.map((service) => `${host} ${PROCESSES[service] ?? service}`)),
+  );
+  return pairs.sort();
+}
+
+async function assertTruthful(expected) {
+  assert.deepEqual(await announced(), expected);
+  assert.deepEqual(await restartedDuring(NAMES, up), expected);
+}
+
+scenario.withHosts([...NAMES, "cp-2"]);
+
+step("the plan of a new cluster adds its nodes", async () => {
+  await configure();
+  assert.match((await kubestrap(await preview())).stdout, /^### kubestrap: This adds 2 nodes and restarts nothing\./);
+  await up();
+  assert.equal((await kubestrap(await preview())).stdout.split("\n")[0], "### kubestrap: No cluster changes.");
+});
+
+const CHANGES = {
+  "a label, and a file that restarts nothing": [
+    { nodes: { "w-1": { labels: { disk: "ssd" } } }, host: { files: { "/etc/motd": { content: "hello" } } } },
+    [],
+  ],
+  "a kubelet's setting, and the audit policy": [
+    {
+      nodes: { "w-1": { kubelet: { config: { maxPods: 50 } } } },
+      apiServer: { auditPolicy: { rules: [{ level: "None" }] } },
+    },
+    ["cp-1 kube-apiserver", "w-1 kubelet"],
+  ],
+  "the flags of etcd and the controller-manager, containerd and flannel": [
+    {
+      etcd: { flags: { "log-level": "warn" } },
+      controllerManager: { flags: { v: 1 } },
+      nodes: { "w-1": { containerd: { config: { debug: { level: "warn" } } } } },
+      network: { flannel: { podPatch: { metadata: { labels: { team: "a" } } } } },
+    },
+    ["cp-1 etcd", "cp-1 flanneld", "cp-1 kube-controller", "w-1 containerd", "w-1 flanneld"],
+  ],
+};
+
+for (const [title, [change, expected]] of Object.entries(CHANGES)) {
+  step(`the preview announces the restarts that happen: ${title}`, async () => {
+    args = merge(args, change);
+    await configure();
+    await assertTruthful(expected);
+  });
+}
+
+step("after a failed `up` it announces the same again, and nothing once the program is reverted", async () => {
+  await configure({ kubelet: scenario.CRASHING_KUBELET });
+  await up({ fails: /cp-1 is back on its previous files/ });
+  assert.deepEqual(await announced(), ["cp-1 kubelet", "w-1 kubelet"]);
+  await configure();
+  await assertTruthful([]);
+});
+
+step("`preview --diff` says it too, and the plan groups hosts that change alike", async () => {
+  await configure({ kubelet: { config: { registryBurst: 33 } } });
+  assert.equal((await pulumi(["preview", "--diff"])).match(/Will restart: kubelet$/gm).length, 2);
+  const { stdout, code } = await kubestrap(await preview(), "--fail-on=restart");
+  assert.equal(code, 2);
+  assert.match(stdout, /1\. Control planes, one at a time: `cluster\/cp-1`\n2\. Workers.*: `cluster\/w-1`\n/);
+  assert.match(
+    stdout,
+    /config\.yaml` changes on `cluster\/cp-1`, `cluster\/w-1`\n\n```diff\n.*\n.*\n\+registryBurst: 33\n/,
+  );
+});
+
+step("a new control plane reloads the proxy, and a removal is drained and comes first", async () => {
+  await configure({}, [...NAMES, "cp-2"]);
+  assert.match(
+    (await kubestrap(await preview(), "--fail-on=restart")).stdout,
+    /`cluster\/w-1`: reloads `kube-api-proxy`/,
+  );
+  await stack.configure({ ...args, nodes: nodesFor(lab, ["cp-1"]) });
+  const { stdout, code } = await kubestrap(await preview(), "--fail-on=drain");
+  assert.equal(code, 2);
+  assert.match(stdout, /^### kubestrap: This removes 1 node\.\n\n#### Look twice\n\n- \*\*Drained.* `cluster\/w-1`\n/);
+});
+
+step("what cannot change is refused in preview, with the way forward", async () => {
+  await configure({ network: { podCidrs: ["10.200.0.0/16"], dnsDomain: "k8s.test" } });
+  await pulumi(["preview"], {
+    fails: /network.podCidrs cannot change on a running cluster[^]*network.dnsDomain cannot/,
+  });
+  await configure({ nodes: { "w-1": { role: "control-plane" } } });
+  const { stdout, code } = await kubestrap(await preview());
+  assert.equal(code, 1);
+  assert.match(stdout, /The preview failed[^]*role cannot change. Put it back, or remove the node in one pulumi up/);
+  await configure();
+  await pulumi(["preview", "--expect-no-changes"]);
+});
