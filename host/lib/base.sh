@@ -3,7 +3,8 @@
 
 # Tests set $root to a temporary directory.
 root=${root-}
-state=$root/var/lib/kubestrap
+# Each HostService has a directory of its own.
+state=$root${KUBESTRAP_STATE-/var/lib/kubestrap}
 layout=1
 
 say() { printf '%s\n' "$@" >&2 || true; }

@@ -13,6 +13,9 @@ nonce='' cluster_has_data='' peers=()
 # `join`: the kubelet's certificate as `stage` reported it, if that must be replaced.
 unusable_certificate=''
 
+# `roll` and `roster`: when a change drains its node, and how long a drain may take.
+drain=auto drain_timeout=600
+
 # `objects` and `roster`: a line for each object that they apply.
 inventory=()
 

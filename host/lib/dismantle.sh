@@ -68,7 +68,7 @@ remove_files() {
   done < <(list_current_files)
   rm -f "${ours[@]}" "$root${setting[etcd_membership]}" "$root${setting[resolver]}"
   systemctl daemon-reload
-  rm -f "$state"/{founded,starting,joined,claim,current} "${originals[@]}"
+  rm -f "$state"/{founded,starting,cordoned,joined,claim,current} "${originals[@]}"
 }
 
 # Undoes `take_host` and all that followed, by the loaded plan. The claim goes last, so that this can run again.

@@ -1,13 +1,15 @@
 # shellcheck shell=bash
-# The Kubernetes API, as a control plane's administrator.
+# The Kubernetes API: as an administrator on a control plane, and as the node itself on a worker.
 
 kubectl() {
-  "$generation/files${setting[bin]}/kubectl" --kubeconfig "$root${setting[admin_kubeconfig]}" \
-    --cache-dir "$root/run/kubestrap-kubectl" "$@"
+  local kubeconfig=${setting[kubelet_kubeconfig]}
+  if is_control_plane; then kubeconfig=${setting[admin_kubeconfig]}; fi
+  "$generation/files${setting[bin]}/kubectl" --kubeconfig "$root$kubeconfig" --cache-dir "$root/run/kubestrap-kubectl" "$@"
 }
 
 apply_once() {
-  printf %s "$1" | kubectl apply --server-side --force-conflicts --field-manager kubestrap --validate=false --filename - >/dev/null
+  printf %s "$1" | kubectl apply --server-side --force-conflicts --field-manager kubestrap --validate=false \
+    --request-timeout 60s --filename - >/dev/null
 }
 
 # Ends the wait at a refusal that no wait would change, and prints it.

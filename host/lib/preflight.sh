@@ -105,7 +105,7 @@ check_fixed_settings() {
 preflight() {
   local check problems
   problems=$(for check in tools architecture kernel cgroups address clock ports other_installs fixed_settings \
-    resolver users_files sysctls mounts; do
+    versions resolver users_files sysctls mounts; do
     ("check_$check")
   done)
   [[ -z $problems ]] || fail "Preflight found problems on $node:" "- ${problems//$'\n'/$'\n'- }"

@@ -1,79 +1,37 @@
 # shellcheck shell=bash
-# Moves a running host to the staged generation, service by service, and back again if a healthy service falls ill.
+# Changes a node: the snapshot and the drain, the rollout, and then the wait for whatever was not healthy before.
 
-roll_back() {
-  local service pid replaced recovered=yes
-  [[ $state/current -ef $generation || -e $state/journal.committed ]] || restore_sysctls
-  [[ -e $state/journal ]] || return 0
-  say "Rolling back"
-  finish_journal
-  load_plan "$state/current"
-  reload_units
-  # Pods come last, as they need a working kubelet.
-  for service in $(services_of_kind unit pod check); do
-    replaced=
-    if [[ $disturbed == *" $service "* ]]; then
-      is_healthy "$service" || true
-      # A pod whose old process never went needs no new one.
-      if [[ ${kind_of[$service]} == unit || $pid != "${pid_before[$service]-}" ]]; then restart "$service" "$pid" "${undone[@]}"; fi
-    fi
-    if [[ ${healthy_before[$service]-} ]]; then wait_healthy "$service" "$replaced" || recovered=; fi
-  done
-  if [[ $recovered ]]; then
-    say "$node is back on its previous files, and healthy. Correct or revert the change, and run pulumi up."
-  else
-    say "$node is back on its previous files, but not healthy. Revert the change, and run pulumi up."
+undo_roll() {
+  roll_back
+  release_own_node
+}
+
+change_node() {
+  take_stock
+  if [[ ${healthy_before[etcd]-} ]]; then
+    if [[ $to_restart == *" etcd "* ]]; then refuse_to_cost_quorum; fi
+    if is_changing kubernetes_version || is_changing etcd_version; then take_snapshot; fi
   fi
-}
-
-# Only what was healthy can be held against the new generation, and pods only if all that they run on was too.
-take_stock() {
-  local service pid units_healthy=yes
-  for service in $(services_of_kind unit pod check); do
-    if ! is_healthy "$service"; then
-      if [[ ${kind_of[$service]} == unit ]]; then units_healthy=; fi
-    elif [[ $units_healthy || ${kind_of[$service]} == unit ]]; then
-      healthy_before[$service]=yes
-    fi
-    pid_before[$service]=$pid
-  done
-}
-
-roll_service() {
-  local service=$1 replaced=''
-  if [[ ${healthy_before[$service]-} ]]; then retire_pod "$service" "${pid_before[$service]}"; fi
-  swap_files "$service"
-  reload_units
-  if [[ $to_restart == *" $service "* ]]; then restart "$service" "${pid_before[$service]-}" "${changes[@]}"; fi
-  replaced_pid[$service]=$replaced
-  if [[ ${healthy_before[$service]-} ]]; then wait_healthy "$service" "$replaced"; fi
-}
-
-wait_unless_done() {
-  [[ ${healthy_before[$1]-} ]] || wait_healthy "$1" "${replaced_pid[$1]-}" ||
-    fail "$node keeps the new files, as $1 has no healthy state to go back to. Correct the cause, and run pulumi up."
+  on_failure=undo_roll
+  if needs_drain; then
+    drain_own_node
+    # A drain may take minutes.
+    healthy_before=()
+    take_stock
+    if [[ $to_restart == *" etcd "* && ${healthy_before[etcd]-} ]]; then refuse_to_cost_quorum; fi
+  fi
+  prepare_system
+  roll_services
 }
 
 verb_roll() {
-  local path service to_restart
-  declare -gA healthy_before=() pid_before=() replaced_pid=()
+  local service
   refuse_others_hosts
   has_joined || fail "This host is no longer in the cluster. Set \`repair\` to a new value and run pulumi up."
   finish_first_start
-  finish_journal
-  load_staged_plan
-  find_changes
-  to_restart=$disturbed
-  for path in "${changes[@]}"; do to_restart+=" ${restarts_of[$path]} "; done
-
+  survey
   if [[ $to_restart ]]; then
-    take_stock
-    if [[ $to_restart == *" etcd "* && ${healthy_before[etcd]-} ]]; then refuse_to_cost_quorum; fi
-    on_failure=roll_back
-    prepare_system
-    begin_journal
-    for service in "${services[@]}"; do roll_service "$service"; done
-    commit_journal
+    change_node
   elif [[ ! $state/current -ef $generation ]]; then
     prepare_system
     make_current "$nonce"
@@ -83,5 +41,8 @@ verb_roll() {
   if [[ -e $state/starting ]]; then first_start_of_control_plane; fi
   for service in $(services_of_kind pod check); do wait_unless_done "$service"; done
   record_kubelet_config
+  release_own_node
+  prune
   fact config-version "$(live_version)"
+  fact generation "$nonce"
 }

@@ -43,26 +43,18 @@ update_nodes() {
     # Applying to a Node that is not there would make an empty one.
     [[ ${node_ready[$name]+registered} ]] || continue
     update_taints "$name"
+    # Left by a removal that was interrupted, and then taken back.
+    if [[ ${node_live_taints[$name]} == *node.kubernetes.io/unschedulable:* ]]; then remove_our_cordon "$name"; fi
     documents+=${wanted_object[$name]}$'\n'
   done
   apply "the nodes' labels" "$documents"
-}
-
-drain() {
-  local output cordoned
-  say "Draining $1"
-  cordoned=$(kubectl get node "$1" --output 'jsonpath={.spec.unschedulable}')
-  output=$(kubectl drain "$1" --ignore-daemonsets --delete-emptydir-data --force --timeout "${timeout}s" 2>&1) && return
-  [[ $cordoned ]] || kubectl uncordon "$1" >/dev/null
-  fail "$1 could not be drained, and stays in the cluster:" "$(tail -n 5 <<<"$output" | redact)" \
-    "Make room for those pods or relax their disruption budget, and run pulumi up again."
 }
 
 remove_departed() {
   local name id
   for name in "${registered[@]}"; do
     if [[ ${node_owner[$name]} != "$owner" || ${wanted_object[$name]-} ]]; then continue; fi
-    if [[ ${node_ready[$name]} == True ]]; then drain "$name"; fi
+    if [[ ${node_ready[$name]} == True ]]; then drain_node "$name" "It stays in the cluster."; fi
     say "Removing $name"
     await "$name to be deleted" kubectl delete node "$name" --ignore-not-found
     unset "node_ready[$name]"

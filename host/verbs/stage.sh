@@ -16,6 +16,7 @@ verb_stage() {
   preflight
   fetch_downloads
   write_generation
+  note_pulled_images
   pull_images
   printf %s "$program" | write_atomically "$state/program"
 

@@ -49,10 +49,12 @@ function verdict(plan: Plan): string {
   if (plan.resources.own === 0) return "No cluster changes.";
   const restarting = plan.restarts.flatMap(({ restarts, targets }) => (restarts.length > 0 ? targets : []));
   const nodes = restarting.filter((target) => !isAddons(target, plan));
+  const drained = plan.drained.filter((node) => !plan.removed.includes(node));
   const clauses = [
     plan.lostKeys.length > 0 && `replaces or deletes ${counted(plan.lostKeys.length, "lasting key")}`,
     plan.removed.length > 0 && `removes ${counted(plan.removed.length, "node")}`,
     plan.added.length > 0 && `adds ${counted(plan.added.length, "node")}`,
+    drained.length > 0 && `drains ${counted(drained.length, "node")}`,
     nodes.length > 0 && `restarts services on ${counted(nodes.length, "node")}`,
     restarting.length > nodes.length && "restarts add-ons",
     restarting.length === 0 && plan.removed.length === 0 && "restarts nothing",
@@ -68,10 +70,17 @@ function dangers({ lostKeys, removed, drained, restarts, changes }: Plan): strin
   const deleted = changes.filter(({ kind }) => kind === "removed").map(({ subject }) => subject);
   return [
     ...line("Keys that hosts and data rely on are replaced or deleted", lostKeys),
-    ...line("Drained, removed and reset", drained),
+    ...line(
+      "Drained, removed and reset",
+      drained.filter((node) => removed.includes(node)),
+    ),
     ...line(
       "Reset",
       removed.filter((node) => !drained.includes(node)),
+    ),
+    ...line(
+      "Drained",
+      drained.filter((node) => !removed.includes(node)),
     ),
     ...line("Files and objects that are deleted", [...new Set(deleted)]),
     ...CRITICAL.flatMap((service) => line(`${service} restarts on`, restartsOf(service))),

@@ -12,6 +12,7 @@ export interface Plan {
   lostKeys: string[];
   added: string[];
   removed: string[];
+  /** For a change, or for their removal. */
   drained: string[];
   /** The nodes on which `roll` will run. Control planes go first, one at a time. */
   rollout: { controlPlanes: string[]; workers: string[] };
@@ -54,10 +55,10 @@ function rolloutOf(commands: Step[]): Plan["rollout"] {
 function restartsIn({ diagnostics }: Preview): Plan["restarts"] {
   const byTarget = new Map<string, Announcement>();
   for (const { urn, message = "" } of diagnostics.filter(({ urn, severity }) => isOwn(urn) && severity === "info")) {
-    const { restarts, reloads } = readAnnouncement(message);
-    if (restarts.length + reloads.length === 0) continue;
+    const { drains, restarts, reloads } = readAnnouncement(message);
+    if (!drains && restarts.length + reloads.length === 0) continue;
     const earlier = byTarget.get(parseUrn(urn).name)?.restarts ?? [];
-    byTarget.set(parseUrn(urn).name, { restarts: [...new Set([...earlier, ...restarts])], reloads });
+    byTarget.set(parseUrn(urn).name, { drains, restarts: [...new Set([...earlier, ...restarts])], reloads });
   }
   return grouped([...byTarget], (announcement) => announcement);
 }
@@ -75,6 +76,7 @@ export function planOf(preview: Preview): Plan {
   const removed = ofType(NODE, "delete").map(nameOf).sort();
   // A cluster that goes as a whole drains nothing.
   const rosters = ofType(COMMAND, "update").map(nameOf);
+  const restarts = restartsIn(preview);
   const keys = [
     ...ofType("tls:index/privateKey:PrivateKey", "replace", "delete"),
     ...ofType("tls:index/selfSignedCert:SelfSignedCert", "replace", "delete"),
@@ -88,9 +90,12 @@ export function planOf(preview: Preview): Plan {
     lostKeys: [...new Set(keys.map(nameOf))].filter((name) => LASTING_KEY.test(name)).sort(),
     added: ofType(NODE, "create").map(nameOf).sort(),
     removed,
-    drained: removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
+    drained: [
+      ...restarts.flatMap(({ drains, targets }) => (drains ? targets : [])),
+      ...removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
+    ].sort(),
     rollout: rolloutOf(ofType(COMMAND)),
-    restarts: restartsIn(preview),
+    restarts,
     // Hosts differ in their addresses, which may stand beside a change without being part of it.
     changes: grouped(changes, ({ subject, kind, lines }) => [subject, kind, lines.filter((line) => line[0] !== " ")]),
     resources: { own: own.length, other: steps.filter(({ urn }) => !isOwn(urn) && !urn.includes("::pulumi:")).length },

@@ -72,7 +72,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
       pulumi.all([facts, this.settings.metadata(name)]).apply(([{ nonce }, metadata]) => ({ name, nonce, metadata })),
     );
     const data = pulumi
-      .all([this.first.target, this.rendered, this.manifests, pulumi.all(nodes)])
+      .all([this.first.target, this.rendered, this.manifests, pulumi.all(nodes), this.settings.rollout().drainTimeout])
       .apply((values) => rosterData(...values));
     const receipt = addonsReceipt(this.rendered.late, this.pki.fingerprintKey);
     return this.run({ verb: "roster", undo: "teardown", data, receipt }, after);

@@ -50,9 +50,9 @@ export class Cluster extends pulumi.ComponentResource {
     // A new worker starts while the control planes do. It cannot register until `objects` makes its token.
     const workerJoins = new Map(workers.map((worker) => [worker, worker.join([allStaged, found])]));
     const objects = commands.objects(controlPlaneRolls);
-    const workerRolls = groupedBy(workers, ({ nodeName }) => settings.poolOf(nodeName)).flatMap((pool) =>
-      inLanes<Node, pulumi.Resource>(pool, (worker, after) =>
-        worker.roll([objects, workerJoins.get(worker)!, ...after]),
+    const workerRolls = groupedBy(workers, ({ nodeName }) => settings.poolOf(nodeName)).flatMap(([pool, members]) =>
+      inLanes<Node, pulumi.Resource>(members, settings.maxUnavailable(pool), (worker, after) =>
+        worker.roll(after.then((earlier) => [objects, workerJoins.get(worker)!, ...earlier])),
       ),
     );
     const roster = commands.roster([objects, ...workerRolls]);

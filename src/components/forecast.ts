@@ -1,34 +1,51 @@
-// Says in a preview what a command will restart, and refuses there what its host would refuse.
+// Says in a preview what a command will interrupt, and refuses there what its host would refuse.
 import * as pulumi from "@pulumi/pulumi";
 import { announce, type Announcement, ANY_SERVICE } from "../renderers/announcement";
+import { Drain } from "../spec/args";
+import { judgeVersions, type NodeVersions, type Verdict } from "../spec/transitions";
 import { peek } from "./arguments";
 import { type ExpectedReceipt, type Receipt, receiptIn } from "./receipt";
 
-export interface Forecast extends Announcement {
-  /** Arguments that differ, and may not. */
-  refused: string[];
-}
-
-/** An entry that is unknown will come from a new key or certificate, so it counts as changed. */
-export async function forecast(live: Receipt, expected: ExpectedReceipt): Promise<Forecast> {
-  const entries = await expected;
-  if (!entries) return { restarts: [ANY_SERVICE], reloads: [], refused: [] };
-  const changed: string[] = [];
-  for (const [entry, version] of Object.entries(entries)) {
-    const { known } = await peek(version);
-    if (entry in live && live[entry] !== known?.value && (known || !entry.startsWith("fixed "))) changed.push(entry);
-  }
-  const named = (kind: string): string[] =>
-    changed.filter((entry) => entry.startsWith(`${kind} `)).map((entry) => entry.slice(kind.length + 1));
-  const restarts = named("restart");
-  return { restarts, reloads: named("reload").filter((name) => !restarts.includes(name)), refused: named("fixed") };
-}
+export type Forecast = Announcement & Verdict;
 
 function refusal(argument: string): string {
-  if (argument.startsWith("kubernetesVersion")) return `${argument} cannot change yet. Put it back.`;
   return argument.startsWith("network.")
     ? `${argument} cannot change on a running cluster. Put it back, or make a new cluster.`
     : `A node's ${argument} cannot change. Put it back, or remove the node in one pulumi up and add it in the next.`;
+}
+
+function versionsIn(receipt: Partial<Receipt>): NodeVersions | undefined {
+  const controlPlane = receipt["version control-plane"];
+  return controlPlane ? { controlPlane, worker: receipt["version worker"] } : undefined;
+}
+
+/** An entry that is unknown will come from a new key, certificate or resource, so it counts as changed. */
+export async function forecast(
+  live: Receipt,
+  expected: ExpectedReceipt,
+  drain: Drain = Drain.Never,
+): Promise<Forecast> {
+  const entries = await expected;
+  if (!entries) return { drains: false, restarts: [ANY_SERVICE], reloads: [], refusals: [], warnings: [] };
+  const wanted: Partial<Receipt> = {};
+  for (const [entry, version] of Object.entries(entries)) wanted[entry] = (await peek(version)).known?.value;
+  const changed = (kind: string): string[] =>
+    Object.keys(wanted)
+      .filter((entry) => entry.startsWith(`${kind} `) && entry in live && live[entry] !== wanted[entry])
+      .map((entry) => entry.slice(kind.length + 1));
+
+  const restarts = changed("restart");
+  const disturbsNode = restarts.includes("kubelet") || restarts.includes("containerd");
+  const [from, to] = [versionsIn(live), versionsIn(wanted)];
+  const { refusals = [], warnings = [] } = from && to ? judgeVersions(from, to) : {};
+  const fixed = changed("fixed").filter((argument) => wanted[`fixed ${argument}`] !== undefined);
+  return {
+    drains: drain !== Drain.Never && (changed("drain").length > 0 || (drain === Drain.Always && disturbsNode)),
+    restarts,
+    reloads: changed("reload").filter((name) => !restarts.includes(name)),
+    refusals: [...fixed.map(refusal), ...refusals],
+    warnings,
+  };
 }
 
 /** Only in previews: in an update, hosts decide for themselves. Pulumi's mocks cannot register a hook. */
@@ -36,12 +53,15 @@ export function forecastHooks(
   name: string,
   expected: ExpectedReceipt,
   subject: pulumi.Resource,
+  drain?: pulumi.Output<Drain>,
 ): pulumi.ResourceHookBinding | undefined {
   if (!pulumi.runtime.isDryRun() || !pulumi.runtime.getMonitor()?.registerResourceHook) return undefined;
   const check = async ({ oldOutputs }: pulumi.ResourceHookArgs): Promise<void> => {
     const { known } = await peek<string | undefined>(pulumi.output(oldOutputs?.stdout));
-    const { refused, ...announcement } = await forecast(receiptIn(known?.value), expected);
-    if (refused.length > 0) throw new Error(refused.map(refusal).join("\n"));
+    const policy = drain && ((await peek(drain)).known?.value ?? Drain.Auto);
+    const { refusals, warnings, ...announcement } = await forecast(receiptIn(known?.value), expected, policy);
+    if (refusals.length > 0) throw new Error(refusals.join("\n"));
+    for (const warning of warnings) await pulumi.log.warn(warning, subject);
     const message = announce(announcement);
     if (message) await pulumi.log.info(message, subject);
   };

@@ -2,13 +2,13 @@ import * as pulumi from "@pulumi/pulumi";
 import { joinData, rollData, stageData, type Target } from "../renderers/commands";
 import { renderGeneration } from "../renderers/generation";
 import { shortHash } from "../renderers/serialize";
-import { identityOf } from "../spec/resolve";
+import { identityOf, type RolloutSpec } from "../spec/resolve";
 import { bindContents, previewBinaries, previewFiles, type Values } from "./binding";
 import { type Facts, factsIn, parseFacts } from "./facts";
 import { HOST_PROGRAM } from "./payload";
 import type { ClusterPki } from "./pki";
 import { type ExpectedReceipt, nodeReceipt } from "./receipt";
-import { type Call, type Command, remote } from "./remote";
+import { type After, type Call, type Command, remote } from "./remote";
 import type { Settings } from "./settings";
 
 /** One host. Its inputs exist only to be read in previews, and its commands do the work. */
@@ -19,6 +19,8 @@ export class Node extends pulumi.ComponentResource {
   readonly facts: pulumi.Output<Facts>;
   private readonly prefix: string;
   private readonly receipt: ExpectedReceipt;
+  private readonly rollout: pulumi.Output<RolloutSpec>;
+  private readonly isAlone: boolean;
   private rolled?: Command;
 
   constructor(
@@ -28,7 +30,7 @@ export class Node extends pulumi.ComponentResource {
     pki: ClusterPki,
     parent: pulumi.Resource,
   ) {
-    const { controlPlanes } = settings.shape;
+    const { controlPlanes, workers } = settings.shape;
     const values: Values = {
       ...pki.credentials[nodeName],
       ...Object.fromEntries(controlPlanes.map((name) => [`address/${name}`, settings.identity(name).address])),
@@ -46,8 +48,10 @@ export class Node extends pulumi.ComponentResource {
     this.prefix = prefix;
     this.receipt = nodeReceipt(generation, values, pki.fingerprintKey);
     this.ssh = settings.ssh(nodeName);
+    this.rollout = settings.rollout(settings.poolOf(nodeName));
+    this.isAlone = controlPlanes.length + workers.length === 1;
     this.target = pulumi
-      .all([pki.clusterId, settings.identity(nodeName), settings.timeout])
+      .all([pki.clusterId, settings.identity(nodeName), this.rollout.timeout])
       .apply(([cluster, node, timeout]) => ({
         cluster,
         node: node.name,
@@ -86,11 +90,12 @@ export class Node extends pulumi.ComponentResource {
     return remote(`${this.prefix}/join`, { ssh: this.ssh, verb: "join", undo: "reset", data }, this, after);
   }
 
-  roll(after: pulumi.Resource[]): pulumi.CustomResource {
-    const data = pulumi.all([this.target, this.facts.nonce]).apply((values) => rollData(...values));
+  roll(after: After): pulumi.CustomResource {
+    const drain = this.isAlone ? undefined : this.rollout.drain;
+    const data = pulumi.all([this.target, this.facts.nonce, this.rollout]).apply((values) => rollData(...values));
     this.rolled = remote(
       `${this.prefix}/roll`,
-      { ssh: this.ssh, verb: "roll", data, receipt: this.receipt },
+      { ssh: this.ssh, verb: "roll", data, receipt: this.receipt, drain },
       this,
       after,
     );

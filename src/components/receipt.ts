@@ -6,12 +6,13 @@ import type { KubernetesObject } from "../renderers/objects/object";
 import { isWorkload } from "../renderers/objects";
 import { triggersOf } from "../renderers/restarts";
 import { toJson } from "../renderers/serialize";
+import { Role } from "../spec/args";
 import { peek } from "./arguments";
 import { contentOf, type Values } from "./binding";
 import { fingerprint } from "./derived-secrets";
 import { factsIn } from "./facts";
 
-/** A fingerprint for each `restart SERVICE`, `reload SERVICE` and `fixed ARGUMENT`. */
+/** A fingerprint for `drain node` and each `restart SERVICE`, `reload SERVICE` and `fixed ARGUMENT`; and each `version ROLE`. */
 export type Receipt = Record<string, string>;
 
 /** Each entry is unknown on its own. The whole is absent while the settings are unknown. */
@@ -43,7 +44,13 @@ export async function nodeReceipt(
     ),
   ]);
   const fixed = Object.entries(known.value.fixed).map(([name, value]) => [`fixed ${name}`, versionOf(key, value)]);
-  return Object.fromEntries([...services, ...fixed]);
+  const { drain_key: drainKey, control_plane_version: controlPlane, kubernetes_version: own } = known.value.settings;
+  return {
+    ...Object.fromEntries([...services, ...fixed]),
+    ...(drainKey && { "drain node": versionOf(key, drainKey) }),
+    ...(controlPlane && { "version control-plane": pulumi.output(controlPlane) }),
+    ...(known.value.fixed.role === Role.Worker && { "version worker": pulumi.output(own!) }),
+  };
 }
 
 export async function addonsReceipt(

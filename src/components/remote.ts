@@ -1,12 +1,15 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { assign } from "../renderers/shell";
+import type { Drain } from "../spec/args";
 import type { SshSpec } from "../spec/schema/ssh";
 import { forecastHooks } from "./forecast";
 import { commandLine, payload } from "./payload";
 import { encodeReceipt, type ExpectedReceipt } from "./receipt";
 
 export type Command = command.remote.Command;
+
+export type After = pulumi.Resource[] | Promise<pulumi.Resource[]>;
 
 export interface Call {
   ssh: pulumi.Output<SshSpec & { host: string }>;
@@ -19,6 +22,8 @@ export interface Call {
   data: pulumi.Output<string[]>;
   /** What is live once the command has succeeded. */
   receipt?: ExpectedReceipt;
+  /** When the command drains its node. Default: never. */
+  drain?: pulumi.Output<Drain>;
 }
 
 /** Known fields only: given any other, the provider prints the whole connection in its error. */
@@ -28,7 +33,7 @@ function connection(ssh: SshSpec & { host: string }): command.types.input.remote
 }
 
 /** Runs a verb of the host program, again whenever its data or connection changes. It is never replaced. */
-export function remote(name: string, call: Call, parent: pulumi.Resource, after: pulumi.Resource[]): Command {
+export function remote(name: string, call: Call, parent: pulumi.Resource, after: After): Command {
   const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
   const statements = pulumi.all([call.data, receipt]).apply(([data, text]) => [...data, assign("receipt", text)]);
   const args = {
@@ -46,7 +51,7 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
     dependsOn: after,
     ignoreChanges,
     hideDiffs: ["stdin", "stdout", "stderr"],
-    hooks: call.receipt && forecastHooks(name, call.receipt, parent),
+    hooks: call.receipt && forecastHooks(name, call.receipt, parent, call.drain),
   });
 }
 

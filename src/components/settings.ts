@@ -13,7 +13,6 @@ export class Settings {
   readonly cluster: pulumi.Output<resolve.ClusterSpec>;
   readonly pools: pulumi.Output<resolve.PoolSpec[]>;
   readonly manifests: pulumi.Output<ClusterInput["manifests"]>;
-  readonly timeout: pulumi.Output<number>;
   readonly repair: pulumi.Output<string>;
   readonly warnings: Promise<string[]>;
   private readonly input: Arguments<ClusterInput>;
@@ -31,17 +30,30 @@ export class Settings {
     );
     const kubelets = [kubelet, ...Object.values(pools ?? {}).map((pool) => pool?.kubelet)];
     this.pools = this.input.derive(
-      kubelets.map((each) => fieldOf(each, "config")),
+      [
+        kubelets.map((each) => fieldOf(each, "config")),
+        Object.values(pools ?? {}).map((pool) => pool?.kubernetesVersion),
+      ],
       resolve.resolvePools,
     );
     this.manifests = this.input.derive([args.manifests], ({ manifests }) => manifests);
-    this.timeout = this.input.derive([args.rollout], resolve.resolveTimeout);
     this.repair = this.input.derive([args.repair], ({ repair = "" }) => repair);
     this.warnings = this.input.settled.then(({ warnings }) => warnings);
   }
 
   poolOf(name: string): string {
     return resolve.poolOf(this.input.immediate, name);
+  }
+
+  /** A pool's, or given none the cluster's. */
+  rollout(pool?: string): Resolved<typeof resolve.resolveRollout> {
+    const inputs = [this.args.rollout, pool && this.args.pools?.[pool]?.rollout];
+    return this.input.derive(inputs, (input) => resolve.resolveRollout(input, pool));
+  }
+
+  /** The default while it is unknown, when nothing runs anyway. */
+  async maxUnavailable(pool: string): Promise<string> {
+    return resolve.resolveRollout((await this.input.settled).value, pool).maxUnavailable;
   }
 
   identity(name: string): Resolved<typeof resolve.resolveIdentity> {
@@ -51,8 +63,10 @@ export class Settings {
   node(name: string): Resolved<typeof resolve.resolveNode> {
     const { scheduleOnControlPlanes, apiServer, controllerManager, scheduler, etcd, encryption } = this.args;
     const isControlPlane = this.input.immediate.nodes![name]!.role === Role.ControlPlane;
+    const pool = this.args.pools?.[this.poolOf(name)];
     const inputs = [
       this.layers(name, ["address", "secondaryAddress", "providerId", "taints", "host", "kubelet", "containerd"]),
+      [pool?.kubernetesVersion, pool?.kubeletBinary],
       isControlPlane ? [scheduleOnControlPlanes, apiServer, controllerManager, scheduler, etcd, encryption] : [],
     ];
     return this.input.derive(inputs, (input) => resolve.resolveNode(input, name));

@@ -8,7 +8,7 @@ import { refuseProblems } from "./arguments";
 const TEXT_KEYS = ["kubernetesVersion", "clusterName", "endpoint", "repair"];
 
 /** These shape the graph or name the node in it, so they are never treated as secrets. */
-const PUBLIC_FIELDS = ["role", "pool", "address", "secondaryAddress"];
+const PUBLIC_FIELDS = ["role", "pool", "address", "secondaryAddress", "kubernetesVersion"];
 
 function mapValues(value: unknown, change: (entry: unknown, key: string) => unknown): unknown {
   return isMap(value)

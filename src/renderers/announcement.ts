@@ -1,6 +1,7 @@
-// The line in a preview that says what will restart. People read it, and so does `kubestrap plan`.
+// The line in a preview that says what will be interrupted. People read it, and so does `kubestrap plan`.
 
 export interface Announcement {
+  drains: boolean;
   restarts: string[];
   reloads: string[];
 }
@@ -8,15 +9,17 @@ export interface Announcement {
 /** Takes the place of the services' names while a node's settings are unknown. */
 export const ANY_SERVICE = "any service";
 
+const DRAIN = "Will drain the node";
+
 /** Empty if nothing will. */
-export function announce({ restarts, reloads }: Announcement): string {
+export function announce({ drains, restarts, reloads }: Announcement): string {
   const sentence = (verb: string, names: string[]): string[] =>
     names.length > 0 ? [`Will ${verb}: ${names.join(", ")}`] : [];
-  return [...sentence("restart", restarts), ...sentence("reload", reloads)].join("; ");
+  return [...(drains ? [DRAIN] : []), ...sentence("restart", restarts), ...sentence("reload", reloads)].join("; ");
 }
 
 export function readAnnouncement(message: string): Announcement {
   const namesAfter = (verb: string): string[] =>
     new RegExp(`(?:^|; )Will ${verb}: ([^;\\n]+)`).exec(message)?.[1]!.split(", ") ?? [];
-  return { restarts: namesAfter("restart"), reloads: namesAfter("reload") };
+  return { drains: message.startsWith(DRAIN), restarts: namesAfter("restart"), reloads: namesAfter("reload") };
 }

@@ -1,6 +1,6 @@
 // The data that each verb of the host program takes, as bash statements.
 import { KUBE_PROXY_HEALTH_PORT } from "../spec/document-policies";
-import type { NodeMetadata } from "../spec/resolve";
+import type { NodeMetadata, RolloutSpec } from "../spec/resolve";
 import type { Generation } from "./generation";
 import { type ClusterObjects, workloadsIn } from "./objects";
 import { bootstrapToken, TOKEN_HOURS } from "./objects/access";
@@ -80,8 +80,10 @@ export function joinData(target: Target, nonce: string, peers: string[], unusabl
   return [commandData(target, { nonce, peers, unusable_certificate: unusableCertificate })];
 }
 
-export function rollData(target: Target, nonce: string): string[] {
-  return [commandData(target, { nonce })];
+export function rollData(target: Target, nonce: string, rollout?: RolloutSpec): string[] {
+  return [
+    commandData(target, { nonce, ...(rollout && { drain: rollout.drain, drain_timeout: rollout.drainTimeout }) }),
+  ];
 }
 
 export function objectsData(target: Target, { early }: ClusterObjects, nodes: JoiningNode[]): string[] {
@@ -102,6 +104,7 @@ export function rosterData(
   objects: ClusterObjects,
   manifests: KubernetesObject[],
   nodes: RosterEntry[],
+  drainTimeout: number,
 ): string[] {
   const { early, late, hasPodNetwork, hasServiceProxy } = objects;
   const expected = nodes.map(({ name, nonce, metadata }) =>
@@ -109,6 +112,7 @@ export function rosterData(
   );
   const variables = {
     owner: OWNER.value,
+    drain_timeout: drainTimeout,
     has_pod_network: hasPodNetwork,
     service_proxy_probe: hasServiceProxy ? `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz` : "",
     network_addons: workloadsIn(early),

@@ -1,5 +1,5 @@
 import type { Download } from "../spec/artifacts";
-import type { Addons, ClusterSpec, NodeSpec } from "../spec/resolve";
+import { type Addons, type ClusterSpec, type NodeSpec, seenFromPool } from "../spec/resolve";
 import { minorOf } from "../spec/versions";
 import { apiProxy } from "./api-proxy";
 import { administrator, apiServer } from "./api-server";
@@ -10,7 +10,7 @@ import type { File, Service } from "./file";
 import { hostExtras, toolDownloads } from "./host-extras";
 import { configRecord, kubeletConfig } from "./kubelet-config";
 import { KUBELET_NAMESPACE } from "./kubelet-container";
-import { kubelet, registration } from "./kubelet-service";
+import { kubelet, managerSettings, registration } from "./kubelet-service";
 import * as paths from "../spec/paths";
 import { scheduler } from "./scheduler";
 import { kernelModules, sysctls, system } from "./system";
@@ -66,7 +66,14 @@ function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
   ];
 }
 
-export function renderGeneration(cluster: ClusterSpec, node: NodeSpec): Generation {
+/** What pods cannot safely stay through. The node is drained when this changes. */
+function drainKey({ kubernetesVersion, artifacts }: ClusterSpec, node: NodeSpec): string {
+  const minors = [kubernetesVersion, artifacts.downloads.containerd.version].map(minorOf);
+  return [...minors, ...Object.values(managerSettings(node))].join(" ");
+}
+
+export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation {
+  const cluster = seenFromPool(whole, node.pool);
   const { images, downloads } = cluster.artifacts;
   const services = servicesOf(cluster, node);
   const linked = new Set(services.flatMap(({ links = [] }) => links.map(({ download }) => download)));
@@ -80,7 +87,6 @@ export function renderGeneration(cluster: ClusterSpec, node: NodeSpec): Generati
     sysctls: sysctls(node),
     fixed: {
       role: node.role,
-      "kubernetesVersion's minor": minorOf(cluster.kubernetesVersion),
       "network.podCidrs": cluster.network.podCidr,
       "network.serviceCidrs": cluster.network.serviceCidr,
       "network.dnsDomain": cluster.network.dnsDomain,
@@ -98,10 +104,14 @@ export function renderGeneration(cluster: ClusterSpec, node: NodeSpec): Generati
       cni_bin: SHARED_CNI_BINS[0]!,
       config_record: configRecord(cluster, node),
       containerd_config: paths.CONTAINERD_CONFIG,
+      containerd_version: downloads.containerd.version,
+      control_plane_version: whole.kubernetesVersion,
+      drain_key: drainKey(cluster, node),
       encryption_config: paths.ENCRYPTION_CONFIG,
       etcd_credentials: paths.ETCD_FILES,
       etcd_data: paths.ETCD_DATA,
       etcd_membership: paths.ETCD_MEMBERSHIP,
+      etcd_version: node.controlPlane ? downloads.etcd.version : "",
       kubelet_certificate: paths.KUBELET_CERTIFICATE,
       kubelet_credentials: paths.KUBELET_FILES,
       kubelet_data: paths.KUBELET_DATA,
@@ -109,6 +119,7 @@ export function renderGeneration(cluster: ClusterSpec, node: NodeSpec): Generati
       kubelet_kubeconfig: paths.KUBELET_KUBECONFIG,
       kubelet_mounts: (node.kubelet.extraMounts ?? []).map(({ source }) => source).join(" "),
       kubelet_namespace: KUBELET_NAMESPACE,
+      kubernetes_version: cluster.kubernetesVersion,
       leftovers: LEFTOVERS.join(" "),
       links: `${CNI_BRIDGE} flannel.1`,
       local_api: paths.LOCAL_API,

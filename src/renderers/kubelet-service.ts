@@ -38,7 +38,7 @@ function flags({ minor, externalCloudProvider }: ClusterSpec, node: NodeSpec): F
 }
 
 /** Each manager refuses to start on a state that it saved under other settings, so the host clears it when these change. */
-function managerSettings({ kubelet: { config = {}, flags = {} } }: NodeSpec): Record<string, string> {
+export function managerSettings({ kubelet: { config = {}, flags = {} } }: NodeSpec): Record<string, string> {
   const hashOf = (fields: string[], names: string[]): string =>
     shortHash(toJson([...fields.map((field) => config[field]), ...names.map((name) => flags[name])]));
   return {

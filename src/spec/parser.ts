@@ -25,6 +25,11 @@ export class Place {
     return keys.reduce<Place>((parent, key) => parent.child(key), this);
   }
 
+  /** The same place, under another minor's rules. */
+  under(minor?: string): Place {
+    return new Place(minor, this.path, this.problems, this.unsettled, this.ancestors);
+  }
+
   refuse(reason: string): undefined {
     this.problems.push({ propertyPath: this.path, reason });
     return this.postpone();

@@ -1,11 +1,11 @@
 // Defaults, and the merge from cluster to pool to node. Each function needs only its own part of the input to be known.
 import { addressIn, API_PORT, type Endpoint } from "./addresses";
-import { Role } from "./args";
-import { type Artifacts, resolveArtifacts } from "./artifacts";
+import { Drain, Role } from "./args";
+import { type ArtifactChoices, type Artifacts, type BinaryChoice, resolveArtifacts } from "./artifacts";
 import type { Document } from "./documents";
 import { KEYRINGS, type Keyrings } from "./keyring";
 import { merge } from "./merge";
-import type { ClusterInput, NodeInput, PkiInput } from "./schema";
+import { type ClusterInput, DEFAULT_POOL, type NodeInput, type PkiInput } from "./schema";
 import type { ContainerdSpec } from "./schema/containerd";
 import type { ControlPlaneSpec } from "./schema/control-plane";
 import type { HostSpec } from "./schema/host";
@@ -14,7 +14,6 @@ import type { SshSpec } from "./schema/ssh";
 import { rulesMinorOf } from "./versions";
 
 export const NODE_RANGE_PREFIX = 24;
-export const DEFAULT_POOL = "default";
 export const CONTROL_PLANE_KEY = "node-role.kubernetes.io/control-plane";
 
 /** Node names, sorted. */
@@ -43,6 +42,7 @@ export interface ClusterSpec {
   controlPlanes: string[];
   network: NetworkSpec;
   artifacts: Artifacts;
+  artifactChoices: ArtifactChoices;
   keyrings: Keyrings;
   addons: Addons;
   externalCloudProvider: boolean;
@@ -59,6 +59,15 @@ export interface PoolSpec {
   name: string;
   /** The cluster's and the pool's, without any node's own. */
   kubeletConfig: Document;
+  kubernetesVersion?: string;
+  kubeletBinary?: BinaryChoice;
+}
+
+export interface RolloutSpec {
+  timeout: number;
+  drain: Drain;
+  drainTimeout: number;
+  maxUnavailable: string;
 }
 
 export interface NodeSpec extends NodeIdentity {
@@ -103,8 +112,17 @@ export function resolveEndpoint(input: PkiInput): Endpoint {
   );
 }
 
-export function resolveTimeout({ rollout }: ClusterInput): number {
-  return rollout?.timeoutSeconds ?? 240;
+export const DEFAULT_TIMEOUT = 240;
+
+/** A pool's, or given none the cluster's. */
+export function resolveRollout({ rollout, pools }: ClusterInput, pool?: string): RolloutSpec {
+  const given = { ...rollout, ...(pool && pools?.[pool]?.rollout) };
+  return {
+    timeout: given.timeoutSeconds ?? DEFAULT_TIMEOUT,
+    drain: given.drain ?? Drain.Auto,
+    drainTimeout: given.drainTimeoutSeconds ?? 600,
+    maxUnavailable: given.maxUnavailable ?? "10%",
+  };
 }
 
 export function resolveAddons({ network }: ClusterInput): Addons {
@@ -122,9 +140,29 @@ export function resolveCluster(input: ClusterInput): ClusterSpec {
     controlPlanes: resolveShape(input).controlPlanes,
     network: resolveNetwork(input),
     artifacts: resolveArtifacts(kubernetesVersion, input.artifacts),
+    artifactChoices: input.artifacts ?? {},
     keyrings: KEYRINGS,
     addons: resolveAddons(input),
     externalCloudProvider: input.externalCloudProvider ?? false,
+  };
+}
+
+/** The cluster as a pool's nodes see it. kubectl and the add-ons follow the control plane, and all else the pool. */
+export function seenFromPool(cluster: ClusterSpec, pool: PoolSpec): ClusterSpec {
+  if (!pool.kubernetesVersion && !pool.kubeletBinary) return cluster;
+  const { kubernetesVersion = cluster.kubernetesVersion } = pool;
+  const { artifacts, artifactChoices: choices } = cluster;
+  const shared = kubernetesVersion === cluster.kubernetesVersion ? choices.binaries?.kubelet : undefined;
+  const binaries = { ...choices.binaries, kubelet: pool.kubeletBinary ?? shared };
+  const { images, downloads } = resolveArtifacts(kubernetesVersion, { ...choices, binaries });
+  return {
+    ...cluster,
+    kubernetesVersion,
+    minor: rulesMinorOf(kubernetesVersion),
+    artifacts: {
+      images: { ...artifacts.images, haproxy: images.haproxy, pause: images.pause },
+      downloads: { ...downloads, kubectl: artifacts.downloads.kubectl },
+    },
   };
 }
 
@@ -149,7 +187,8 @@ export function layered(input: ClusterInput, name: string): NodeInput {
 }
 
 function resolvePool({ kubelet, pools }: ClusterInput, name: string): PoolSpec {
-  return { name, kubeletConfig: merge(kubelet?.config, pools?.[name]?.kubelet?.config) };
+  const { kubelet: own, kubernetesVersion, kubeletBinary } = pools?.[name] ?? {};
+  return { name, kubeletConfig: merge(kubelet?.config, own?.config), kubernetesVersion, kubeletBinary };
 }
 
 export function resolvePools(input: ClusterInput): PoolSpec[] {

@@ -3,11 +3,10 @@ import { checkHosts } from "./checks/host";
 import { checkManifests } from "./checks/manifests";
 import { checkFlannel, checkRanges, checkRepeats } from "./checks/network";
 import { checkHostsDiffer, checkNodes, checkPools, checkWorkers } from "./checks/nodes";
+import { checkPoolVersions } from "./checks/pool-versions";
 import { warningsFor } from "./checks/warnings";
-import { valueAt } from "./documents";
 import { Place, type Problem } from "./parser";
-import { type ClusterInput, clusterSchema, type PkiInput, pkiSchema } from "./schema";
-import { kubernetesVersion, rulesMinorOf } from "./versions";
+import { type ClusterInput, clusterSchema, type PkiInput, pkiSchema, underVersionOf } from "./schema";
 
 export interface Validated<T> {
   value: T;
@@ -17,12 +16,11 @@ export interface Validated<T> {
 
 const CHECKS: ((input: ClusterInput, root: Place) => void)[] = [
   ...[checkNodes, checkHostsDiffer, checkPools, checkWorkers, checkRanges, checkRepeats, checkFlannel],
-  ...[checkHosts, checkFileFlags, checkApiServer, checkManifests],
+  ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions],
 ];
 
 export function validateCluster(args: unknown): Validated<ClusterInput> {
-  const version = kubernetesVersion(valueAt(args, "kubernetesVersion"), new Place());
-  const root = new Place(version && rulesMinorOf(version));
+  const root = underVersionOf(args, new Place());
   const value = clusterSchema(args ?? {}, root) ?? {};
   for (const check of CHECKS) check(value, root);
   // A mistake that nodes inherit is found once for each.

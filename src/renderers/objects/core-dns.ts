@@ -58,7 +58,13 @@ export function coreDnsSetup(cluster: ClusterSpec): KubernetesObject[] {
     },
     { labels: { ...labels, "kubernetes.io/cluster-service": "true", "kubernetes.io/name": "CoreDNS" } },
   );
-  return [...serviceAccount("coredns", rights), configMap("coredns", { Corefile: corefile(cluster) }), service];
+  // Pools drain side by side, and would otherwise take every replica at once.
+  const budget = systemObject<types.input.policy.v1.PodDisruptionBudget>("coredns", {
+    apiVersion: "policy/v1",
+    kind: "PodDisruptionBudget",
+    spec: { maxUnavailable: 1, selector: { matchLabels: labels }, unhealthyPodEvictionPolicy: "AlwaysAllow" },
+  });
+  return [...serviceAccount("coredns", rights), configMap("coredns", { Corefile: corefile(cluster) }), service, budget];
 }
 
 export function coreDnsDeployment(cluster: ClusterSpec): KubernetesObject {

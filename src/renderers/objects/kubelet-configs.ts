@@ -1,9 +1,9 @@
-import type { ClusterSpec, PoolSpec } from "../../spec/resolve";
+import { type ClusterSpec, type PoolSpec, seenFromPool } from "../../spec/resolve";
 import { CONFIG_HASH, publishedConfig } from "../kubelet-config";
 import { configMap, type KubernetesObject } from "./object";
 
 export function kubeletConfigs(cluster: ClusterSpec, pools: PoolSpec[]): KubernetesObject[] {
   return pools
-    .map((pool) => publishedConfig(cluster, pool))
+    .map((pool) => publishedConfig(seenFromPool(cluster, pool), pool))
     .map(({ name, text, hash }) => configMap(name, { kubelet: text }, { [CONFIG_HASH]: hash }));
 }

@@ -1,5 +1,5 @@
 import type { Input } from "@pulumi/pulumi";
-import type { ArtifactsArgs } from "./artifacts";
+import type { ArtifactsArgs, BinaryArgs } from "./artifacts";
 import type { ApiServerArgs, ComponentArgs, EncryptionArgs, EtcdArgs, SchedulerArgs } from "./control-plane";
 import type { ContainerdArgs, HostArgs, KubeletArgs, SshArgs } from "./host";
 import type { NetworkArgs } from "./network";
@@ -14,9 +14,18 @@ export const TaintEffect = {
 } as const;
 export type TaintEffect = (typeof TaintEffect)[keyof typeof TaintEffect];
 
+export const Drain = {
+  /** For another minor of the kubelet or containerd, or other settings of the CPU or memory manager. */
+  Auto: "auto",
+  /** Whenever the kubelet or containerd restarts. */
+  Always: "always",
+  Never: "never",
+} as const;
+export type Drain = (typeof Drain)[keyof typeof Drain];
+
 /** A node overrides its pool, and a pool the cluster. Maps merge, lists replace, and `null` in a document removes a key. */
 export interface ClusterArgs {
-  /** Such as `1.34.3`. Another patch restarts the control plane and the kubelets, host by host. Another minor is refused. */
+  /** Such as `1.34.3`. Another patch restarts the control plane and the kubelets, host by host. The next minor drains them too. */
   kubernetesVersion: Input<string>;
   /** The hosts, by node name. At least one is a control plane. Removing one drains it and resets its host. */
   nodes: Record<string, NodeArgs>;
@@ -55,7 +64,8 @@ export interface ClusterArgs {
   repair?: Input<string>;
 }
 
-export interface PoolArgs {
+/** What a pool and a node can both set. */
+export interface PerNodeArgs {
   ssh?: Input<SshArgs>;
   /** Labels for the Node. Default: none. A change restarts nothing, and leaves others' labels alone. */
   labels?: Input<Record<string, Input<string>>>;
@@ -68,7 +78,16 @@ export interface PoolArgs {
   containerd?: Input<ContainerdArgs>;
 }
 
-export interface NodeArgs extends PoolArgs {
+export interface PoolArgs extends PerNodeArgs {
+  /** Holds these workers up to three minors behind. Default: the cluster's. A change restarts the kubelet; another minor drains. */
+  kubernetesVersion?: Input<string>;
+  /** Where the kubelet comes from. Default: `artifacts.binaries.kubelet` or, for a version of the pool's own, upstream. */
+  kubeletBinary?: Input<BinaryArgs>;
+  /** Merged over the cluster's. */
+  rollout?: Input<RolloutArgs>;
+}
+
+export interface NodeArgs extends PerNodeArgs {
   /** A plain value. A change is refused. */
   role: Role;
   /** The IPv4 address, on one of the host's interfaces, by which other nodes reach it. A change means another host. */
@@ -90,4 +109,10 @@ export interface TaintArgs {
 export interface RolloutArgs {
   /** The longest that any one wait on a host may take. Default: 240. A change restarts nothing. */
   timeoutSeconds?: Input<number>;
+  /** How many of a pool's workers may change at once, after the first: a number, or a share such as `"25%"`. Default: 10%, and at least one. */
+  maxUnavailable?: Input<number | string>;
+  /** When a change drains its node. Default: `auto`. A node that is removed is always drained. */
+  drain?: Input<Drain>;
+  /** How long a drain may wait for pods to leave. Default: 600. */
+  drainTimeoutSeconds?: Input<number>;
 }

@@ -1,7 +1,7 @@
 import { Role } from "../args";
 import { type Place, suggestion } from "../parser";
-import { CONTROL_PLANE_KEY, DEFAULT_POOL, resolveSsh } from "../resolve";
-import type { ClusterInput, PkiInput } from "../schema";
+import { CONTROL_PLANE_KEY, resolveSsh } from "../resolve";
+import { type ClusterInput, DEFAULT_POOL, type PkiInput } from "../schema";
 import { isSettledInAll, layersOf } from "./layers";
 
 function refuseShared(values: [node: string, value?: string][], root: Place, what: string, ...keys: string[]): void {

@@ -57,6 +57,8 @@ function binary(versionField: Parser<string>): Parser<BinaryChoice> {
 
 const followsKubernetes = parser<string>((_, place) => place.refuse("follows kubernetesVersion; remove it"));
 
+export const kubernetesBinary: Parser<BinaryChoice> = binary(followsKubernetes);
+
 export const artifactsSchema: Parser<ArtifactChoices> = object({
   mirror: url,
   imageRegistry: matching(
@@ -66,8 +68,8 @@ export const artifactsSchema: Parser<ArtifactChoices> = object({
   ),
   images: map(oneOf(IMAGE_NAMES), image),
   binaries: object({
-    kubelet: binary(followsKubernetes),
-    kubectl: binary(followsKubernetes),
+    kubelet: kubernetesBinary,
+    kubectl: kubernetesBinary,
     // One minor only, since etcd's data does not go back to an older one.
     etcd: binary(versionFrom("3.6.0", "3.7.0")),
     // `bin_dirs` came with 2.1.

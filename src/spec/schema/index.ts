@@ -1,9 +1,9 @@
 // Each argument alone. `../checks` compares them with each other.
 import { endpoint, nodeAddress, secondaryAddress } from "../addresses";
 import { Role } from "../args";
+import { valueAt } from "../documents";
 import {
   boolean,
-  integer,
   isMap,
   line,
   map,
@@ -12,13 +12,14 @@ import {
   oneOf,
   type Parsed,
   type Parser,
+  Place,
   plain,
   refine,
   required,
   text,
 } from "../parser";
-import { kubernetesVersion } from "../versions";
-import { artifactsSchema } from "./artifacts";
+import { kubernetesVersion, rulesMinorOf } from "../versions";
+import { artifactsSchema, kubernetesBinary } from "./artifacts";
 import { containerdSchema } from "./containerd";
 import { controlPlaneFields, extraSans } from "./control-plane";
 import { hostSchema } from "./host";
@@ -26,9 +27,11 @@ import { kubeletSchema } from "./kubelet";
 import { manifestsSchema } from "./manifests";
 import { annotations, labels, resourceName, taints } from "./metadata";
 import { networkSchema, serviceFields } from "./network";
+import { rolloutSchema } from "./rollout";
 import { nodeSshSchema, sharedSshSchema } from "./ssh";
 
 export const MAX_NODES = 2000;
+export const DEFAULT_POOL = "default";
 
 // The node's name goes in its kubelet's serving certificate, which must not pass for the API server's.
 const nodeName = refine(resourceName, (value, place) =>
@@ -46,6 +49,15 @@ function nodes<T>(node: Parser<T>): Parser<Record<string, T>> {
   return plain(required(limited, "list the hosts, by node name"));
 }
 
+function pools<T>(pool: Parser<T>): Parser<Record<string, T>> {
+  return plain(
+    map(
+      resourceName,
+      plain((value, place) => pool(value ?? {}, place)),
+    ),
+  );
+}
+
 const identity = {
   role: plain(required(oneOf(Object.values(Role)), "give control-plane or worker")),
   address: required(nodeAddress, "give the host's IPv4 address"),
@@ -54,38 +66,55 @@ const identity = {
 
 const perHost = { ssh: sharedSshSchema, host: hostSchema, kubelet: kubeletSchema, containerd: containerdSchema };
 
-const pool = { ...perHost, labels, annotations, taints };
+const perNode = { ...perHost, labels, annotations, taints };
+
+const pool = object({ ...perNode, kubernetesVersion, kubeletBinary: kubernetesBinary, rollout: rolloutSchema });
 
 const naming = { clusterName: matching(/^\P{Cc}+$/u, "one line of text"), endpoint };
 
-export const clusterSchema = object({
+const node = object({
+  ...identity,
+  ...perNode,
+  ssh: nodeSshSchema,
+  pool: plain(text),
+  providerId: refine(line, (id) => id.trim() || undefined),
+});
+
+const clusterFields = {
   ...naming,
   ...perHost,
   ...controlPlaneFields,
   kubernetesVersion: required(kubernetesVersion, "give one such as 1.34.3"),
-  nodes: nodes(
-    object({
-      ...identity,
-      ...pool,
-      ssh: nodeSshSchema,
-      pool: plain(text),
-      providerId: refine(line, (id) => id.trim() || undefined),
-    }),
-  ),
-  pools: plain(
-    map(
-      resourceName,
-      plain((value, place) => object(pool)(value ?? {}, place)),
-    ),
-  ),
+  nodes: nodes(node),
+  pools: pools(pool),
   scheduleOnControlPlanes: boolean,
   externalCloudProvider: boolean,
   network: networkSchema,
   manifests: manifestsSchema,
   artifacts: artifactsSchema,
-  rollout: object({ timeoutSeconds: integer(5, 86400) }),
+  rollout: rolloutSchema,
   repair: text,
-});
+};
+
+/** Tidied arguments, without defaults. Whatever is still pending is absent. */
+export type ClusterInput = { [K in keyof typeof clusterFields]?: Parsed<(typeof clusterFields)[K]> };
+
+/** The place under the rules of this pool's or cluster's own version, if it has one. */
+export function underVersionOf(settings: unknown, place: Place): Place {
+  const typed = valueAt(settings, "kubernetesVersion") ?? undefined;
+  const version = kubernetesVersion(typed, new Place());
+  return typed === undefined ? place : place.under(version && rulesMinorOf(version));
+}
+
+export const clusterSchema: Parser<ClusterInput> = (args, root) => {
+  const poolOfNode = (value: unknown): unknown =>
+    valueAt(args, "pools", text(valueAt(value, "pool"), new Place()) ?? DEFAULT_POOL);
+  return object({
+    ...clusterFields,
+    nodes: nodes((value, place) => node(value, underVersionOf(poolOfNode(value), place))),
+    pools: pools((value, place) => pool(value, underVersionOf(value, place))),
+  })(args, root);
+};
 
 export const pkiSchema = object({
   ...naming,
@@ -94,7 +123,5 @@ export const pkiSchema = object({
   network: object(serviceFields),
 });
 
-/** Tidied arguments, without defaults. Whatever is still pending is absent. */
-export type ClusterInput = Parsed<typeof clusterSchema>;
 export type PkiInput = Parsed<typeof pkiSchema>;
 export type NodeInput = NonNullable<ClusterInput["nodes"]>[string];

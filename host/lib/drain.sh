@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Empties a node through the eviction API, which respects disruption budgets. `kubectl drain` needs more rights than a
+# worker has over its own Node and pods.
+
+# The API records who set each field, which tells our cordon from anyone else's.
+drain_manager=kubestrap-drain
+
+# node_field NODE JSONPATH: sets $last_output.
+node_field() {
+  await "the Node $1" kubectl get node "$1" --request-timeout 20s --show-managed-fields --output "jsonpath=$2"
+}
+
+set_unschedulable() {
+  await "the Node $1" kubectl patch node "$1" --request-timeout 20s --field-manager "$drain_manager" \
+    --patch "{\"spec\":{\"unschedulable\":$2}}"
+}
+
+cordon() {
+  node_field "$1" '{.spec.unschedulable}'
+  [[ $last_output == *true ]] || set_unschedulable "$1" true
+}
+
+remove_our_cordon() {
+  node_field "$1" '{.metadata.managedFields[*].manager}'
+  if [[ " $last_output " == *" $drain_manager "* ]]; then set_unschedulable "$1" null; fi
+}
+
+running_pods() {
+  local fields='{.metadata.uid}|{.metadata.namespace}|{.metadata.name}|{.metadata.deletionTimestamp}'
+  fields+='|{.metadata.ownerReferences[?(@.controller==true)].kind}'
+  kubectl get pods --all-namespaces --request-timeout 20s --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}" \
+    --field-selector "spec.nodeName=$1,status.phase!=Succeeded,status.phase!=Failed"
+}
+
+# evict UID NAMESPACE NAME
+evict() {
+  printf '{"apiVersion":"policy/v1","kind":"Eviction","metadata":{"name":"%s"},"deleteOptions":{"preconditions":{"uid":"%s"}}}' "$3" "$1" |
+    kubectl create --request-timeout 20s --raw "/api/v1/namespaces/$2/pods/$3/eviction" --filename - >/dev/null
+}
+
+# NODE FIRST_LISTING: fails while pods remain, and names them. One that tolerates the cordon may come back, and then stays.
+evict_pods() {
+  local pods uid space name deleted kind refusal remaining=''
+  pods=$(running_pods "$1") || return
+  while IFS='|' read -r uid space name deleted kind; do
+    [[ $name && $2 == *"$uid"* && $kind != DaemonSet && $kind != Node ]] || continue
+    refusal=''
+    [[ $deleted ]] || refusal=$(evict "$uid" "$space" "$name" 2>&1) || true
+    echo "$space/$name: ${refusal:-it has not stopped}"
+    remaining=yes
+  done <<<"$pods"
+  [[ $remaining ]] || return 0
+  sleep 0.5
+  return 1
+}
+
+# drain_node NODE REMEDY
+drain_node() {
+  local blocking
+  say "Draining $1"
+  cordon "$1"
+  await "the pods of $1" running_pods "$1"
+  if timeout=$drain_timeout until_deadline "the pods to leave $1" evict_pods "$1" "$last_output"; then return; fi
+  blocking=$(sed 's/Error from server ([A-Za-z]*): //' <<<"$last_output" | tail -n 20 | redact)
+  remove_our_cordon "$1"
+  fail "$1 could not be drained within $drain_timeout s:" "$blocking" \
+    "Make room for those pods, relax their disruption budget or raise rollout.drainTimeoutSeconds. $2"
+}
+
+needs_drain() {
+  case $drain in
+    always) [[ $to_restart == *" kubelet "* || $to_restart == *" containerd "* ]] || is_changing drain_key ;;
+    auto) is_changing drain_key ;;
+    *) return 1 ;;
+  esac
+}
+
+# A node that is unwell cannot stop its pods, and a cluster's only node has nowhere to send them.
+drain_own_node() {
+  last_output=''
+  if [[ ${healthy_before[registration]-}${healthy_before[kube-apiserver]-} ]]; then
+    node_field "$node" '{.status.conditions[?(@.type=="Ready")].status}'
+  fi
+  if [[ $last_output != *True ]]; then
+    say "Not draining $node, as it is not Ready."
+    return
+  fi
+  if is_control_plane; then
+    read_nodes
+    ((${#registered[@]} > 1)) || return 0
+  fi
+  : >"$state/cordoned"
+  drain_node "$node" "Its files and services are as they were."
+}
+
+# The mark spares every other roll the question.
+release_own_node() {
+  [[ -e $state/cordoned ]] || return 0
+  remove_our_cordon "$node"
+  rm "$state/cordoned"
+}

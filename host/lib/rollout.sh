@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Moves a running host to the staged generation, service by service, and back again if a healthy service falls ill.
+
+roll_back() {
+  local service pid replaced recovered=yes
+  [[ $state/current -ef $generation || -e $state/journal.committed ]] || restore_sysctls
+  [[ -e $state/journal ]] || return 0
+  say "Rolling back"
+  finish_journal
+  load_plan "$state/current"
+  reload_units
+  # Pods come last, as they need a working kubelet.
+  for service in $(services_of_kind unit pod check); do
+    replaced=
+    if [[ $disturbed == *" $service "* ]]; then
+      is_healthy "$service" || true
+      # A pod whose old process never went needs no new one.
+      if [[ ${kind_of[$service]} == unit || $pid != "${pid_before[$service]-}" ]]; then restart "$service" "$pid" "${undone[@]}"; fi
+    fi
+    if [[ ${healthy_before[$service]-} ]]; then wait_healthy "$service" "$replaced" || recovered=; fi
+  done
+  if [[ $recovered ]]; then
+    say "$node is back on its previous files, and healthy. Correct or revert the change, and run pulumi up."
+  else
+    say "$node is back on its previous files, but not healthy. Revert the change, and run pulumi up."
+  fi
+}
+
+# Only what was healthy can be held against the new generation, and pods only if all that they run on was too.
+take_stock() {
+  local service pid units_healthy=yes
+  for service in $(services_of_kind unit pod check); do
+    if ! is_healthy "$service"; then
+      if [[ ${kind_of[$service]} == unit ]]; then units_healthy=; fi
+    elif [[ $units_healthy || ${kind_of[$service]} == unit ]]; then
+      healthy_before[$service]=yes
+    fi
+    pid_before[$service]=$pid
+  done
+}
+
+roll_service() {
+  local service=$1 replaced=''
+  if [[ ${healthy_before[$service]-} ]]; then retire_pod "$service" "${pid_before[$service]}"; fi
+  swap_files "$service"
+  reload_units
+  if [[ $to_restart == *" $service "* ]]; then restart "$service" "${pid_before[$service]-}" "${changes[@]}"; fi
+  replaced_pid[$service]=$replaced
+  if [[ ${healthy_before[$service]-} ]]; then wait_healthy "$service" "$replaced"; fi
+}
+
+wait_unless_done() {
+  [[ ${healthy_before[$1]-} ]] || wait_healthy "$1" "${replaced_pid[$1]-}" ||
+    fail "$node keeps the new files, as $1 has no healthy state to go back to. Correct the cause, and run pulumi up."
+}
+
+# Loads the staged plan, and sets $to_restart. That is empty only if no file changes.
+survey() {
+  local path
+  declare -gA healthy_before=() pid_before=() replaced_pid=()
+  finish_journal
+  load_staged_plan
+  announce_drift
+  find_changes
+  to_restart=$disturbed
+  for path in "${changes[@]}"; do to_restart+=" ${restarts_of[$path]} "; done
+}
+
+roll_services() {
+  local service
+  begin_journal
+  for service in "${services[@]}"; do roll_service "$service"; done
+  commit_journal
+}

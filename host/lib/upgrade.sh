@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# What a change of version needs: a check against what really runs, and a snapshot.
+
+kept_snapshots=3
+
+current_setting() { (load_plan "$state/current" && echo "${setting[$1]-}"); }
+
+is_changing() { [[ $(current_setting "$1") != "${setting[$1]}" ]]; }
+
+minor_of() { cut -d . -f 2 <<<"$1"; }
+
+# A control plane's kubelet changes last, so its version is the whole host's.
+have_all_control_planes() {
+  local versions
+  versions=$(kubectl get nodes --request-timeout 20s --selector node-role.kubernetes.io/control-plane \
+    --output 'jsonpath={range .items[*]}{.status.nodeInfo.kubeletVersion}{"\n"}{end}' 2>/dev/null) || return
+  ! grep -qv "^v1\.$1\." <<<"$versions"
+}
+
+check_versions() {
+  local wanted api live
+  [[ -e $state/current ]] || return 0
+  wanted=$(minor_of "${setting[kubernetes_version]}") api=$(minor_of "${setting[control_plane_version]}")
+  load_plan "$state/current"
+  live=$(minor_of "${setting[kubernetes_version]}")
+  if ((wanted < live - 1)); then
+    echo "This host runs Kubernetes 1.$live, and cannot go back to 1.$wanted. Put kubernetesVersion back."
+  elif ! is_control_plane; then
+    ((api - live <= 3)) || echo "This kubelet runs 1.$live, which is too old for 1.$api. Upgrade its pool first."
+  elif ((wanted > live + 1)); then
+    echo "This host runs Kubernetes 1.$live, and cannot skip a minor. Set kubernetesVersion to 1.$((live + 1)) first."
+  elif ((wanted < live)) && have_all_control_planes "$live"; then
+    echo "Every control plane runs Kubernetes 1.$live, so that upgrade can no longer be taken back. Put kubernetesVersion back."
+  fi
+}
+
+take_snapshot() {
+  local folder output all
+  folder=$state/snapshots/$(date -u +%Y%m%dT%H%M%SZ)-$(current_setting kubernetes_version)
+  say "Saving a snapshot of etcd in $folder"
+  install -d -m 700 "$state/snapshots" "$folder"
+  if ! output=$(etcdctl --command-timeout "${timeout}s" snapshot save "$folder/etcd.db" 2>&1); then
+    rm -rf "$folder"
+    fail "The snapshot failed, so nothing was changed here: ${output##*$'\n'}" "Correct that, and run pulumi up."
+  fi
+  cp "$root${setting[encryption_config]}" "$folder/"
+  all=("$state"/snapshots/*)
+  if ((${#all[@]} > kept_snapshots)); then rm -rf "${all[@]:0:${#all[@]}-kept_snapshots}"; fi
+}

@@ -1,0 +1,11 @@
+import { Drain } from "../args";
+import { integer, matching, object, oneOf, type Parser } from "../parser";
+
+export const timeoutSeconds: Parser<number> = integer(5, 86400);
+
+export const rolloutSchema = object({
+  timeoutSeconds,
+  maxUnavailable: matching(/^([1-9]\d{0,3}|([1-9]\d?|100) ?%)$/, 'a number from 1, or a share from "1%" to "100%"'),
+  drain: oneOf(Object.values(Drain)),
+  drainTimeoutSeconds: timeoutSeconds,
+});

@@ -1,0 +1,39 @@
+// Which changes of version a running node can take. `check_versions` on the host has the last word.
+import { minorOf } from "./versions";
+
+export const MAX_KUBELET_LAG = 3;
+
+export interface Verdict {
+  refusals: string[];
+  warnings: string[];
+}
+
+export interface NodeVersions {
+  controlPlane: string;
+  /** Absent on a control plane. */
+  worker?: string;
+}
+
+const numberOf = (version: string): number => Number(version.split(".")[1]);
+
+export function minorsBetween(from: string, to: string): number {
+  return numberOf(to) - numberOf(from);
+}
+
+export function judgeVersions(live: NodeVersions, wanted: NodeVersions): Verdict {
+  const [from, to] = [live.worker ?? live.controlPlane, wanted.worker ?? wanted.controlPlane];
+  const step = minorsBetween(from, to);
+  const change = `kubernetesVersion goes from ${minorOf(from)} to ${minorOf(to)}`;
+  const refuse = (reason: string): Verdict => ({ refusals: [reason], warnings: [] });
+  if (step < -1) return refuse(`${change}, and Kubernetes cannot be downgraded. Put it back, or make a new cluster.`);
+  if (live.worker && minorsBetween(from, wanted.controlPlane) > MAX_KUBELET_LAG) {
+    return refuse(
+      `This kubelet runs ${minorOf(from)}, which is too old for a control plane on ${minorOf(wanted.controlPlane)}. ` +
+        "Upgrade its pool in one pulumi up, and the control plane in the next.",
+    );
+  }
+  if (live.worker) return { refusals: [], warnings: [] };
+  if (step > 1) return refuse(`${change}, which skips a minor. Upgrade to 1.${numberOf(from) + 1} first.`);
+  const warning = `${change}. That can only take back an upgrade which has not reached every control plane, and up refuses it otherwise.`;
+  return { refusals: [], warnings: step < 0 ? [warning] : [] };
+}
