@@ -24,5 +24,5 @@ export default defineConfig(
   layer("spec", ["**/renderers/**", "**/components/**", "**/cli/**", "**/lab/**"]),
   layer("renderers", ["**/components/**", "**/cli/**", "**/lab/**"]),
   layer("components", ["**/cli/**", "**/lab/**"]),
-  layer("cli", ["**/components/**", "**/lab/**"]),
+  layer("cli", ["**/lab/**"]),
 );

@@ -23,11 +23,12 @@ enter() {
 
 # `stage` carries the program, and the other commands run the copy that it left.
 load_program() {
+  local copy=${KUBESTRAP_STATE-/var/lib/kubestrap}/program
   if [[ -n ${program-} ]]; then
     eval "$program"
-  elif [[ -e /var/lib/kubestrap/program ]]; then
-    # shellcheck disable=SC1091
-    source /var/lib/kubestrap/program
+  elif [[ -e $copy ]]; then
+    # shellcheck disable=SC1090
+    source "$copy"
   elif [[ $1 == reset || $1 == unfound || $1 == teardown ]]; then
     exit 0
   else

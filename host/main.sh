@@ -23,9 +23,9 @@ main() {
   declare -F "verb_$verb" >/dev/null || fail "Usage: bash $state/program erase"
   trap finish EXIT
   if declare -F command_data >/dev/null; then command_data; fi
-  # These two run beside the command that holds the lock.
-  if [[ $verb != prepare_kubelet && $verb != first_start ]]; then
-    exec 9>"$root/run/kubestrap.lock"
+  # These run beside the command that holds the lock.
+  if [[ $verb != prepare_kubelet && $verb != first_start && $verb != report ]]; then
+    exec 9>"$root/run/${state##*/}.lock"
     flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
   fi
   "verb_$verb" "${@:2}" </dev/null

@@ -1,4 +1,5 @@
 export { Cluster } from "./components/cluster";
+export { HostService } from "./components/host-service";
 export { ClusterPki } from "./components/pki";
 export type { NodeStatus } from "./components/status";
 export * from "./spec/args";

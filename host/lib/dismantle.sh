@@ -66,7 +66,7 @@ remove_files() {
       ours+=("$live")
     fi
   done < <(list_current_files)
-  rm -f "${ours[@]}" "$root${setting[etcd_membership]}" "$root${setting[resolver]}"
+  rm -f "${ours[@]}"
   systemctl daemon-reload
   rm -f "$state"/{founded,starting,cordoned,joined,claim,current} "${originals[@]}"
 }
@@ -84,6 +84,7 @@ dismantle() {
   remove_leftovers
   for link in ${setting[links]}; do ip link delete "$link" 2>/dev/null || true; done
   retire_etcd_data
+  rm -f "$root${setting[etcd_membership]}" "$root${setting[resolver]}"
   remove_files
 }
 

@@ -9,11 +9,12 @@ choose_store() {
     [[ -e $store/.runs ]] || install -D -m 755 /dev/null "$store/.runs" 2>/dev/null || true
     if [[ -x $store/.runs ]]; then return; fi
   done
-  fail "Programs cannot be written to and run from ${setting[bin_dirs]// / or }. Set host.binDir to a directory that allows both."
+  fail "Programs cannot be written to and run from ${setting[bin_dirs]// / or }." \
+    "Set ${setting[host_options]-host.}binDir to a directory that allows both."
 }
 
 # The option that chooses a download.
-option_of() { if [[ $1 == tool-* ]]; then echo "host.binaries.${1#tool-}"; else echo "artifacts.binaries.$1"; fi; }
+option_of() { if [[ $1 == tool-* ]]; then echo "${setting[host_options]-host.}binaries.${1#tool-}"; else echo "artifacts.binaries.$1"; fi; }
 
 # Sets $home to where a download is kept.
 home_of() { printf -v home %s "$store/$1-${digest_of[$1]}"; }

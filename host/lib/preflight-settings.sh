@@ -20,7 +20,7 @@ check_users_files() {
     parent=$root${path%/*} owner=${owner_of[$path]}
     until [[ -e $parent/ || -e $parent ]]; do parent=${parent%/*}; done
     if [[ -d $root$path || ! -d $parent/ || ! -w $parent/ ]]; then
-      echo "$path is a directory, or is in none that can be written. Use another path in host.files."
+      echo "$path is a directory, or is in none that can be written. Use another path in ${setting[host_options]-host.}files."
     fi
     # Our own accounts are named after their services, and are not there yet.
     if [[ ! $owner =~ ^[0-9]+$ && -z ${kind_of[$owner]-} ]] && ! id "$owner" >/dev/null 2>&1; then

@@ -9,11 +9,12 @@ check_tools() {
 }
 
 check_architecture() {
+  [[ $(architecture) =~ ^(amd64|arm64)$ ]] || echo "There are no binaries for $(architecture). Use an amd64 or arm64 host."
+}
+
+check_digests() {
   local name
-  if ((${#downloads[@]} == 0)); then
-    echo "There are no binaries for $(architecture). Use an amd64 or arm64 host."
-    return
-  fi
+  [[ -z $(check_architecture) || $verb != stage ]] || return 0
   for name in "${download_of[@]}"; do
     [[ ${url_of[$name]-} ]] || echo "$(option_of "$name").sha256 has no digest for $(architecture). Add it."
   done | sort -u
@@ -102,11 +103,9 @@ check_fixed_settings() {
   done
 }
 
+# preflight CHECK...
 preflight() {
   local check problems
-  problems=$(for check in tools architecture kernel cgroups address clock ports other_installs fixed_settings \
-    versions resolver users_files sysctls mounts; do
-    ("check_$check")
-  done)
+  problems=$(for check; do ("check_$check"); done)
   [[ -z $problems ]] || fail "Preflight found problems on $node:" "- ${problems//$'\n'/$'\n'- }"
 }

@@ -10,6 +10,7 @@ hold_seconds=2
 # The probes that plans name.
 probe_http() { curl -q --fail --silent --show-error --noproxy '*' --max-time 3 --output /dev/null "$@"; }
 probe_containerd() { ctr --connect-timeout 2s version >/dev/null; }
+probe_command() { timeout 10 "$@" 2>&1 | tail -n 5 | redact; }
 probe_nothing() { true; }
 
 # MILLISECONDS PROBE...: the probe, once the process is that old. Start times are in hundredths of a second.
@@ -48,6 +49,8 @@ wait_healthy() {
     elif [[ $pid ]] && passes_probe "$service" && { [[ -z $replaced ]] || holds "$service"; }; then
       return 0
     fi
+    verdict="$service has failed."
+    [[ -z $given_up ]] || break
     verdict="$service keeps crashing."
     ((${#starts[@]} - earlier < crash_limit)) || break
     verdict="$service is not healthy after $timeout s: $last_output"

@@ -20,13 +20,14 @@ pod_logs() {
   for log in "$root/var/log/containers/$1-${node}_kube-system_$1"-*.log; do echo "$log"; done
 }
 
-# Sets $pid to the service's running process, if any, and adds each of its starts to $starts.
+# Sets $pid to the service's running process, if any, and $given_up if systemd has. Adds each of its starts to $starts.
 inspect() {
   local log id candidate properties
-  pid=
+  pid='' given_up=''
   case ${kind_of[$1]} in
     unit)
-      properties=$(systemctl show --property MainPID,InvocationID "$1")
+      properties=$(systemctl show --property MainPID,InvocationID,ActiveState "$1")
+      if [[ $properties == *ActiveState=failed* ]]; then given_up=yes; fi
       if [[ $properties =~ MainPID=([1-9][0-9]*) ]]; then pid=${BASH_REMATCH[1]}; fi
       if [[ $properties =~ InvocationID=([0-9a-f]+) ]]; then starts[${BASH_REMATCH[1]}]=; fi
       ;;
@@ -47,7 +48,7 @@ is_stopped() { ! systemctl is-active --quiet "$1"; }
 # SERVICE PID. A kubelet that sees a new manifest while the old pod still runs looks again only 10 to 15 s later.
 # It removes the pod's slice last of all.
 retire_pod() {
-  local manifest=${setting[manifests]}/$1.yaml
+  local manifest=${setting[manifests]-}/$1.yaml
   [[ ${change_of[$manifest]-} == replace && $(<"$root/proc/$2/cgroup") =~ kubepods[a-z-]*-pod[0-9a-f_]+\.slice ]] || return 0
   rm "$root$manifest"
   until_deadline "$1 to stop" is_stopped "${BASH_REMATCH[0]}" || true
@@ -55,10 +56,12 @@ retire_pod() {
 
 # restart SERVICE PID CHANGED_PATH...: makes a service take up its files. Sets $replaced to the process that must end.
 restart() {
-  local service=$1 running=$2 manifest=${setting[manifests]}/$1.yaml
+  local service=$1 running=$2 manifest=${setting[manifests]-}/$1.yaml
   replaced=$running
   if [[ ${kind_of[$service]} == unit ]]; then
     say "Restarting $service"
+    # One that hit its start limit would refuse.
+    [[ $running ]] || systemctl reset-failed "$service" 2>/dev/null || true
     # A failure to start shows in the probe, with the log.
     systemctl restart "$service" 2>/dev/null || true
   elif [[ " ${*:3} " == *" $manifest "* ]]; then

@@ -2,25 +2,36 @@
 # Checks the host, and puts a new generation and all that it needs beside the live one. Changes nothing that runs.
 
 discard_staged() {
-  stop_temporary_containerd
+  local elsewhere=''
+  if [[ $verb == stage ]]; then stop_temporary_containerd && elsewhere=", here or on any other host"; fi
   rm -rf "$state/generations/$nonce"
-  say "Nothing that runs was changed, here or on any other host."
+  say "Nothing that runs was changed$elsewhere."
 }
 
-verb_stage() {
-  refuse_others_hosts
+# stage_generation CHECK...
+stage_generation() {
   nonce=$(date -u +%Y%m%dT%H%M%SZ)-$RANDOM$RANDOM
   on_failure=discard_staged
   clear_plan
   eval "$plan"
-  preflight
+  preflight "$@"
   fetch_downloads
   write_generation
+}
+
+publish_staged() {
+  printf %s "$program" | write_atomically "$state/program"
+  fact nonce "$nonce"
+}
+
+verb_stage() {
+  refuse_others_hosts
+  stage_generation tools architecture digests kernel cgroups address clock ports other_installs fixed_settings versions \
+    resolver users_files sysctls mounts
   note_pulled_images
   pull_images
-  printf %s "$program" | write_atomically "$state/program"
+  publish_staged
 
-  fact nonce "$nonce"
   if has_etcd_data; then fact etcd-data yes; fi
   fact time "$(printf '%(%s)T')"
   if has_kubelet_certificate; then fact kubelet-certificate "$(kubelet_certificate)"; fi

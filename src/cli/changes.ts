@@ -12,8 +12,8 @@ export interface Change {
   lines: string[];
 }
 
-/** Each of these inputs is a map of texts, which are compared singly. Any other input is one subject. */
-const COLLECTIONS = ["files", "objects", "manifests"];
+/** These inputs hold texts, which are compared singly. Any other input is one subject. */
+const DEPTHS: Record<string, number> = { files: 1, objects: 1, manifests: 2 };
 
 /** Beyond this many differing lines, comparing takes too long, and the result would not be read. */
 const MAX_EDITS = 2000;
@@ -37,11 +37,16 @@ function keysOf(...maps: object[]): string[] {
   return [...new Set(maps.flatMap(Object.keys))].sort();
 }
 
+/** `depth` is how many levels of maps hold the texts. */
+function compareWithin(depth: number, subject: string, before: unknown, after: unknown): Change[] {
+  const [old = {}, next = {}] = [before, after];
+  if (depth === 0 || !isMap(old) || !isMap(next)) return before === after ? [] : compare(subject, before, after);
+  return keysOf(old, next).flatMap((key) => compareWithin(depth - 1, key, old[key], next[key]));
+}
+
 export function changesIn({ oldState, newState }: Step): Change[] {
   const [before, after] = [oldState?.inputs ?? {}, newState?.inputs ?? {}];
-  return keysOf(before, after).flatMap((input) => {
-    const [old = {}, next = {}] = [before[input], after[input]];
-    if (!COLLECTIONS.includes(input) || !isMap(old) || !isMap(next)) return compare(input, before[input], after[input]);
-    return keysOf(old, next).flatMap((key) => (old[key] === next[key] ? [] : compare(key, old[key], next[key])));
-  });
+  return keysOf(before, after).flatMap((input) =>
+    compareWithin(DEPTHS[input] ?? 0, input, before[input], after[input]),
+  );
 }

@@ -1,61 +1,46 @@
 #!/usr/bin/env node
-import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { suggestion } from "../spec/parser";
-import { toMarkdown } from "./markdown";
-import { type Plan, planOf } from "./plan";
-import { parsePreview } from "./preview";
 
-const USAGE = `Usage: pulumi preview --json | kubestrap plan [OPTION]...
-       kubestrap plan [OPTION]... FILE
+const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [--json] [FILE]
+       kubestrap drift  [--stack NAME] [--cwd DIRECTORY] [--json]
+       kubestrap status [--stack NAME] [--cwd DIRECTORY] [--json]
 
-Says what a preview will do to its clusters, as Markdown for a pull request.
+plan     Says what a preview will do to its clusters, as Markdown for a pull request.
+         Exits with 2 if it has what --fail-on names: restart, drain or remove. Repeat that, or use commas.
+drift    Lists what differs on each host from the last up. Exits with 2 if anything does.
+status   Shows each host's generation, versions, health, etcd role and certificates' expiry.
+         Exits with 2 if a service is unhealthy or a certificate has expired.
 
-  --fail-on restart|drain|remove   exit with 2 if the plan has one; repeat it, or use commas
-  --json                           print the plan as JSON
+None of them changes anything. Each exits with 1 on an error, such as a failed preview or an unreachable host.`;
 
-Exits with 1 if the preview failed, or cannot be read.`;
+const COMMON = { json: { type: "boolean" }, help: { type: "boolean", short: "h" } } as const;
 
-const CONDITIONS: Record<string, (plan: Plan) => boolean> = {
-  restart: ({ restarts }) => restarts.some((group) => group.restarts.length > 0),
-  drain: ({ drained }) => drained.length > 0,
-  remove: ({ removed }) => removed.length > 0,
-};
-
-function conditionsIn(typed: string[]): string[] {
-  const names = typed.flatMap((list) => list.split(",")).map((name) => name.trim());
-  const unknown = names.find((name) => !Object.hasOwn(CONDITIONS, name));
-  if (unknown !== undefined)
-    throw new Error(`--fail-on: unknown value; ${suggestion(unknown, Object.keys(CONDITIONS))}`);
-  return names;
+function help(): number {
+  console.log(USAGE);
+  return 0;
 }
 
-async function main(): Promise<number> {
-  const options = {
-    "fail-on": { type: "string", multiple: true },
-    json: { type: "boolean" },
-    help: { type: "boolean", short: "h" },
-  } as const;
-  const { values, positionals } = parseArgs({ options, allowPositionals: true });
-  if (values.help) {
-    console.log(USAGE);
-    return 0;
+// Each command loads only what it needs.
+async function main([command, ...args]: string[]): Promise<number> {
+  if (command === "--help" || command === "-h" || command === "help") return help();
+  if (command === "plan") {
+    const options = { ...COMMON, "fail-on": { type: "string", multiple: true } } as const;
+    const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+    const [file = "-", ...extra] = positionals;
+    if (values.help) return help();
+    if (extra.length > 0 || (file === "-" && process.stdin.isTTY)) throw new Error(USAGE);
+    return (await import("./plan-command.js")).runPlan(file, values);
   }
-  const [command, file = "-", ...extra] = positionals;
-  if (command !== "plan" || extra.length > 0 || (file === "-" && process.stdin.isTTY)) throw new Error(USAGE);
-  const conditions = conditionsIn(values["fail-on"] ?? []);
-
-  const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file));
-  const plan = planOf(parsePreview(new TextDecoder().decode(bytes)));
-  process.stdout.write(values.json ? `${JSON.stringify(plan, null, 2)}\n` : toMarkdown(plan));
-  if (plan.errors.length > 0) throw new Error("The preview failed.");
-  const met = conditions.filter((name) => CONDITIONS[name]!(plan));
-  if (met.length > 0) console.error(`The plan has what --fail-on names: ${met.join(", ")}`);
-  return met.length > 0 ? 2 : 0;
+  if (command === "drift" || command === "status") {
+    const options = { ...COMMON, stack: { type: "string", short: "s" }, cwd: { type: "string", short: "C" } } as const;
+    const { values } = parseArgs({ args, options });
+    return values.help ? help() : (await import("./host-commands.js")).runHostCommand(command, values);
+  }
+  throw new Error(command ? `Unknown command; ${suggestion(command, ["plan", "drift", "status"])}` : USAGE);
 }
 
-main().then(
+main(process.argv.slice(2)).then(
   (code) => (process.exitCode = code),
   (error: Error) => {
     console.error(error.message);

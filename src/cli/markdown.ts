@@ -42,22 +42,25 @@ function counted(count: number, noun: string): string {
 }
 
 const isAddons = (target: string, { rollout }: Plan): boolean =>
-  !rollout.controlPlanes.includes(target) && !rollout.workers.includes(target);
+  !Object.values(rollout).some((targets) => targets.includes(target));
 
 function verdict(plan: Plan): string {
   if (plan.errors.length > 0) return "The preview failed, so nothing here can be applied.";
   if (plan.resources.own === 0) return "No cluster changes.";
   const restarting = plan.restarts.flatMap(({ restarts, targets }) => (restarts.length > 0 ? targets : []));
-  const nodes = restarting.filter((target) => !isAddons(target, plan));
+  const services = restarting.filter((target) => plan.rollout.services.includes(target));
+  const nodes = restarting.filter((target) => !isAddons(target, plan) && !services.includes(target));
   const drained = plan.drained.filter((node) => !plan.removed.includes(node));
   const clauses = [
     plan.lostKeys.length > 0 && `replaces or deletes ${counted(plan.lostKeys.length, "lasting key")}`,
     plan.removed.length > 0 && `removes ${counted(plan.removed.length, "node")}`,
+    plan.removedServices.length > 0 && `removes ${counted(plan.removedServices.length, "host service")}`,
     plan.added.length > 0 && `adds ${counted(plan.added.length, "node")}`,
     drained.length > 0 && `drains ${counted(drained.length, "node")}`,
     nodes.length > 0 && `restarts services on ${counted(nodes.length, "node")}`,
-    restarting.length > nodes.length && "restarts add-ons",
-    restarting.length === 0 && plan.removed.length === 0 && "restarts nothing",
+    services.length > 0 && `restarts ${counted(services.length, "host service")}`,
+    restarting.length > nodes.length + services.length && "restarts add-ons",
+    restarting.length + plan.removed.length + plan.removedServices.length === 0 && "restarts nothing",
   ];
   return `This ${new Intl.ListFormat("en-GB").format(clauses.filter((clause) => clause !== false))}.`;
 }
@@ -87,14 +90,18 @@ function dangers({ lostKeys, removed, drained, restarts, changes }: Plan): strin
   ];
 }
 
-function rollout({ rollout: { controlPlanes, workers }, added, removed }: Plan): string[] {
+function rollout({ rollout: { controlPlanes, workers, services }, added, removed }: Plan): string[] {
   const stages = [
     controlPlanes.length > 0 && `Control planes, one at a time: ${listed(controlPlanes, " → ")}`,
     workers.length > 0 && `Workers, each pool's first alone: ${listed(workers)}`,
     removed.length > 0 && `Removals: ${listed(removed)}`,
   ].filter((stage) => stage !== false);
   const numbered = stages.map((stage, index) => `${index + 1}. ${stage}`).join("\n");
-  return [...(numbered ? [numbered] : []), ...(added.length > 0 ? [`New among them: ${listed(added)}`] : [])];
+  return [
+    ...(numbered ? [numbered] : []),
+    ...(services.length > 0 ? [`Host services, in your program's order: ${listed(services)}`] : []),
+    ...(added.length > 0 ? [`New among them: ${listed(added)}`] : []),
+  ];
 }
 
 function restartLines({ restarts: groups }: Plan): string[] {

@@ -4,7 +4,7 @@ import { KEYRINGS } from "../spec/keyring";
 import { type Change, changesIn } from "./changes";
 import { parseUrn, type Preview, type Step } from "./preview";
 
-/** A node is named `<cluster>/<node>`, and a cluster's add-ons and manifests `<cluster>`. */
+/** A node is named `<cluster>/<node>`, a cluster's add-ons and manifests `<cluster>`, and a HostService `<component>/<unit>`. */
 export interface Plan {
   errors: string[];
   warnings: string[];
@@ -12,10 +12,11 @@ export interface Plan {
   lostKeys: string[];
   added: string[];
   removed: string[];
+  removedServices: string[];
   /** For a change, or for their removal. */
   drained: string[];
-  /** The nodes on which `roll` will run. Control planes go first, one at a time. */
-  rollout: { controlPlanes: string[]; workers: string[] };
+  /** The nodes and HostServices on which `roll` will run. Control planes go first, one at a time. */
+  rollout: { controlPlanes: string[]; workers: string[]; services: string[] };
   restarts: (Announcement & { targets: string[] })[];
   changes: (Change & { targets: string[] })[];
   /** How many resources change within the clusters, and outside them. */
@@ -23,6 +24,8 @@ export interface Plan {
 }
 
 const NODE = "kubestrap:index:Node";
+const UNIT = "kubestrap:index:Unit";
+const PKI = "kubestrap:index:ClusterPki";
 const OBJECTS = "kubestrap:index:ClusterObjects";
 const COMMAND = "command:remote:Command";
 
@@ -43,12 +46,17 @@ function grouped<T>(entries: [target: string, item: T][], keyOf: (item: T) => un
 }
 
 function rolloutOf(commands: Step[]): Plan["rollout"] {
-  const rolls = commands.filter((step) => step.op !== "delete" && nameOf(step).endsWith("/roll"));
+  const all = commands.filter((step) => step.op !== "delete" && nameOf(step).endsWith("/roll"));
+  const rolls = all.filter(({ urn }) => urn.includes(NODE));
   // Only a worker waits for the cluster's objects.
   const isWorker = ({ newState }: Step): boolean =>
     newState?.dependencies?.some((urn) => urn.endsWith("/objects")) ?? false;
   const nodesOf = (steps: Step[]): string[] => steps.map((step) => nameOf(step).slice(0, -"/roll".length)).sort();
-  return { controlPlanes: nodesOf(rolls.filter((step) => !isWorker(step))), workers: nodesOf(rolls.filter(isWorker)) };
+  return {
+    controlPlanes: nodesOf(rolls.filter((step) => !isWorker(step))),
+    workers: nodesOf(rolls.filter(isWorker)),
+    services: nodesOf(all.filter(({ urn }) => urn.includes(UNIT))),
+  };
 }
 
 /** `objects` and `roster` each speak for some of a cluster's add-ons. */
@@ -81,13 +89,16 @@ export function planOf(preview: Preview): Plan {
     ...ofType("tls:index/privateKey:PrivateKey", "replace", "delete"),
     ...ofType("tls:index/selfSignedCert:SelfSignedCert", "replace", "delete"),
   ];
-  const changes = [...ofType(NODE, "update"), ...ofType(OBJECTS, "update")].flatMap((step) =>
+  const changes = [...ofType(NODE, "update"), ...ofType(OBJECTS, "update"), ...ofType(UNIT)].flatMap((step) =>
     changesIn(step).map((change): [string, Change] => [nameOf(step), change]),
   );
   return {
     errors: messages("error"),
     warnings: messages("warning"),
-    lostKeys: [...new Set(keys.map(nameOf))].filter((name) => LASTING_KEY.test(name)).sort(),
+    removedServices: ofType(UNIT, "delete").map(nameOf).sort(),
+    lostKeys: [...new Set(keys.filter(({ urn }) => urn.includes(PKI)).map(nameOf))]
+      .filter((name) => LASTING_KEY.test(name))
+      .sort(),
     added: ofType(NODE, "create").map(nameOf).sort(),
     removed,
     drained: [

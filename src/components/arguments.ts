@@ -27,13 +27,16 @@ export function fieldOf(argument: unknown, field: string): unknown {
   return isMap(argument) && !isLate(argument) ? argument[field] : argument;
 }
 
+type Replacer = (late: unknown, path: string[]) => unknown;
+
 /** A value that holds itself is passed on as it is, for validation to refuse. */
-function replaceLate(value: unknown, replace: (late: unknown) => unknown, parents: unknown[] = []): unknown {
-  if (isLate(value)) return replace(value);
+function replaceLate(value: unknown, replace: Replacer, path: string[] = [], parents: unknown[] = []): unknown {
+  if (isLate(value)) return replace(value, path);
   if (typeof value !== "object" || value === null || parents.includes(value)) return value;
-  const path = [...parents, value];
-  if (Array.isArray(value)) return value.map((entry) => replaceLate(entry, replace, path));
-  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, replaceLate(entry, replace, path)]));
+  const within = (entry: unknown, key: string | number): unknown =>
+    replaceLate(entry, replace, [...path, String(key)], [...parents, value]);
+  if (Array.isArray(value)) return value.map(within);
+  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, within(entry, key)]));
 }
 
 export function refuseProblems(subject: string, problems: Problem[]): void {
@@ -47,29 +50,50 @@ export function refuseProblems(subject: string, problems: Problem[]): void {
   throw Object.assign(new pulumi.InputPropertiesError({ message, errors: problems }), { __pulumiRunError: true });
 }
 
+/** The arguments as far as a preview may show them. */
+export interface Showable<T> {
+  known: T;
+  /** Those that are known and no secret. Validated again, so made only on demand. */
+  open(): T;
+  unknownPaths: string[][];
+}
+
 /** A component's arguments, validated twice: their plain parts at once, and all of them when the Outputs have settled. */
 export class Arguments<T> {
   /** Only the plain parts. */
   readonly immediate: T;
   readonly settled: Promise<Validated<T>>;
+  readonly showable: Promise<Showable<T>>;
 
   constructor(subject: string, args: unknown, validate: (args: unknown) => Validated<T>) {
-    const checked = (replace: (late: unknown) => unknown): Validated<T> => {
+    const checked = (replace: Replacer): Validated<T> => {
       const result = validate(replaceLate(args, replace));
       refuseProblems(subject, result.problems);
       return result;
     };
-    const values = new Map<unknown, unknown>();
-    const first = checked((late) => {
-      values.set(late, PENDING);
+    const places: [late: unknown, path: string[]][] = [];
+    const first = checked((late, path) => {
+      places.push([late, path]);
       return PENDING;
     });
     this.immediate = first.value;
-    const lookups = [...values.keys()].map(async (late) => {
-      const { known } = await peek(pulumi.output(late));
-      if (known) values.set(late, known.value);
-    });
-    this.settled = Promise.all(lookups).then(() => (values.size > 0 ? checked((late) => values.get(late)) : first));
+    const peeked = new Map<unknown, Peeked<unknown>>();
+    const lookups = [...new Set(places.map(([late]) => late))].map(async (late) =>
+      peeked.set(late, await peek(pulumi.output(late))),
+    );
+    const valueOf = (late: unknown): unknown => (peeked.get(late)!.known ?? { value: PENDING }).value;
+    this.settled = Promise.all(lookups).then(() => (places.length > 0 ? checked(valueOf) : first));
+
+    let open: T | undefined;
+    const withoutSecrets = (): unknown =>
+      replaceLate(args, (late) => (peeked.get(late)!.isSecret ? PENDING : valueOf(late)));
+    this.showable = this.settled.then(({ value }) => ({
+      known: value,
+      open: () => (open ??= validate(withoutSecrets()).value),
+      unknownPaths: places.filter(([late]) => !peeked.get(late)!.known).map(([, path]) => path),
+    }));
+    // Whoever waits for `settled` reports its failure.
+    this.showable.catch(() => {});
   }
 
   /**

@@ -1,22 +1,19 @@
 import * as pulumi from "@pulumi/pulumi";
 import { foundData, objectsData, rosterData } from "../renderers/commands";
-import { type ClusterObjects, nameOf, renderManifests, renderObjects } from "../renderers/objects";
+import { type ClusterObjects, renderManifests, renderObjects } from "../renderers/objects";
 import type { KubernetesObject } from "../renderers/objects/object";
-import { toYaml } from "../renderers/serialize";
-import { previewManifests } from "./binding";
 import type { Node } from "./node";
 import type { ClusterPki } from "./pki";
 import { addonsReceipt } from "./receipt";
 import { type Call, type Command, remote } from "./remote";
 import type { Settings } from "./settings";
-
-function previewObjects({ early, late }: ClusterObjects): Record<string, string> {
-  return Object.fromEntries([...early, ...late].map((object) => [nameOf(object), toYaml(object)]));
-}
+import { shownManifests, shownObjects } from "./shown";
+import { OBJECTS_RENDERING, type ObjectsView, viewOf } from "./views";
 
 /** The commands that run once for the whole cluster, on its first control plane. Its input shows the add-ons in previews. */
 export class ClusterCommands extends pulumi.ComponentResource {
   private readonly rendered: pulumi.Output<ClusterObjects>;
+  private readonly view: Promise<ObjectsView>;
   private readonly manifests: pulumi.Output<KubernetesObject[]>;
 
   constructor(
@@ -28,13 +25,15 @@ export class ClusterCommands extends pulumi.ComponentResource {
   ) {
     const rendered = pulumi.all([settings.cluster, settings.pools]).apply((specs) => renderObjects(...specs));
     const manifests = settings.manifests.apply(renderManifests);
+    const view = viewOf(rendered, settings.showable, OBJECTS_RENDERING);
     const shown = {
-      objects: rendered.apply(previewObjects),
-      manifests: previewManifests(manifests, pki.fingerprintKey),
+      objects: shownObjects(view, pki.fingerprintKey),
+      manifests: shownManifests(manifests, settings.showable, pki.fingerprintKey),
     };
     super("kubestrap:index:ClusterObjects", prefix, shown, { parent });
     this.manifests = manifests;
     this.rendered = rendered;
+    this.view = view;
     this.registerOutputs();
   }
 
@@ -62,7 +61,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
       .all([this.first.target, this.rendered, pulumi.all(nodes)])
       .apply((values) => objectsData(...values));
     return this.run(
-      { verb: "objects", data, receipt: addonsReceipt(this.rendered.early, this.pki.fingerprintKey) },
+      { verb: "objects", data, receipt: addonsReceipt(this.view, "early", this.pki.fingerprintKey) },
       after,
     );
   }
@@ -74,7 +73,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const data = pulumi
       .all([this.first.target, this.rendered, this.manifests, pulumi.all(nodes), this.settings.rollout().drainTimeout])
       .apply((values) => rosterData(...values));
-    const receipt = addonsReceipt(this.rendered.late, this.pki.fingerprintKey);
+    const receipt = addonsReceipt(this.view, "late", this.pki.fingerprintKey);
     return this.run({ verb: "roster", undo: "teardown", data, receipt }, after);
   }
 

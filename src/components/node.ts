@@ -3,13 +3,15 @@ import { joinData, rollData, stageData, type Target } from "../renderers/command
 import { renderGeneration } from "../renderers/generation";
 import { shortHash } from "../renderers/serialize";
 import { identityOf, type RolloutSpec } from "../spec/resolve";
-import { bindContents, previewBinaries, previewFiles, type Values } from "./binding";
+import { bindContents, type Values } from "./binding";
 import { type Facts, factsIn, parseFacts } from "./facts";
 import { HOST_PROGRAM } from "./payload";
 import type { ClusterPki } from "./pki";
-import { type ExpectedReceipt, nodeReceipt } from "./receipt";
+import { type ExpectedReceipt, generationReceipt } from "./receipt";
 import { type After, type Call, type Command, remote } from "./remote";
 import type { Settings } from "./settings";
+import { shownBinaries, shownFiles, shownMetadata } from "./shown";
+import { generationRendering, viewOf } from "./views";
 
 /** One host. Its inputs exist only to be read in previews, and its commands do the work. */
 export class Node extends pulumi.ComponentResource {
@@ -38,15 +40,16 @@ export class Node extends pulumi.ComponentResource {
     const generation = pulumi
       .all([settings.cluster, settings.node(nodeName)])
       .apply((specs) => renderGeneration(...specs));
+    const view = viewOf(generation, settings.showable, generationRendering(nodeName));
     const shown = {
-      files: previewFiles(generation, values, pki.fingerprintKey),
-      binaries: generation.apply(previewBinaries),
-      metadata: settings.metadata(nodeName),
+      files: shownFiles(view, values, pki.fingerprintKey),
+      binaries: shownBinaries(view, pki.fingerprintKey),
+      metadata: shownMetadata(nodeName, settings.metadata(nodeName), settings.showable, pki.fingerprintKey),
     };
     const prefix = `${clusterName}/${nodeName}`;
     super("kubestrap:index:Node", prefix, shown, { parent });
     this.prefix = prefix;
-    this.receipt = nodeReceipt(generation, values, pki.fingerprintKey);
+    this.receipt = generationReceipt(view, values, pki.fingerprintKey);
     this.ssh = settings.ssh(nodeName);
     this.rollout = settings.rollout(settings.poolOf(nodeName));
     this.isAlone = controlPlanes.length + workers.length === 1;

@@ -1,16 +1,16 @@
 // A command that succeeds prints its receipt, which state keeps. A preview compares the program with that, and not with
 // earlier inputs, since those are only the last that were attempted.
 import * as pulumi from "@pulumi/pulumi";
-import type { Generation } from "../renderers/generation";
-import type { KubernetesObject } from "../renderers/objects/object";
+import type { File } from "../renderers/file";
+import { filesOf } from "../renderers/generation";
 import { isWorkload } from "../renderers/objects";
 import { triggersOf } from "../renderers/restarts";
 import { toJson } from "../renderers/serialize";
 import { Role } from "../spec/args";
-import { peek } from "./arguments";
 import { contentOf, type Values } from "./binding";
 import { fingerprint } from "./derived-secrets";
 import { factsIn } from "./facts";
+import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView } from "./views";
 
 /** A fingerprint for `drain node` and each `restart SERVICE`, `reload SERVICE` and `fixed ARGUMENT`; and each `version ROLE`. */
 export type Receipt = Record<string, string>;
@@ -28,39 +28,45 @@ function versionOf(
   );
 }
 
-export async function nodeReceipt(
-  generation: pulumi.Output<Generation>,
+export async function generationReceipt(
+  pending: Promise<GenerationView>,
   values: Values,
   key: pulumi.Output<string>,
 ): ExpectedReceipt {
-  const { known } = await peek(generation);
-  if (!known) return undefined;
-  const services = triggersOf(known.value).map(({ action, service, files, details }) => [
+  const view = await pending;
+  const { known, effects, unknown } = view;
+  // What a file restarts is known only once the file is.
+  const isRendered = (path: string): boolean => filesOf(known!).some((file) => file.path === path);
+  if (!known || effects.some(({ makes, changes }) => makes && changes.length === 0 && !isRendered(makes)))
+    return undefined;
+  const content = (file: File): pulumi.Output<string> =>
+    isFileUnknown(view, file.path) ? unknown : contentOf(file, values);
+  const services = triggersOf(known).map(({ action, service, files, details }) => [
     `${action} ${service}`,
-    versionOf(
-      key,
-      details,
-      files.map((file) => contentOf(file, values)),
-    ),
+    versionOf(key, details, files.map(content)),
   ]);
-  const fixed = Object.entries(known.value.fixed).map(([name, value]) => [`fixed ${name}`, versionOf(key, value)]);
-  const { drain_key: drainKey, control_plane_version: controlPlane, kubernetes_version: own } = known.value.settings;
+  const fixed = Object.entries(known.fixed).map(([name, value]) => [`fixed ${name}`, versionOf(key, value)]);
+  const { drain_key: drainKey, control_plane_version: controlPlane, kubernetes_version: own } = known.settings;
   return {
     ...Object.fromEntries([...services, ...fixed]),
-    ...(drainKey && { "drain node": versionOf(key, drainKey) }),
+    ...(drainKey && { "drain node": effects.some(({ mayDrain }) => mayDrain) ? unknown : versionOf(key, drainKey) }),
     ...(controlPlane && { "version control-plane": pulumi.output(controlPlane) }),
-    ...(known.value.fixed.role === Role.Worker && { "version worker": pulumi.output(own!) }),
+    ...(known.fixed.role === Role.Worker && { "version worker": pulumi.output(own!) }),
   };
 }
 
 export async function addonsReceipt(
-  objects: pulumi.Output<KubernetesObject[]>,
+  pending: Promise<ObjectsView>,
+  part: "early" | "late",
   key: pulumi.Output<string>,
 ): ExpectedReceipt {
-  const { known } = await peek(objects);
-  const entries = known?.value
+  const view = await pending;
+  const entries = view.known?.[part]
     .filter(isWorkload)
-    .map(({ metadata, spec }) => [`restart ${metadata.name}`, versionOf(key, spec.template)]);
+    .map(({ metadata: { name }, spec }) => [
+      `restart ${name}`,
+      isObjectUnknown(view, name) ? view.unknown : versionOf(key, spec.template),
+    ]);
   return entries && Object.fromEntries(entries);
 }
 

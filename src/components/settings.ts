@@ -3,7 +3,7 @@ import { type ClusterArgs, type ClusterPkiArgs, type NodeArgs, Role } from "../s
 import * as resolve from "../spec/resolve";
 import type { ClusterInput } from "../spec/schema";
 import { validateCluster } from "../spec/validate";
-import { Arguments, fieldOf } from "./arguments";
+import { Arguments, fieldOf, type Showable } from "./arguments";
 
 type Resolved<F extends (...args: never[]) => unknown> = pulumi.Output<ReturnType<F>>;
 
@@ -15,6 +15,7 @@ export class Settings {
   readonly manifests: pulumi.Output<ClusterInput["manifests"]>;
   readonly repair: pulumi.Output<string>;
   readonly warnings: Promise<string[]>;
+  readonly showable: Promise<Showable<ClusterInput>>;
   private readonly input: Arguments<ClusterInput>;
 
   constructor(
@@ -38,6 +39,7 @@ export class Settings {
     );
     this.manifests = this.input.derive([args.manifests], ({ manifests }) => manifests);
     this.repair = this.input.derive([args.repair], ({ repair = "" }) => repair);
+    this.showable = this.input.showable;
     this.warnings = this.input.settled.then(({ warnings }) => warnings);
   }
 

@@ -40,9 +40,6 @@ const LEFTOVERS = [
 
 const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
 
-/** The second is for Container-Optimized OS, whose /opt is read-only. */
-const BIN_DIRS = ["/opt/kubestrap", "/home/kubernetes/bin/kubestrap"];
-
 function servicesOf(cluster: ClusterSpec, node: NodeSpec): Service[] {
   const base = [system(node), hostExtras(cluster, node), containerd(cluster, node)];
   const settings = node.controlPlane;
@@ -81,7 +78,9 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
   const { failCgroupV1, resolvConf } = kubeletConfig(cluster, node);
   return {
     services,
-    downloads: [...Object.values(downloads), ...toolDownloads(node)].filter(({ name }) => linked.has(name)),
+    downloads: [...Object.values(downloads), ...toolDownloads(node.host.binaries)].filter(({ name }) =>
+      linked.has(name),
+    ),
     images: [...services.flatMap((service) => service.images ?? []), ...addons.map((addon) => images[addon])],
     modules: kernelModules(node),
     sysctls: sysctls(node),
@@ -98,7 +97,7 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       admin_kubeconfig: paths.ADMIN_KUBECONFIG,
       allow_cgroup_v1: String(failCgroupV1 === false),
       bin: paths.BIN,
-      bin_dirs: node.host.binDir ?? BIN_DIRS.join(" "),
+      bin_dirs: node.host.binDir ?? paths.BIN_DIRS.join(" "),
       bootstrap_kubeconfig: paths.BOOTSTRAP_KUBECONFIG,
       ca_bundle: paths.CA_BUNDLE,
       cni_bin: SHARED_CNI_BINS[0]!,

@@ -3,21 +3,21 @@ import { type Download, resolveTool } from "../spec/artifacts";
 import { POD } from "../spec/document-policies";
 import { BIN, MANIFESTS } from "../spec/paths";
 import type { ClusterSpec, NodeSpec } from "../spec/resolve";
+import type { HostSpec } from "../spec/schema/host";
 import { completed } from "./document";
 import { file, type Link, type Service } from "./file";
 import { NAMESPACE } from "./objects/object";
 import { sortedEntries, toYaml } from "./serialize";
 
-export function toolDownloads({ host }: NodeSpec): Download[] {
-  return sortedEntries(host.binaries ?? {}).map((entry) => resolveTool(...entry));
+export function toolDownloads(tools: HostSpec["binaries"] = {}): Download[] {
+  return sortedEntries(tools).map((entry) => resolveTool(...entry));
 }
 
-function toolLinks({ host, kubelet }: NodeSpec): Link[] {
-  return sortedEntries(host.binaries ?? {}).map(([name, tool]) => {
+export function toolLinks(directory: string, restarts: string[], tools: HostSpec["binaries"] = {}): Link[] {
+  return sortedEntries(tools).map(([name, tool]) => {
     const { name: download, strip } = resolveTool(name, tool);
     const member = strip === undefined ? download : (tool.member ?? name);
-    // A container keeps the file that was mounted into it.
-    return { path: `${BIN}/${name}`, download, member, restarts: kubelet.image ? ["kubelet"] : [] };
+    return { path: `${directory}/${name}`, download, member, restarts };
   });
 }
 
@@ -28,5 +28,7 @@ export function hostExtras({ minor }: ClusterSpec, node: NodeSpec): Service {
   const pods = sortedEntries(node.host.staticPods ?? {}).map(([name, pod]) =>
     file(`${MANIFESTS}/${name}.yaml`, toYaml(completed(POD, minor, { metadata: { name, namespace: NAMESPACE } }, pod))),
   );
-  return { name: "extras", kind: "check", probe: ["nothing"], files: [...files, ...pods], links: toolLinks(node) };
+  // A container keeps the file that was mounted into it.
+  const links = toolLinks(BIN, node.kubelet.image ? ["kubelet"] : [], node.host.binaries);
+  return { name: "extras", kind: "check", probe: ["nothing"], files: [...files, ...pods], links };
 }

@@ -7,6 +7,9 @@ export const CNI_BIN = `${STATE}/cni`;
 export const RESOLVER = `${STATE}/resolv.conf`;
 export const ETCD_MEMBERSHIP = `${STATE}/etcd-membership.env`;
 
+/** Where downloads may be kept. The second is for Container-Optimized OS, whose /opt is read-only. */
+export const BIN_DIRS = ["/opt/kubestrap", "/home/kubernetes/bin/kubestrap"];
+
 export const UNITS = "/etc/systemd/system";
 export const ACCOUNTS = "/etc/sysusers.d/kubestrap.conf";
 export const MODULES_FILE = "/etc/modules-load.d/kubestrap.conf";
@@ -55,4 +58,9 @@ export type PodName = keyof typeof POD_UIDS;
 /** Apart from our own files, so that no later release can take a name that a user chose. */
 export function usersFilesOf(component: PodName): string {
   return `${KUBERNETES}/${component}/files`;
+}
+
+/** What `STATE` is to a node. */
+export function serviceState(name: string): string {
+  return `${STATE}-${name}`;
 }

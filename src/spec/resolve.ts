@@ -13,6 +13,7 @@ import type { KubeletSpec } from "./schema/kubelet";
 import type { SshSpec } from "./schema/ssh";
 import { rulesMinorOf } from "./versions";
 
+export const SSH_DEFAULTS = { port: 22, user: "root" };
 export const NODE_RANGE_PREFIX = 24;
 export const CONTROL_PLANE_KEY = "node-role.kubernetes.io/control-plane";
 
@@ -231,5 +232,5 @@ export function resolveNode(input: ClusterInput, name: string): NodeSpec {
 
 export function resolveSsh(input: ClusterInput, name: string): SshSpec & { host: string } {
   const { ssh, address } = layered(input, name);
-  return { port: 22, user: "root", ...ssh, host: ssh?.host ?? address! };
+  return { ...SSH_DEFAULTS, ...ssh, host: ssh?.host ?? address! };
 }

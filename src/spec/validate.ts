@@ -1,5 +1,6 @@
 import { checkApiServer, checkFileFlags } from "./checks/control-plane";
 import { checkHosts } from "./checks/host";
+import { checkServiceFiles } from "./checks/host-service";
 import { checkManifests } from "./checks/manifests";
 import { checkFlannel, checkRanges, checkRepeats } from "./checks/network";
 import { checkHostsDiffer, checkNodes, checkPools, checkWorkers } from "./checks/nodes";
@@ -7,6 +8,7 @@ import { checkPoolVersions } from "./checks/pool-versions";
 import { warningsFor } from "./checks/warnings";
 import { Place, type Problem } from "./parser";
 import { type ClusterInput, clusterSchema, type PkiInput, pkiSchema, underVersionOf } from "./schema";
+import { type HostServiceInput, hostServiceSchema } from "./schema/host-service";
 
 export interface Validated<T> {
   value: T;
@@ -32,5 +34,12 @@ export function validatePki(args: unknown): Validated<PkiInput> {
   const root = new Place();
   const value = pkiSchema(args ?? {}, root) ?? {};
   checkNodes(value, root);
+  return { value, problems: root.problems, warnings: [] };
+}
+
+export function validateHostService(args: unknown): Validated<HostServiceInput> {
+  const root = new Place();
+  const value = hostServiceSchema(args, root) ?? {};
+  checkServiceFiles(value, root);
   return { value, problems: root.problems, warnings: [] };
 }

@@ -78,7 +78,7 @@ export function overlaps(first: string, second: string): boolean {
   return `${first}/`.startsWith(`${second}/`) || `${second}/`.startsWith(`${first}/`);
 }
 
-const filePath = refine(absolutePath, (path, place) => {
+export const filePath = refine(absolutePath, (path, place) => {
   const [taken, remedy] = TAKEN.find(([other]) => overlaps(path, other)) ?? [];
   return taken ? place.refuse(`collides with ${taken}; ${remedy}`) : path;
 });
@@ -90,14 +90,15 @@ const mode: Parser<number> = parser((value, place) =>
     : place.refuse('must be octal digits in quotes, such as "0644"'),
 );
 
-const file = object({
+export const fileFields = {
   content: required(fileText, "give the file's text"),
   mode,
   owner: matching(/^([a-z_][\w.-]{0,31}|0|[1-9]\d{0,8})$/i, "a user's name or id"),
-  restarts: list(oneOf([...UNITS, ...PODS])),
-});
+};
 
-const tool = object({
+const file = object({ ...fileFields, restarts: list(oneOf([...UNITS, ...PODS])) });
+
+export const tool = object({
   url: required(url, "give the file's URL"),
   sha256: refine(required(digests, "give the file's digest for amd64, arm64 or both"), (given, place) =>
     Object.keys(given).length > 0 || !place.isSettled() ? given : place.refuse("is empty; give amd64, arm64 or both"),

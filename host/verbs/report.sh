@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# For `kubestrap status` and `kubestrap drift`. Changes nothing, and prints no file's content but certificates.
+
+row() { (IFS=$'\t' && echo "$*"); }
+
+etcd_role() {
+  local status member
+  status=$(etcdctl endpoint status --write-out json 2>/dev/null) || status=''
+  if [[ ! $status =~ \"member_id\":([0-9]+) ]]; then
+    echo unreachable
+    return
+  fi
+  member=${BASH_REMATCH[1]}
+  case $status in
+    *'"isLearner":true'*) echo learner ;;
+    *"\"leader\":$member,"*) echo leader ;;
+    *'"leader":'*) echo follower ;;
+    *) echo leaderless ;;
+  esac
+}
+
+report_certificates() {
+  local path body
+  for path in "${paths[@]}" ${setting[kubelet_certificate]-}; do
+    [[ $path == *.crt || $path == *.pem ]] || continue
+    [[ ${service_of[$path]-} != extras && $path != */files/* && -f $root$path ]] || continue
+    body=$(sed -n '/^-----BEGIN CERTIFICATE-----$/,/^-----END/p' "$root$path" | sed -e 1d -e '/^-----/,$d' | tr -d '\n')
+    row certificate "$path" "$body"
+  done
+}
+
+report_status() {
+  local name pid
+  for name in kubernetes containerd etcd; do
+    if [[ ${setting[${name}_version]-} ]]; then row version "$name" "${setting[${name}_version]}"; fi
+  done
+  for name in $(services_of_kind unit pod check); do
+    [[ ${kind_of[$name]} != check || ${probe_of[$name]} != nothing* ]] || continue
+    if is_healthy "$name"; then row service "$name" healthy; else row service "$name" unhealthy; fi
+  done
+  if [[ ${setting[etcd_version]-} ]]; then row etcd role "$(etcd_role)"; fi
+  report_certificates
+}
+
+report_rows() {
+  local name
+  name=$(readlink "$state/current")
+  row generation name "${name##*/}"
+  if [[ -e $state/journal || -e $state/journal.committed ]]; then row generation changing yes; fi
+  if [[ $1 == drift ]]; then list_drift | sed 's/^/drift\t/'; else report_status; fi
+}
+
+# Takes `status` or `drift`.
+verb_report() {
+  local rows
+  is_ours || fail "This host is not $node of this stack. $(claim_conflict)"
+  load_plan "$state/current"
+  rows=$(report_rows "$1" | base64 -w 0)
+  fact report "$rows"
+}

@@ -1,0 +1,81 @@
+import * as pulumi from "@pulumi/pulumi";
+import { rollData, stageData } from "../renderers/commands";
+import { renderHostService, unitPath } from "../renderers/host-service";
+import { shortHash } from "../renderers/serialize";
+import { assign } from "../renderers/shell";
+import type { Effect } from "../renderers/sources";
+import type { HostServiceArgs } from "../spec/args";
+import { serviceState } from "../spec/paths";
+import { DEFAULT_TIMEOUT, SSH_DEFAULTS } from "../spec/resolve";
+import { validateHostService } from "../spec/validate";
+import { Arguments } from "./arguments";
+import { bindContents } from "./binding";
+import { ellipticKey } from "./certificate";
+import { clusterId, fingerprintKey } from "./derived-secrets";
+import { factsIn } from "./facts";
+import { HOST_PROGRAM } from "./payload";
+import { generationReceipt } from "./receipt";
+import { remote } from "./remote";
+import { shownBinaries, shownFiles } from "./shown";
+import { viewOf } from "./views";
+
+function effectOf(name: string, [argument = "", path]: string[]): Effect | undefined {
+  if (argument === "unit") return { changes: [unitPath(name)] };
+  if (argument === "files") return path ? { changes: [], makes: path } : undefined;
+  return argument === "binaries" ? undefined : { changes: [] };
+}
+
+/** A systemd service of your own, on any host. A change shows as a diff, and is rolled back if it breaks the service. */
+export class HostService extends pulumi.ComponentResource {
+  /** Arrives once the service is healthy. */
+  readonly ready: pulumi.Output<boolean>;
+
+  constructor(name: string, args: HostServiceArgs, opts?: pulumi.ComponentResourceOptions) {
+    const input = new Arguments(`HostService "${name}"`, { ...args, name: args?.name ?? name }, validateHostService);
+    // The arguments hold credentials, and Pulumi would store them as they are.
+    super("kubestrap:index:HostService", name, {}, opts);
+    const unit = input.immediate.name!;
+    const seed = ellipticKey(`${name}/seed`, this).privateKeyPem;
+    const key = seed.apply(fingerprintKey);
+    const ssh = input.derive([args.ssh], (value) => ({ ...SSH_DEFAULTS, ...value.ssh, host: value.ssh!.host! }));
+    const generation = input.derive([args.unit, args.files, args.binaries, args.binDir, args.probe], renderHostService);
+    const view = viewOf(generation, input.showable, {
+      render: renderHostService,
+      effects: ({ unknownPaths }) => unknownPaths.map((path) => effectOf(unit, path)),
+    });
+    const prefix = `${name}/${unit}`;
+    const shown = { files: shownFiles(view, {}, key), binaries: shownBinaries(view, key) };
+    const parent = new pulumi.ComponentResource("kubestrap:index:Unit", prefix, shown, { parent: this });
+
+    const limits = input.derive([args.timeoutSeconds, args.repair], (value) => value);
+    const target = pulumi.all([seed, limits]).apply(([secret, { timeoutSeconds: timeout = DEFAULT_TIMEOUT }]) => ({
+      cluster: clusterId(secret),
+      node: unit,
+      address: "",
+      identity: unit,
+      timeout,
+    }));
+    const home = assign("KUBESTRAP_STATE", serviceState(unit));
+    const staging = pulumi
+      .all([target, generation, generation.apply((value) => bindContents(value, {})), limits])
+      .apply(([target, generation, files, { repair = "" }]) => [
+        home,
+        ...stageData(target, HOST_PROGRAM, { generation, ...files, triggers: [shortHash(repair)] }),
+      ]);
+    // The removal is with the first command, so that it runs whatever became of the second.
+    const stage = remote(
+      `${prefix}/stage`,
+      { ssh, verb: "stage_unit", undo: "remove_unit", data: staging },
+      parent,
+      [],
+    );
+    const data = pulumi
+      .all([target, stage.stdout])
+      .apply(([target, stdout]) => [home, ...rollData(target, factsIn(stdout).get("nonce") ?? "none")]);
+    const receipt = generationReceipt(view, {}, key);
+    const roll = remote(`${prefix}/roll`, { ssh, verb: "roll_unit", data, receipt }, parent, [stage]);
+
+    this.ready = roll.id.apply(() => true);
+    this.registerOutputs({ ready: this.ready });
+  }
+}

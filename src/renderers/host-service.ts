@@ -1,0 +1,72 @@
+// A user's own service, as a generation that the host program rolls out like a node's.
+import { BIN_DIRS, serviceState, UNITS } from "../spec/paths";
+import type { HostServiceInput } from "../spec/schema/host-service";
+import { file, type File } from "./file";
+import type { Generation } from "./generation";
+import { toolDownloads, toolLinks } from "./host-extras";
+import { sortedEntries } from "./serialize";
+import { unitFile } from "./systemd";
+
+export function unitPath(name: string): string {
+  return `${UNITS}/${name}.service`;
+}
+
+function recoveryUnit(name: string): File {
+  const state = serviceState(name);
+  const unit = {
+    Unit: {
+      Description: `Finish or undo a change of ${name}'s files that was cut short`,
+      Before: `${name}.service`,
+      RequiresMountsFor: state,
+      ConditionPathExistsGlob: `${state}/journal*`,
+    },
+    Service: {
+      Type: "oneshot",
+      Environment: `KUBESTRAP_STATE=${state}`,
+      ExecStart: `/bin/bash ${state}/program recover`,
+    },
+  };
+  return unitFile(`kubestrap-recover-${name}`, unit, []);
+}
+
+function probeOf({ probe: { url, command } = {} }: HostServiceInput): string[] {
+  if (url) return ["http", "--globoff", url];
+  return command ? ["command", ...command] : ["nothing"];
+}
+
+export function renderHostService(input: HostServiceInput): Generation {
+  const { name = "", unit, files = {}, binaries, binDir } = input;
+  const restarts = [name];
+  const bin = `${serviceState(name)}/bin`;
+  return {
+    services: [
+      {
+        name: "extras",
+        kind: "check",
+        probe: ["nothing"],
+        files: sortedEntries(files).map(([path, { content, ...options }]) =>
+          file(path, content!, { ...options, restarts }),
+        ),
+        links: toolLinks(bin, restarts, binaries),
+      },
+      {
+        name,
+        kind: "unit",
+        probe: probeOf(input),
+        files: [recoveryUnit(name), file(unitPath(name), unit!, { restarts })],
+      },
+    ],
+    downloads: toolDownloads(binaries),
+    images: [],
+    modules: [],
+    sysctls: [],
+    fixed: {},
+    settings: {
+      bin,
+      bin_dirs: (binDir ? [binDir] : BIN_DIRS).map((directory) => `${directory}/services/${name}`).join(" "),
+      // Where the arguments that messages name are.
+      host_options: "",
+    },
+    cleanups: [],
+  };
+}
