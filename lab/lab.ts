@@ -11,7 +11,7 @@ import { hostImage } from "./toolchain/debian";
 import { installEngine } from "./toolchain/engine";
 import { images } from "./toolchain/images";
 import { kubernetes } from "./toolchain/kubernetes";
-import { VERSIONS } from "./toolchain/programs";
+import { type Companions, VERSIONS } from "./toolchain/programs";
 import { releases } from "./toolchain/releases";
 
 /** Hosts on a closed network, with a mirror, a registry and a Pulumi backend. Labs of different names do not meet. */
@@ -52,6 +52,13 @@ export class Lab {
     if (!(await this.mirror.pid())) await this.open();
     await writeFile(join(this.directory, "hosts.json"), JSON.stringify(all));
     await Promise.all([...new Set(names)].map((name) => this.host(name).start()));
+  }
+
+  /** Puts a second release on the mirror and in the registry, for an upgrade. */
+  async serveAlso(kubernetesVersion: string, companions?: Companions): Promise<void> {
+    const served = [...(await contentOf(this.kubernetesVersion)), ...(await contentOf(kubernetesVersion, companions))];
+    await this.mirror.kill();
+    await this.serve(served);
   }
 
   /** Ends every host, and deletes their disks and the Pulumi state. Built tools stay cached. */
@@ -98,11 +105,11 @@ export class Lab {
     const home = join(this.directory, "pulumi");
     for (const stale of [bin, join(home, "plugins")]) await rm(stale, { recursive: true, force: true });
     await mkdir(bin, { recursive: true });
-    const content = async (): Promise<string[]> => [
-      (await releases(this.kubernetesVersion)).directory,
-      await images(this.kubernetesVersion),
-    ];
-    const [standIns, served] = await Promise.all([installEngine(bin, home), content(), hostImage()]);
+    const [standIns, served] = await Promise.all([
+      installEngine(bin, home),
+      contentOf(this.kubernetesVersion),
+      hostImage(),
+    ]);
     if (standIns.length > 0)
       console.error(`Using stand-ins for Pulumi's ${standIns.join(", ")}: the real ones could not be had.`);
     await symlink(join(await kubernetes(this.kubernetesVersion), "kubectl"), join(bin, "kubectl"));
@@ -116,11 +123,19 @@ export class Lab {
       ];
       await this.run(["ip", "-batch", "-"], { input: [...links, "link set br0 up"].join("\n") });
     }
+    await this.serve(served);
+  }
+
+  private async serve(served: string[]): Promise<void> {
     await this.mirror.start(
       this.inside([process.execPath, "--import", "tsx", join(__dirname, "mirror.ts"), ...served])[0],
     );
     await eventually("the mirror", 30, () => this.run(["curl", "-fsS", "--noproxy", "*", `${MIRROR}/digests.json`]));
   }
+}
+
+async function contentOf(kubernetesVersion: string, companions?: Companions): Promise<string[]> {
+  return [(await releases(kubernetesVersion, companions)).directory, await images(kubernetesVersion)];
 }
 
 function checkNames(names: string[]): void {

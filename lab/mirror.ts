@@ -1,5 +1,5 @@
-// mirror.ts RELEASES IMAGES: serves release files over HTTP, and images by the pull half of the OCI distribution API.
-import { createReadStream } from "node:fs";
+// mirror.ts DIRECTORY...: serves release files over HTTP, and images by the pull half of the OCI distribution API.
+import { createReadStream, existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { createServer, type OutgoingHttpHeaders } from "node:http";
 import { join } from "node:path";
@@ -12,7 +12,15 @@ interface Resource {
   headers?: OutgoingHttpHeaders;
 }
 
-const [releases = "", images = ""] = process.argv.slice(2);
+/** In the first directory that has it. */
+function find(...path: string[]): string {
+  return (
+    process.argv
+      .slice(2)
+      .map((directory) => join(directory, ...path))
+      .find(existsSync) ?? ""
+  );
+}
 
 function serve(port: number, locate: (path: string) => Promise<Resource>): void {
   createServer(async (request, response) => {
@@ -27,13 +35,13 @@ function serve(port: number, locate: (path: string) => Promise<Resource>): void 
   }).listen(port, GATEWAY);
 }
 
-serve(MIRROR_PORT, async (path) => ({ file: join(releases, path) }));
+serve(MIRROR_PORT, async (path) => ({ file: find(path) }));
 
 serve(REGISTRY_PORT, async (path) => {
   const [, name, kind, reference = ""] = /^\/v2\/(.+)\/(manifests|blobs)\/([^/]+)$/.exec(path) ?? [];
   const digest = reference.startsWith("sha256:")
     ? reference
-    : await readFile(join(images, "tags", `${name}:${reference}`), "utf8");
+    : await readFile(find("tags", `${name}:${reference}`), "utf8");
   const type = kind === "manifests" ? MANIFEST_TYPE : "application/octet-stream";
-  return { file: join(images, "blobs", digest), headers: { "content-type": type, "docker-content-digest": digest } };
+  return { file: find("blobs", digest), headers: { "content-type": type, "docker-content-digest": digest } };
 });

@@ -5,7 +5,7 @@ import type { BinaryArgs, ClusterArgs } from "../src";
 import { MIRROR, REGISTRY } from "./addresses";
 import { ARCHITECTURE } from "./paths";
 import { hostImage, LOGIN_USER } from "./toolchain/debian";
-import { VERSIONS } from "./toolchain/programs";
+import { type Companions, VERSIONS } from "./toolchain/programs";
 import { releases } from "./toolchain/releases";
 
 /** Images and hosts share the machine's disk, whose free share says nothing about one host. */
@@ -22,9 +22,12 @@ export const RUNTIME_SETTINGS = { restrict_oom_score_adj: true, disable_apparmor
 export const KUBE_PROXY_SETTINGS = { conntrack: { maxPerCore: 0 } };
 
 /** Every argument, `nodes` aside, that a cluster on lab hosts needs. All are public options. */
-export async function labSettings(kubernetesVersion: string): Promise<Omit<ClusterArgs, "nodes">> {
+export async function labSettings(
+  kubernetesVersion: string,
+  companions: Companions = VERSIONS,
+): Promise<Omit<ClusterArgs, "nodes">> {
   const image = await hostImage();
-  const { digests } = await releases(kubernetesVersion);
+  const { digests } = await releases(kubernetesVersion, companions);
   // The lab's builds are not upstream's files, so upstream's pinned digests would rightly refuse them.
   const pinned = (name: string): BinaryArgs => ({ sha256: { [ARCHITECTURE]: digests[name]! } });
   return {
@@ -41,9 +44,9 @@ export async function labSettings(kubernetesVersion: string): Promise<Omit<Clust
       binaries: {
         kubelet: pinned("kubelet"),
         kubectl: pinned("kubectl"),
-        containerd: pinned("containerd"),
+        containerd: { version: companions.containerd, ...pinned("containerd") },
         // A version with no pinned digest, so its checksum file is used.
-        etcd: { version: VERSIONS.etcd },
+        etcd: { version: companions.etcd },
         runc: pinned("runc"),
         cniPlugins: pinned("cniPlugins"),
       },

@@ -14,6 +14,14 @@ export const VERSIONS = {
   terraformTls: "4.3.0",
 };
 
+/** What the upgrade scenario starts from, beside an older Kubernetes. */
+export const EARLIER: Companions = { etcd: "3.6.16", containerd: "2.3.3" };
+
+export interface Companions {
+  etcd: string;
+  containerd: string;
+}
+
 export function runc(): Promise<string> {
   const module = "github.com/opencontainers/runc";
   return goBinaries("runc", {
@@ -49,20 +57,20 @@ export function pulumi(): Promise<string> {
   });
 }
 
-export function etcd(): Promise<string> {
+export function etcd(version = VERSIONS.etcd): Promise<string> {
   const binaries = {
     etcd: "go.etcd.io/etcd/server/v3",
     etcdctl: "go.etcd.io/etcd/etcdctl/v3",
     etcdutl: "go.etcd.io/etcd/etcdutl/v3",
   };
-  return goBinaries("etcd", { requires: Object.values(binaries).map((path) => `${path}@v${VERSIONS.etcd}`), binaries });
+  return goBinaries("etcd", { requires: Object.values(binaries).map((path) => `${path}@v${version}`), binaries });
 }
 
-export function containerd(): Promise<string> {
+export function containerd(version = VERSIONS.containerd): Promise<string> {
   const module = "github.com/containerd/containerd/v2";
   const names = ["containerd", "containerd-shim-runc-v2", "ctr"];
   return goBinaries("containerd", {
-    requires: [`${module}@v${VERSIONS.containerd}`],
+    requires: [`${module}@v${version}`],
     binaries: Object.fromEntries(names.map((name) => [name, `${module}/cmd/${name}`])),
   });
 }

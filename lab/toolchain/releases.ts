@@ -5,7 +5,7 @@ import { run } from "../shell";
 import { cached, sha256 } from "./cache";
 import { containerBase } from "./debian";
 import { kubernetes } from "./kubernetes";
-import { containerd, etcd, runc, cniPlugins, CNI_PLUGINS, VERSIONS } from "./programs";
+import { type Companions, containerd, etcd, runc, cniPlugins, CNI_PLUGINS, VERSIONS } from "./programs";
 
 export interface Releases {
   /** Served by the mirror: each file at upstream's host and path, with a checksum file of upstream's name. */
@@ -29,22 +29,22 @@ function archive(source: string, folder: string, files: string[]): Release["writ
     run(["tar", "-C", source, "-I", "gzip -1", "-cf", target, `--transform=s,^,${folder}/,`, ...files]);
 }
 
-export async function releases(kubernetesVersion: string): Promise<Releases> {
+export async function releases(kubernetesVersion: string, companions: Companions = VERSIONS): Promise<Releases> {
   const sources = {
     kubernetes: await kubernetes(kubernetesVersion),
     base: await containerBase(),
     runc: await runc(),
     cniPlugins: await cniPlugins(),
-    etcd: await etcd(),
-    containerd: await containerd(),
+    etcd: await etcd(companions.etcd),
+    containerd: await containerd(companions.containerd),
   };
   const kubernetesBinary = (name: string): Release => ({
     path: `dl.k8s.io/release/v${kubernetesVersion}/bin/linux/${ARCHITECTURE}/${name}`,
     write: (target) => copyFile(join(sources.kubernetes, name), target),
     checksumFile: `${name}.sha256`,
   });
-  const etcdFolder = `etcd-v${VERSIONS.etcd}-linux-${ARCHITECTURE}`;
-  const containerdFile = `containerd-static-${VERSIONS.containerd}-linux-${ARCHITECTURE}.tar.gz`;
+  const etcdFolder = `etcd-v${companions.etcd}-linux-${ARCHITECTURE}`;
+  const containerdFile = `containerd-static-${companions.containerd}-linux-${ARCHITECTURE}.tar.gz`;
   const cniFile = `cni-plugins-linux-${ARCHITECTURE}-v${VERSIONS.cniPlugins}.tgz`;
   const files: Record<string, Release> = {
     kubelet: kubernetesBinary("kubelet"),
@@ -58,12 +58,12 @@ export async function releases(kubernetesVersion: string): Promise<Releases> {
       checksumFile: "busybox.sha256",
     },
     etcd: {
-      path: github("etcd-io/etcd", VERSIONS.etcd, `${etcdFolder}.tar.gz`),
+      path: github("etcd-io/etcd", companions.etcd, `${etcdFolder}.tar.gz`),
       write: archive(sources.etcd, etcdFolder, ["etcd", "etcdctl", "etcdutl"]),
       checksumFile: "SHA256SUMS",
     },
     containerd: {
-      path: github("containerd/containerd", VERSIONS.containerd, containerdFile),
+      path: github("containerd/containerd", companions.containerd, containerdFile),
       write: archive(sources.containerd, "bin", ["containerd", "containerd-shim-runc-v2", "ctr"]),
       checksumFile: `${containerdFile}.sha256sum`,
     },

@@ -1,7 +1,4 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
-import { CHECKOUT } from "../../lab/paths";
-import { attempt } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
 import { merge } from "../../src/spec/merge";
 import * as scenario from "./scenario";
@@ -17,8 +14,7 @@ let args = { scheduleOnControlPlanes: true, network: { coreDns: { replicas: 1 } 
 const configure = (change = {}, names = NAMES) => stack.configure(merge({ nodes: nodesFor(lab, names) }, args, change));
 const up = (options) => pulumi(["up", "--yes", "--skip-preview"], options);
 const preview = async () => (await stack.attempt(["preview", "--json"])).stdout;
-const kubestrap = (input, ...flags) =>
-  attempt([process.execPath, join(CHECKOUT, "dist/cli/main.js"), "plan", ...flags], { input });
+const kubestrap = (input, ...flags) => scenario.kubestrap(["plan", ...flags], { input });
 
 async function announced() {
   const { stdout, code, output } = await kubestrap(await preview(), "--json");

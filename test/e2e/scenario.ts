@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { after, test } from "node:test";
 import { Lab } from "../../lab/lab";
+import { CHECKOUT } from "../../lab/paths";
 import { eventually, run } from "../../lab/shell";
 import { nodesFor, Stack } from "../../lab/stack";
 import { containerBase } from "../../lab/toolchain/debian";
@@ -44,6 +47,19 @@ export async function pulumi(args, { fails, ...options } = {}) {
   return output;
 }
 
+/** Makes a project, with a stack, that runs one of the programs in this folder. Gives its directory. */
+export async function userProject(program) {
+  const cwd = join(lab.directory, "project");
+  const runtime = { name: "nodejs", options: { typescript: false } };
+  mkdirSync(cwd);
+  writeFileSync(
+    join(cwd, "Pulumi.yaml"),
+    JSON.stringify({ name: "user", runtime, main: relative(cwd, join(__dirname, program)) }),
+  );
+  await pulumi(["stack", "init"], { cwd });
+  return cwd;
+}
+
 export const destroy = (options) => pulumi(["destroy", "--yes", "--skip-preview"], options);
 
 /** Runs the root project on the named hosts. */
@@ -54,6 +70,10 @@ export async function up(names, args = {}, { flags = [], ...options } = {}) {
   if (!options.fails) await stack.saveKubeconfig();
   return output;
 }
+
+/** The package's own command. */
+export const kubestrap = (args, options) =>
+  lab.attempt([process.execPath, join(CHECKOUT, "dist/cli/main.js"), ...args], options);
 
 export const kubectl = (...args) => lab.run(["kubectl", "--request-timeout=15s", ...args]);
 export const get = async (...args) => JSON.parse(await kubectl("get", ...args, "--output=json"));
@@ -109,6 +129,10 @@ export async function readyNodes() {
     status.conditions.some((c) => c.type === "Ready" && c.status === "True"),
   );
   return ready.map(({ metadata }) => metadata.name);
+}
+
+export async function cordonedNodes() {
+  return (await get("nodes")).items.filter(({ spec }) => spec.unschedulable).map(({ metadata }) => metadata.name);
 }
 
 export function waitForNodes(names) {

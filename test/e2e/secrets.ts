@@ -40,10 +40,10 @@ export async function secretsOfStack() {
 }
 
 /** The backend's files, with history and backups, and the stack's config. */
-export function storedState() {
+export function storedState(project = ".") {
   const folder = join(lab.directory, ".pulumi");
   const files = readdirSync(folder, { recursive: true }).filter((name) => /\.(json|bak)$/.test(name));
-  return [...files.map((name) => join(folder, name)), `Pulumi.${lab.name}.yaml`]
+  return [...files.map((name) => join(folder, name)), join(project, `Pulumi.${lab.name}.yaml`)]
     .map((file) => readFileSync(file, "utf8"))
     .join("\n");
 }

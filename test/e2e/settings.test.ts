@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Daemon } from "../../lab/daemon";
 import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
 import { merge } from "../../src/spec/merge";
-import { configz, get, kubectl, lab, pulumi, restartedDuring, step, withHosts } from "./scenario";
+import { configz, get, kubectl, lab, pulumi, restartedDuring, step, userProject, withHosts } from "./scenario";
 
 const NAMES = ["cp-1", "w-1"];
 const AWKWARD = `a "b" 'c' $HOME \${X} 100% %n \\ \`id\` #;é`;
-const project = join(lab.directory, "project");
 
+let project;
 let agentSocket = "";
 let settings = {
   endpoint: "api.example.test",
@@ -41,13 +41,7 @@ const apply = (change, ...flags) => program(["up", "--yes", "--skip-preview", ..
 withHosts(NAMES);
 
 step("a program with an unknown address previews, and comes up", async () => {
-  mkdirSync(project);
-  const runtime = { name: "nodejs", options: { typescript: false } };
-  writeFileSync(
-    join(project, "Pulumi.yaml"),
-    JSON.stringify({ name: "user", runtime, main: relative(project, join(__dirname, "program.js")) }),
-  );
-  await pulumi(["stack", "init"], { cwd: project });
+  project = await userProject("program.js");
   assert.match(await program(["preview", "--diff"]), /\/etc\/kubernetes\/manifests\/kube-apiserver\.yaml/);
   await apply();
   const kubeconfig = await pulumi(["stack", "output", "kubeconfig", "--show-secrets"], { cwd: project });

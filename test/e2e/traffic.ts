@@ -1,0 +1,89 @@
+// Steady API writes and Service requests, from a worker.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { eventually } from "../../lab/shell";
+import { apply, busyboxPod } from "../../lab/workload";
+import { get, kubectl, lab } from "./scenario";
+
+const CLIENT = "w-1";
+
+/** Two replicas with a disruption budget, which keep serving while their endpoints are withdrawn. */
+function webService() {
+  const metadata = { name: "web" };
+  const selector = { matchLabels: { app: "web" } };
+  const { spec } = busyboxPod(
+    "web",
+    undefined,
+    "echo web >/tmp/index.html; trap exit TERM; httpd -f -p 8080 -h /tmp & wait",
+  );
+  Object.assign(spec.containers[0], {
+    readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 1, timeoutSeconds: 5 },
+    lifecycle: { preStop: { sleep: { seconds: 5 } } },
+  });
+  const template = { metadata: { labels: selector.matchLabels }, spec: { ...spec, terminationGracePeriodSeconds: 30 } };
+  return [
+    { apiVersion: "apps/v1", kind: "Deployment", metadata, spec: { replicas: 2, selector, template } },
+    { apiVersion: "policy/v1", kind: "PodDisruptionBudget", metadata, spec: { minAvailable: 1, selector } },
+    {
+      apiVersion: "v1",
+      kind: "Service",
+      metadata,
+      spec: { selector: selector.matchLabels, ports: [{ port: 80, targetPort: 8080 }] },
+    },
+  ];
+}
+
+export async function startTraffic() {
+  await apply(lab, webService());
+  await lab.run(["kubectl", "rollout", "status", "deployment/web", "--timeout=120s"]);
+  const { clusterIP } = (await get("service", "web")).spec;
+  const host = lab.host(CLIENT);
+  await eventually("the Service", 60, () => host.run(`curl -fsS --max-time 2 http://${clusterIP}`));
+  const { clusters, users } = parse(readFileSync(lab.kubeconfig, "utf8"));
+  const files = {
+    ca: atob(clusters[0].cluster["certificate-authority-data"]),
+    cert: atob(users[0].user["client-certificate-data"]),
+    key: atob(users[0].user["client-key-data"]),
+    script: readFileSync(join(__dirname, "traffic.sh"), "utf8"),
+  };
+  for (const [name, input] of Object.entries(files))
+    await host.run(`mkdir -p traffic; cat >traffic/${name}`, { input });
+  const start = "systemd-run --quiet bash /root/traffic/script";
+  await host.run(`${start} write 127.0.0.1:6443 && ${start} request ${clusterIP}`);
+}
+
+const seen = { write: 0, request: 0 };
+
+/** Since the last call. Every acknowledged write must still be there. */
+export async function assertNoFailures(kinds = ["write", "request"]) {
+  for (const kind of Object.keys(seen)) {
+    const lines = (await lab.host(CLIENT).run(`cat traffic/${kind}.log`)).trim().split("\n");
+    const recent = lines.slice(seen[kind], (seen[kind] = lines.length));
+    assert.ok(recent.length > 5, `only ${recent.length} of ${kind}`);
+    if (kinds.includes(kind))
+      assert.deepEqual(
+        recent.filter((line) => !line.startsWith("ok ")),
+        [],
+        kind,
+      );
+    if (kind !== "write") continue;
+    const stored = new Set((await kubectl("get", "configmaps", "--output=name")).split("\n"));
+    assert.deepEqual(
+      lines.filter((line) => line.startsWith("ok ") && !stored.has(`configmap/write-${line.slice(3)}`)),
+      [],
+    );
+  }
+}
+
+/** Each pod that is not static, with the ids of its containers. */
+export async function runningPods() {
+  const pods = (await get("pods", "--all-namespaces")).items.filter(
+    ({ metadata }) => metadata.ownerReferences?.[0].kind !== "Node",
+  );
+  return pods.map(({ metadata, status }) => [
+    metadata.name,
+    ...status.containerStatuses.map(({ containerID }) => containerID),
+  ]);
+}

@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import { labSettings } from "../../lab/settings";
+import { hostNames, nodesFor } from "../../lab/stack";
+import { EARLIER, VERSIONS } from "../../lab/toolchain/programs";
+import { merge } from "../../src/spec/merge";
+import * as scenario from "./scenario";
+import { assertNoFailures, startTraffic } from "./traffic";
+
+const { cordonedNodes, get, kubestrap, lab, pulumi, restartedDuring, stack, step } = scenario;
+const NAMES = hostNames(3, 2);
+const [FROM, TO] = ["1.33.4", "1.34.3"];
+const POOLS = { pools: { late: {} }, nodes: { "w-2": { pool: "late" } } };
+
+let old, current;
+const up = (args, options) => scenario.up(NAMES, merge(POOLS, args), options);
+const configure = (args) => stack.configure(merge({ nodes: nodesFor(lab, NAMES) }, POOLS, args));
+const heldBack = () => ({
+  pools: { late: { kubernetesVersion: FROM, kubeletBinary: old.artifacts.binaries.kubelet } },
+});
+const kubelets = async () => (await get("nodes")).items.map(({ status }) => status.nodeInfo.kubeletVersion.slice(1));
+
+const apiServers = () =>
+  Promise.all(
+    NAMES.slice(0, 3).map(async (name) => {
+      const answer = await scenario.kubectl(`--server=https://${lab.host(name).address}:6443`, "get", "--raw=/version");
+      return JSON.parse(answer).gitVersion.slice(1);
+    }),
+  );
+
+scenario.withHosts(NAMES);
+
+step("a cluster comes up on 1.33, and takes steady writes and requests", async () => {
+  await lab.serveAlso(FROM, EARLIER);
+  [old, current] = [await labSettings(FROM, EARLIER), await labSettings(TO)];
+  await up(old);
+  await startTraffic();
+});
+
+step("a skipped minor is refused in preview, and by the hosts", async () => {
+  await configure({ kubernetesVersion: "1.35.0" });
+  await pulumi(["preview"], { fails: /from 1\.33 to 1\.35, which skips a minor\. Upgrade to 1\.34 first/ });
+  await up({ kubernetesVersion: "1.35.0" }, { fails: /runs Kubernetes 1\.33, and cannot skip a minor/ });
+});
+
+step("an upgrade that fails on the second control plane can be taken back", async () => {
+  const broken = { nodes: { "cp-2": { kubelet: scenario.CRASHING_KUBELET } } };
+  await up(merge(current, broken), { fails: /cp-2 is back on its previous files, and healthy/ });
+  assert.deepEqual([await apiServers(), await cordonedNodes()], [[TO, FROM, FROM], []]);
+  await configure(old);
+  assert.match(await pulumi(["preview"]), /warning: kubernetesVersion goes from 1\.34 to 1\.33/);
+  await up(old);
+  assert.deepEqual([await apiServers(), await kubelets()], [Array(3).fill(FROM), Array(5).fill(FROM)]);
+  await assertNoFailures();
+});
+
+step("1.33 goes to 1.34, with etcd and containerd, while a pool lags, and no write or request is lost", async () => {
+  await configure(merge(current, heldBack()));
+  const input = (await stack.attempt(["preview", "--json"])).stdout;
+  const { drained } = JSON.parse((await kubestrap(["plan", "--json"], { input })).stdout);
+  assert.deepEqual(
+    drained,
+    NAMES.slice(0, 4).map((name) => `cluster/${name}`),
+  );
+
+  let output;
+  const restarted = await restartedDuring(NAMES, async () => (output = await up(merge(current, heldBack()))));
+  assert.deepEqual([...new Set(output.match(/(?<=Draining )\S+/g))], NAMES.slice(0, 4));
+  assert.ok(
+    restarted.includes("cp-3 etcd") && restarted.includes("w-2 containerd") && !restarted.includes("w-2 kubelet"),
+  );
+  assert.deepEqual([await apiServers(), await kubelets()], [Array(3).fill(TO), [TO, TO, TO, TO, FROM]]);
+  assert.equal(
+    JSON.parse(await scenario.etcdctl("cp-2", "endpoint status --write-out json"))[0].Status.version,
+    VERSIONS.etcd,
+  );
+  assert.equal((await get("node", "w-2")).metadata.annotations["kubestrap/kubelet-config"], "kubelet-config-late-1.33");
+  assert.match((await get("node", "w-1")).status.nodeInfo.containerRuntimeVersion, /2\.3\.4/);
+  assert.deepEqual(await cordonedNodes(), []);
+  await assertNoFailures();
+});
+
+step("each control plane took a snapshot first, which etcd can read", async () => {
+  const status = await lab
+    .host("cp-3")
+    .run(
+      `/var/lib/kubestrap/bin/etcdutl snapshot status --write-out json /var/lib/kubestrap/snapshots/*-${FROM}/etcd.db`,
+    );
+  assert.ok(JSON.parse(status).totalKey > 200);
+});
+
+step("once every control plane has it, the upgrade cannot be taken back", async () => {
+  const back = () =>
+    up(old, { fails: /Every control plane runs Kubernetes 1\.34, so that upgrade can no longer be taken back/ });
+  assert.deepEqual(await restartedDuring(NAMES, back), []);
+});
+
+step("the pool follows, and what is two changes old is pruned", async () => {
+  const host = lab.host("w-2");
+  const count = async (name) => Number(await host.run(`ls -d /opt/kubestrap/downloads/${name}-* | wc -l`));
+  const images = () => host.run("/var/lib/kubestrap/bin/ctr --namespace k8s.io images list");
+  const [, digest] = /kube-proxy:v1\.33\.4 +\S+ +(\S+)/.exec(await images());
+  assert.equal(await count("containerd"), 2);
+  await up(current);
+  assert.deepEqual(await kubelets(), Array(5).fill(TO));
+  assert.deepEqual([await count("containerd"), await count("kubelet")], [1, 2]);
+  assert.ok(!(await images()).includes(digest));
+  assert.match(await images(), /kube-proxy:v1\.34\.3/);
+  assert.equal(await host.run("ls /var/lib/kubestrap/generations | wc -l"), "1\n");
+  await pulumi(["preview", "--expect-no-changes"]);
+  await assertNoFailures();
+});
