@@ -24,11 +24,13 @@ probe_after() {
 passes_probe() { last_output=$(eval "probe_${probe_of[$1]}" 2>&1); }
 
 # Sets $pid too.
-is_healthy() {
+is_running() {
   local -A starts=()
   inspect "$1"
-  [[ $pid ]] && passes_probe "$1"
+  [[ $pid ]]
 }
+
+is_healthy() { is_running "$1" && passes_probe "$1"; }
 
 holds() {
   local first=$pid

@@ -3,9 +3,15 @@
 
 roll_back() {
   local service pid replaced recovered=yes
+  local -A pid_after=()
   [[ $state/current -ef $generation || -e $state/journal.committed ]] || restore_sysctls
   [[ -e $state/journal ]] || return 0
   say "Rolling back"
+  # The kubelet replaces a pod by itself once its manifest is back, so the process that must end is noted first.
+  for service in $(services_of_kind unit pod); do
+    is_running "$service" || true
+    pid_after[$service]=$pid
+  done
   finish_journal
   load_plan "$state/current"
   reload_units
@@ -13,7 +19,7 @@ roll_back() {
   for service in $(services_of_kind unit pod check); do
     replaced=
     if [[ $disturbed == *" $service "* ]]; then
-      is_healthy "$service" || true
+      pid=${pid_after[$service]-}
       # A pod whose old process never went needs no new one.
       if [[ ${kind_of[$service]} == unit || $pid != "${pid_before[$service]-}" ]]; then restart "$service" "$pid" "${undone[@]}"; fi
     fi
@@ -42,6 +48,10 @@ take_stock() {
 roll_service() {
   local service=$1 replaced=''
   if [[ ${healthy_before[$service]-} ]]; then retire_pod "$service" "${pid_before[$service]}"; fi
+  # etcd takes seven seconds to stop while its API server watches it, and requests would hang for that long.
+  if [[ $service == etcd && $to_restart == *" etcd "* && ${healthy_before[kube-apiserver]-} ]]; then
+    retire_pod kube-apiserver "${pid_before[kube-apiserver]}"
+  fi
   swap_files "$service"
   reload_units
   if [[ $to_restart == *" $service "* ]]; then restart "$service" "${pid_before[$service]-}" "${changes[@]}"; fi

@@ -49,7 +49,8 @@ is_stopped() { ! systemctl is-active --quiet "$1"; }
 # It removes the pod's slice last of all.
 retire_pod() {
   local manifest=${setting[manifests]-}/$1.yaml
-  [[ ${change_of[$manifest]-} == replace && $(<"$root/proc/$2/cgroup") =~ kubepods[a-z-]*-pod[0-9a-f_]+\.slice ]] || return 0
+  [[ ${change_of[$manifest]-} == replace && -e $root$manifest ]] || return 0
+  [[ $(cat "$root/proc/$2/cgroup" 2>/dev/null) =~ kubepods[a-z-]*-pod[0-9a-f_]+\.slice ]] || return 0
   rm "$root$manifest"
   until_deadline "$1 to stop" is_stopped "${BASH_REMATCH[0]}" || true
 }
