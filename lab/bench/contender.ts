@@ -5,12 +5,20 @@ export interface Hosts {
   workers: Host[];
 }
 
-/** An installer. Only `create` is timed. */
+/** An installer. `prepare` and `remove` are never timed. */
 export interface Contender {
-  prepare(): Promise<void>;
+  /** For a cluster of this version. */
+  prepare(version: string): Promise<void>;
   create(): Promise<void>;
+  /** Each `plan` edits the installer's settings, and gives the step that applies them. */
+  planKubeletChange(maxPods: number): Promise<Step>;
+  planApiServerChange(auditDays: number): Promise<Step>;
+  /** To the lab's own version. */
+  planUpgrade(): Promise<Step>;
   /** Leaves the hosts bare, but for binaries and images. */
   remove(): Promise<void>;
   /** A kubectl command line that works on a control plane. */
   kubectl: string;
 }
+
+export type Step = () => Promise<unknown>;

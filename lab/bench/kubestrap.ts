@@ -1,20 +1,33 @@
 import { join } from "node:path";
+import type { ClusterArgs } from "../../src";
 import type { Lab } from "../lab";
+import { labSettings } from "../settings";
 import { nodesFor, Stack } from "../stack";
-import type { Contender, Hosts } from "./contender";
+import type { Contender, Hosts, Step } from "./contender";
 
 export function eventLog(lab: Lab): string {
   return join(lab.directory, "events.jsonl");
 }
 
-/** Each run starts from an empty stack, so making keys and certificates is part of the time. */
+/** Each cluster starts from an empty stack, so making keys and certificates is part of its time. */
 export function kubestrap(lab: Lab, { controlPlanes, workers }: Hosts): Contender {
   const stack = new Stack(lab);
   const names = [...controlPlanes, ...workers].map(({ name }) => name);
   const logged = { env: { PULUMI_DEBUG_COMMANDS: "true" } };
+  const up = async (): Promise<void> =>
+    void (await stack.run(["up", "--yes", "--skip-preview", "--event-log", eventLog(lab)], logged));
+  let args: Partial<ClusterArgs> = {};
+  const edit = async (change: Partial<ClusterArgs>): Promise<Step> => {
+    args = { ...args, ...change };
+    await stack.configure({ ...args, nodes: nodesFor(lab, names) });
+    return up;
+  };
   return {
-    prepare: () => stack.configure({ nodes: nodesFor(lab, names) }),
-    create: async () => void (await stack.run(["up", "--yes", "--skip-preview", "--event-log", eventLog(lab)], logged)),
+    prepare: async (version) => void (await edit(await labSettings(version))),
+    create: up,
+    planKubeletChange: (maxPods) => edit({ kubelet: { config: { maxPods } } }),
+    planApiServerChange: (days) => edit({ apiServer: { flags: { "audit-log-maxage": days } } }),
+    planUpgrade: async () => edit(await labSettings(lab.kubernetesVersion)),
     remove: async () => void (await stack.run(["destroy", "--yes", "--skip-preview"])),
     kubectl: "/var/lib/kubestrap/bin/kubectl --kubeconfig /etc/kubernetes/admin.conf",
   };

@@ -1,81 +1,63 @@
-// `npm run bench -- [--runs N] [--timeline] [render | CONTROL_PLANES+WORKERS]...`
+// `npm run bench -- [--runs N] [--timeline] [render | change | upgrade | CONTROL_PLANES+WORKERS]...`
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { Lab } from "../lab";
 import { main, run } from "../shell";
 import { hostNames } from "../stack";
-import type { Contender, Hosts } from "./contender";
+import { change, create, type Marks, type Turn, upgrade, UPGRADE_FROM } from "./cases";
 import { kubeadm } from "./kubeadm";
 import { eventLog, kubestrap } from "./kubestrap";
 import { timeline } from "./timeline";
 
-/** In seconds from an installer's start. */
-interface Timing {
-  /** It has returned, every node is Ready, and every API server is ready. */
-  done: number;
-  /** The last Node became Ready, by its own record, which has whole seconds. */
-  nodesReady: number;
-}
+type Case = (turn: Turn) => Promise<Marks>;
 
-async function waitUntilServing({ controlPlanes, workers }: Hosts, kubectl: string): Promise<void> {
-  const nodes = [...controlPlanes, ...workers].map(({ name }) => `node/${name}`).join(" ");
-  const readyz = "timeout 120 sh -c 'until curl -skfo /dev/null https://127.0.0.1:6443/readyz; do sleep 0.1; done'";
-  await Promise.all([
-    controlPlanes[0]!.run(`${kubectl} wait --for=condition=Ready --timeout=120s ${nodes}`),
-    ...controlPlanes.map((host) => host.run(readyz)),
-  ]);
-}
-
-async function lastReadyAt({ controlPlanes }: Hosts, kubectl: string): Promise<number> {
-  const path = '{.items[*].status.conditions[?(@.type=="Ready")].lastTransitionTime}';
-  const times = await controlPlanes[0]!.run(`${kubectl} get nodes --output 'jsonpath=${path}'`);
-  // Rounded up, as the record is rounded down.
-  return Math.max(...times.split(" ").map(Date.parse)) + 1000;
-}
-
-async function timeCreation(lab: Lab, hosts: Hosts, contender: Contender): Promise<Timing> {
-  await contender.prepare();
-  await run(["sync"]);
-  const started = Date.now();
-  await contender.create();
-  await waitUntilServing(hosts, contender.kubectl);
-  const done = (Date.now() - started) / 1000;
-  const nodesReady = ((await lastReadyAt(hosts, contender.kubectl)) - started) / 1000;
-  await contender.remove();
-  // A restart clears whatever the last installer left in memory.
-  await Promise.all(lab.hosts.map((host) => host.run("sync").then(() => host.kill())));
-  await lab.up(lab.hosts.map(({ name }) => name));
-  return { done, nodesReady };
-}
+const NAMED: Record<string, Case> = { change, upgrade };
+const USAGE = "Usage: npm run bench -- [--runs N] [--timeline] [render | change | upgrade | CONTROL_PLANES+WORKERS]...";
 
 function median(values: number[]): number {
   const sorted = values.toSorted((first, second) => first - second);
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
-function versus(ours: Timing[], theirs: Timing[], mark: keyof Timing): string {
-  const [own, peer] = [ours, theirs].map((timings) => median(timings.map((timing) => timing[mark])));
-  return `${own!.toFixed(1)} s, kubeadm ${peer!.toFixed(1)} s, ratio ${(own! / peer!).toFixed(2)}`;
+function versus(size: string, ours: Marks[], theirs: Marks[]): string[] {
+  return Object.keys(ours[0]!).map((mark) => {
+    const [own = 0, peer] = [ours, theirs].map((runs) => median(runs.map((marks) => marks[mark]!)));
+    const beside = peer ? `, kubeadm ${peer.toFixed(1)} s, ratio ${(own / peer).toFixed(2)}` : "";
+    return `${mark} ${size}: ${own.toFixed(1)} s${beside}`;
+  });
 }
 
-async function compare(lab: Lab, size: string, runs: number, showTimeline: boolean): Promise<string> {
+async function compare(lab: Lab, name: string, runs: number, showTimeline: boolean): Promise<string> {
+  const [size, measure] = NAMED[name] ? ["3+2", NAMED[name]] : [name, create];
   const [controlPlanes = 0, workers = 0] = size.split("+").map(Number);
+  const names = hostNames(controlPlanes, workers);
   await lab.down();
-  await lab.up(hostNames(controlPlanes, workers));
+  await lab.up(names);
+  if (measure === upgrade) await lab.serveAlso(UPGRADE_FROM);
   const hosts = { controlPlanes: lab.hosts.slice(0, controlPlanes), workers: lab.hosts.slice(controlPlanes) };
-  const time = (contender: typeof kubeadm): Promise<Timing> => timeCreation(lab, hosts, contender(lab, hosts));
-  const cold = await time(kubestrap);
-  console.error(`  ${size} from cold hosts, which leaves binaries and images in place: ${cold.done.toFixed(1)} s`);
-  const ours: Timing[] = [];
-  const theirs: Timing[] = [];
+  const take = async (timing: Case, installer: typeof kubeadm): Promise<Marks> => {
+    const contender = installer(lab, hosts);
+    const isOurs = installer === kubestrap;
+    const afterStep = async (): Promise<void> => {
+      if (isOurs && showTimeline) console.error((await timeline(eventLog(lab))).join("\n"));
+    };
+    const marks = await timing({ lab, hosts, contender, isOurs, afterStep });
+    await contender.remove();
+    // A restart clears whatever the last installer left in memory.
+    await Promise.all(lab.hosts.map((host) => host.run("sync").then(() => host.kill())));
+    await lab.up(names);
+    return marks;
+  };
+  const cold = await take(create, kubestrap);
+  console.error(`  ${size} from cold hosts, which leaves binaries and images in place: ${cold.create!.toFixed(1)} s`);
+  const ours: Marks[] = [];
+  const theirs: Marks[] = [];
   for (let turn = 1; turn <= runs; turn++) {
-    ours.push(await time(kubestrap));
-    if (showTimeline) console.error((await timeline(eventLog(lab))).join("\n"));
-    theirs.push(await time(kubeadm));
-    console.error(`  ${size} run ${turn}: ${versus(ours.slice(-1), theirs.slice(-1), "done")}`);
+    ours.push(await take(measure, kubestrap));
+    theirs.push(await take(measure, kubeadm));
+    for (const line of versus(size, ours.slice(-1), theirs.slice(-1))) console.error(`  run ${turn}: ${line}`);
   }
-  console.error(`  ${size} until the last node is Ready: ${versus(ours, theirs, "nodesReady")}`);
-  return `create ${size}: ${versus(ours, theirs, "done")}`;
+  return versus(size, ours, theirs).join("\n");
 }
 
 /** The run whose time is the median. */
@@ -89,13 +71,16 @@ async function render(runs: number): Promise<string> {
 main(async () => {
   const options = { runs: { type: "string", default: "3" }, timeline: { type: "boolean", default: false } } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
-  if (!/^[1-9]\d*$/.test(values.runs) || positionals.some((name) => !/^(render|[1-9]\d*\+\d+)$/.test(name))) {
-    throw new Error("Usage: npm run bench -- [--runs N] [--timeline] [render | CONTROL_PLANES+WORKERS]...");
+  if (
+    !/^[1-9]\d*$/.test(values.runs) ||
+    positionals.some((name) => !/^(render|change|upgrade|[1-9]\d*\+\d+)$/.test(name))
+  ) {
+    throw new Error(USAGE);
   }
   const runs = Number(values.runs);
   const lab = new Lab("lab-bench");
   try {
-    for (const name of positionals.length > 0 ? positionals : ["render", "1+2", "3+2"]) {
+    for (const name of positionals.length > 0 ? positionals : ["render", "1+2", "3+2", "change", "upgrade"]) {
       console.log(await (name === "render" ? render(runs) : compare(lab, name, runs, values.timeline)));
     }
   } finally {

@@ -1,0 +1,82 @@
+// What is timed. Each case gives seconds for each of its marks, for one installer, and leaves the hosts bare.
+import type { Lab } from "../lab";
+import { run } from "../shell";
+import { Stack } from "../stack";
+import type { Contender, Hosts, Step } from "./contender";
+
+export type Marks = Record<string, number>;
+
+export interface Turn {
+  lab: Lab;
+  hosts: Hosts;
+  contender: Contender;
+  /** Whether this is kubestrap's turn. */
+  isOurs: boolean;
+  /** Called after each timed step. */
+  afterStep(): Promise<void>;
+}
+
+export const UPGRADE_FROM = "1.33.4";
+
+async function waitUntilServing({ controlPlanes, workers }: Hosts, kubectl: string): Promise<void> {
+  const nodes = [...controlPlanes, ...workers].map(({ name }) => `node/${name}`).join(" ");
+  const readyz = "timeout 120 sh -c 'until curl -skfo /dev/null https://127.0.0.1:6443/readyz; do sleep 0.1; done'";
+  await Promise.all([
+    controlPlanes[0]!.run(`${kubectl} wait --for=condition=Ready --timeout=120s ${nodes}`),
+    ...controlPlanes.map((host) => host.run(readyz)),
+  ]);
+}
+
+async function lastReadyAt({ controlPlanes }: Hosts, kubectl: string): Promise<number> {
+  const path = '{.items[*].status.conditions[?(@.type=="Ready")].lastTransitionTime}';
+  const times = await controlPlanes[0]!.run(`${kubectl} get nodes --output 'jsonpath=${path}'`);
+  // Rounded up, as the record is rounded down.
+  return Math.max(...times.split(" ").map(Date.parse)) + 1000;
+}
+
+async function secondsOf(step: Step): Promise<number> {
+  await run(["sync"]);
+  const started = Date.now();
+  await step();
+  return (Date.now() - started) / 1000;
+}
+
+/** Until the installer has returned, every node is Ready, and every API server is ready. */
+async function timed({ hosts, contender, afterStep }: Turn, step: Step): Promise<number> {
+  const seconds = await secondsOf(() => step().then(() => waitUntilServing(hosts, contender.kubectl)));
+  await afterStep();
+  return seconds;
+}
+
+async function withCluster({ hosts, contender }: Turn, version: string): Promise<void> {
+  await contender.prepare(version);
+  await contender.create();
+  await waitUntilServing(hosts, contender.kubectl);
+  await hosts.controlPlanes[0]!.run(
+    `${contender.kubectl} -n kube-system rollout status deployment/coredns --timeout=120s`,
+  );
+}
+
+export async function create(turn: Turn): Promise<Marks> {
+  const { lab, hosts, contender } = turn;
+  await contender.prepare(lab.kubernetesVersion);
+  let started = 0;
+  const seconds = await timed(turn, () => ((started = Date.now()), contender.create()));
+  return { create: seconds, "last node Ready": ((await lastReadyAt(hosts, contender.kubectl)) - started) / 1000 };
+}
+
+export async function change(turn: Turn): Promise<Marks> {
+  const { lab, contender, isOurs } = turn;
+  await withCluster(turn, lab.kubernetesVersion);
+  const preview = (): Promise<string> => new Stack(lab).run(["preview", "--expect-no-changes"]);
+  return {
+    ...(isOurs && { "unchanged preview": await secondsOf(preview) }),
+    "kubelet change": await timed(turn, await contender.planKubeletChange(120)),
+    "API-server change": await timed(turn, await contender.planApiServerChange(7)),
+  };
+}
+
+export async function upgrade(turn: Turn): Promise<Marks> {
+  await withCluster(turn, UPGRADE_FROM);
+  return { upgrade: await timed(turn, await turn.contender.planUpgrade()) };
+}
