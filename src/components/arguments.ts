@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isMap, PENDING, type Problem } from "../spec/parser";
+import { isMap, PENDING, type Problem, withoutPending } from "../spec/parser";
 import type { Validated } from "../spec/validate";
 
 const MAX_LISTED_PROBLEMS = 100;
@@ -88,8 +88,8 @@ export class Arguments<T> {
     const withoutSecrets = (): unknown =>
       replaceLate(args, (late) => (peeked.get(late)!.isSecret ? PENDING : valueOf(late)));
     this.showable = this.settled.then(({ value }) => ({
-      known: value,
-      open: () => (open ??= validate(withoutSecrets()).value),
+      known: withoutPending(value),
+      open: () => (open ??= withoutPending(validate(withoutSecrets()).value)),
       unknownPaths: places.filter(([late]) => !peeked.get(late)!.known).map(([, path]) => path),
     }));
     // Whoever waits for `settled` reports its failure.

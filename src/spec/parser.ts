@@ -81,6 +81,14 @@ export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Documents keep `PENDING` where it was given, and renderers cannot take it. */
+export function withoutPending<T>(value: T): T {
+  if (Array.isArray(value)) return value.filter((entry) => entry !== PENDING).map(withoutPending) as T;
+  if (!isMap(value)) return value;
+  const entries = Object.entries(value).filter(([, entry]) => entry !== PENDING);
+  return Object.fromEntries(entries.map(([key, entry]) => [key, withoutPending(entry)])) as T;
+}
+
 export function suggestion(typed: string, choices: readonly string[]): string {
   if (choices.length === 0) return "there are none to choose from";
   const folded = choices.map((choice) => choice.toLowerCase());

@@ -52,8 +52,9 @@ step("a flag that crashes the API server touches one host, and is rolled back", 
 });
 
 step("a flag that crashes the kubelet after a drain touches one host, and leaves no cordon", async () => {
-  const change = { kubelet: { flags: { "cpu-manager-policy": "loud" } } };
-  const fails = /Draining cp-1[^]*kubelet keeps crashing[^]*loud[^]*cp-1 is back on its previous files, and healthy/;
+  const change = { kubelet: { flags: { "cpu-manager-policy": "static" } } };
+  const fails =
+    /Draining cp-1[^]*kubelet keeps crashing[^]*reserved[^]*cp-1 is back on its previous files, and healthy/;
   const restarted = await restartedDuring(NAMES, () => edit(change, { fails }));
   assert.deepEqual(
     restarted.filter((name) => !name.endsWith("coredns")),

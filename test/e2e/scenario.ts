@@ -43,7 +43,7 @@ export async function pulumi(args, { fails, ...options } = {}) {
   const { code, output } = await stack.attempt([...args, "--non-interactive", "--color=never"], options);
   transcript.push(output);
   assert.equal(code !== 0, Boolean(fails), output.slice(-8000));
-  if (fails) assert.match(output, fails);
+  if (fails) assert.ok(fails.test(output), `${fails} is not in: ${output.slice(-8000)}`);
   return output;
 }
 

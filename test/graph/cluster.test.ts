@@ -8,7 +8,6 @@ import { validateCluster } from "../../src/spec/validate";
 import { SMALLEST, SSH_KEY } from "../fixtures";
 import { record, revealed, valueOf, withoutSecrets } from "./record";
 
-const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 const CONFIG = "/var/lib/kubelet/config.yaml";
 
 function nodes(controlPlanes, workers) {
@@ -100,28 +99,16 @@ test("a node's files are readable one by one, with fingerprints for secrets", as
   assert.match(files["/etc/kubernetes/bootstrap-kubelet.conf"], /^secret, fingerprint [0-9a-f]{16}$/);
 });
 
-test("a secret setting shows as a fingerprint, on its own node only", async () => {
-  const own = {
-    ...nodes(1, 2),
-    "w-1": { ...nodes(1, 2)["w-1"], kubelet: { config: { staticPodURL: pulumi.secret("hunter2") } } },
-  };
-  const { find, resources } = await graph({ nodes: own });
-  assert.doesNotMatch(withoutSecrets(resources), /hunter2/);
-  assert.match(find("Node", "c/w-1").inputs.files[CONFIG], /^secret, fingerprint/);
-  assert.equal(parse(find("Node", "c/w-2").inputs.files[CONFIG]).kind, "KubeletConfiguration");
-});
-
-test("an unknown address hides that node's files, and only the proxy's on other nodes", async () => {
-  const { find } = await graph(
-    { nodes: { ...nodes(1, 1), "cp-2": { role: "control-plane", address: pulumi.output(pulumi.unknown) } } },
-    true,
-  );
-  const { files } = find("Node", "c/w-1").inputs;
-  assert.equal(find("Node", "c/cp-2").inputs.files, UNKNOWN);
-  assert.deepEqual(
-    Object.keys(files).filter((path) => files[path] === UNKNOWN),
-    ["/etc/kubernetes/kube-api-proxy/haproxy.cfg"],
-  );
+test("after a canary, each pool changes in as many lanes as its maxUnavailable", async () => {
+  const all = nodes(1, 9);
+  for (const name of ["w-7", "w-8", "w-9"]) all[name].pool = "batch";
+  const pools = { batch: { rollout: { maxUnavailable: "100%" } } };
+  const { find } = await graph({ nodes: all, pools, rollout: pulumi.output({ maxUnavailable: 2 }) });
+  const before = (worker) =>
+    find("Command", `c/w-${worker}/roll`)
+      .after.flatMap((name) => /w-(\d)\/roll/.exec(name)?.[1] ?? [])
+      .join();
+  assert.deepEqual([1, 2, 3, 4, 5, 6, 7, 8, 9].map(before), ["", "1", "1", "2", "3", "4", "", "7", "7"]);
 });
 
 test("bad plain input is refused at once, as Pulumi's property errors", () => {

@@ -6,7 +6,8 @@ import { identityOfObject } from "../schema/manifests";
 const ADDON_OBJECTS: Record<keyof Addons, RegExp> = {
   kubeProxy: /^(ServiceAccount|ConfigMap|DaemonSet\.apps) kube-system kube-proxy$/,
   flannel: /^(ServiceAccount|ConfigMap|DaemonSet\.apps) kube-system kube-flannel$/,
-  coreDns: /^(ServiceAccount|ConfigMap|Deployment\.apps) kube-system coredns$|^Service kube-system kube-dns$/,
+  coreDns:
+    /^(ServiceAccount|ConfigMap|Deployment\.apps|PodDisruptionBudget\.policy) kube-system coredns$|^Service kube-system kube-dns$/,
 };
 
 const OWN_OBJECTS = /^\S+ \S+ kubestrap:|^ConfigMap kube-system kubelet-config-/;
