@@ -11,6 +11,14 @@ import { minorOf } from "../src/spec/versions";
 const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-reporter=spec"];
 const MAIN = join(__dirname, "e2e/main.test.ts");
 
+/** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
+const LARGE = ["main", "interruptions", "membership", "rollout", "upgrade"];
+
+interface Scenario {
+  file: string;
+  version: string;
+}
+
 function testsIn(folder: string): string[] {
   const names = readdirSync(join(__dirname, folder)).filter((name) => name.endsWith(".test.ts"));
   return names.map((name) => join(__dirname, folder, name));
@@ -41,9 +49,10 @@ main(async () => {
     ...versions.map((version) => ({ file: MAIN, version })),
     ...others.map((file) => ({ file, version: VERSIONS.kubernetes })),
   ];
+  const isLarge = ({ file }: Scenario): boolean => LARGE.includes(basename(file, ".test.ts"));
   const failed: string[] = [];
-  const work = async (): Promise<void> => {
-    for (let next = queue.shift(); next; next = queue.shift()) {
+  const work = async (scenarios: Scenario[]): Promise<void> => {
+    for (const next of scenarios) {
       const title = `${basename(next.file, ".test.ts")}-${minorOf(next.version).replace(".", "-")}`;
       console.log(`Running the scenario ${title}`);
       const env = { KUBESTRAP_TEST_LAB: `lab-${title}`, KUBESTRAP_LAB_KUBERNETES: next.version };
@@ -52,8 +61,7 @@ main(async () => {
       if (code !== 0) failed.push(title);
     }
   };
-  // A scenario spends much of its time waiting.
-  await Promise.all([work(), work()]);
+  await Promise.all([work(queue.filter(isLarge)), work(queue.filter((scenario) => !isLarge(scenario)))]);
   if (failed.length > 0) throw new Error(`Failed: ${failed.join(", ")}`);
   return 0;
 });

@@ -80,5 +80,9 @@ roll_services() {
   local service
   begin_journal
   for service in "${services[@]}"; do roll_service "$service"; done
+  # The kubelet comes last, and may have disturbed the pods before it.
+  if [[ $to_restart == *" kubelet "* ]]; then
+    for service in $(services_of_kind pod); do [[ -z ${healthy_before[$service]-} ]] || wait_healthy "$service"; done
+  fi
   commit_journal
 }

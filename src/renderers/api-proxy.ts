@@ -25,6 +25,8 @@ function haproxyConfig(caPath: string, servers: string[]): string {
       "option httpchk GET /readyz",
       // Closing a dead server's connections moves its clients at once, and not at their own timeouts.
       "default-server check inter 2s fastinter 500ms downinter 1s fall 3 rise 1 on-marked-down shutdown-sessions",
+      // A server that restarts between two checks answers 403 until it has read the roles.
+      "default-server observe layer4 error-limit 1 on-error sudden-death",
       `default-server check-ssl verify required verifyhost kubernetes ca-file ${caPath}`,
       ...servers.map((server) => `server ${server}:${API_PORT}`),
     ],

@@ -7,7 +7,8 @@ import type { HostSpec } from "../spec/schema/host";
 import { completed } from "./document";
 import { file, type Link, type Service } from "./file";
 import { NAMESPACE } from "./objects/object";
-import { sortedEntries, toYaml } from "./serialize";
+import { sortedEntries } from "./serialize";
+import { manifestOf } from "./static-pod";
 
 export function toolDownloads(tools: HostSpec["binaries"] = {}): Download[] {
   return sortedEntries(tools).map((entry) => resolveTool(...entry));
@@ -26,7 +27,10 @@ export function hostExtras({ minor }: ClusterSpec, node: NodeSpec): Service {
     file(path, content!, options),
   );
   const pods = sortedEntries(node.host.staticPods ?? {}).map(([name, pod]) =>
-    file(`${MANIFESTS}/${name}.yaml`, toYaml(completed(POD, minor, { metadata: { name, namespace: NAMESPACE } }, pod))),
+    file(
+      `${MANIFESTS}/${name}.yaml`,
+      manifestOf(completed(POD, minor, { metadata: { name, namespace: NAMESPACE } }, pod)),
+    ),
   );
   // A container keeps the file that was mounted into it.
   const links = toolLinks(BIN, node.kubelet.image ? ["kubelet"] : [], node.host.binaries);

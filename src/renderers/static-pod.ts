@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { relative } from "node:path/posix";
 import type { types } from "@pulumi/kubernetes";
+import { merge } from "../spec/merge";
 import type { ComponentSpec } from "../spec/schema/control-plane";
 import { credential, directory, type Directory, file, type File, keyPair, type Service } from "./file";
 import { clientPair, localKubeconfig } from "./kubeconfig";
@@ -30,6 +32,12 @@ export interface PodDetails {
 /** The kubelet would take `$(NAME)` for a variable, and makes `$` of `$$`. */
 export function unexpanded(text: string): string {
   return text.replaceAll("$", "$$$$");
+}
+
+/** The kubelet's own uid for a static pod differs between its minors, so its upgrade would restart the pod unwatched. */
+export function manifestOf(pod: object): string {
+  const uid = createHash("sha256").update(toJson(pod)).digest("hex").slice(0, 32);
+  return toYaml(merge<object>(pod, { metadata: { uid } }));
 }
 
 /** Collects a static pod's files, which sit in its own directory and are readable by its own uid alone. */
@@ -75,7 +83,7 @@ export class StaticPod {
   service(details: PodDetails): Service {
     const { name, owner } = this;
     const writable = (details.writable ?? []).map((path): Directory => directory(path, 0o700, owner));
-    const manifest = toYaml(patchPod(this.manifest(details), this.settings.podPatch, this.minor));
+    const manifest = manifestOf(patchPod(this.manifest(details), this.settings.podPatch, this.minor));
     return {
       name,
       kind: "pod",

@@ -100,7 +100,11 @@ step("the pool follows, and what is two changes old is pruned", async () => {
   const images = () => host.run("/var/lib/kubestrap/bin/ctr --namespace k8s.io images list");
   const [, digest] = /kube-proxy:v1\.33\.4 +\S+ +(\S+)/.exec(await images());
   assert.equal(await count("containerd"), 2);
-  await up(current);
+  const restarted = await restartedDuring(NAMES, () => up(current));
+  assert.deepEqual(
+    restarted.filter((name) => !name.endsWith("coredns")),
+    ["w-2 containerd", "w-2 kubelet"],
+  );
   assert.deepEqual(await kubelets(), Array(5).fill(TO));
   assert.deepEqual([await count("containerd"), await count("kubelet")], [1, 2]);
   assert.ok(!(await images()).includes(digest));

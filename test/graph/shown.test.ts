@@ -44,7 +44,8 @@ test("a secret hides its own lines, and nothing else", async () => {
   });
   const [first, second] = [await shown(args("hunter2")), await shown(args("hunter3"))];
   const manifest = first["c/cp-1 files /etc/kubernetes/manifests/kube-apiserver.yaml"];
-  assert.equal(manifest.match(MASK).length, 1);
+  // The flag, and the pod's uid.
+  assert.equal(manifest.match(MASK).length, 2);
   assert.match(manifest, /--v=2/);
   assert.match(first["c/w-1 files /var/lib/kubelet/config.yaml"], /^maxPods: 50$/m);
   assert.match(first["c objects deployment/coredns"], /replicas: 2/);
