@@ -65,6 +65,18 @@ remove_departed() {
   done
 }
 
+# The first of its pods that is not ready, which is seldom the one that kubectl would choose.
+describe_addon() {
+  local pod
+  pod=$(kubectl --namespace kube-system get pods --no-headers --output wide | grep -m 1 -E "^${1#*/}-\S+ +0/") || pod=''
+  if [[ $pod ]]; then
+    echo "$pod"
+    kubectl --namespace kube-system events --for "pod/${pod%% *}" --types Warning --no-headers | tail -n 3
+  fi
+  pod=${pod%% *}
+  kubectl --namespace kube-system logs "${pod:-$1}" --tail 10
+}
+
 # wait_for_addon ADDON KUBECTL_ARGUMENT...
 wait_for_addon() {
   if [[ " ${node_ready[*]} " == *' False '* || " ${node_ready[*]} " == *' Unknown '* ]]; then
@@ -74,7 +86,7 @@ wait_for_addon() {
   say "Waiting up to $timeout s for $1"
   kubectl --namespace kube-system "${@:2}" "$1" --timeout "${timeout}s" >/dev/null 2>&1 ||
     fail "$1 is not running after $timeout s. See: kubectl --namespace kube-system describe $1" \
-      "$(kubectl --namespace kube-system logs "$1" --tail 10 2>&1 | redact)"
+      "$(describe_addon "$1" 2>&1 | redact)"
 }
 
 # Any earlier, both replicas would land on one node, and hang on a connection that kube-proxy cannot yet serve.
