@@ -9,6 +9,7 @@ import {
   subjectNames,
 } from "../renderers/certificates";
 import type { CaName, Keyring } from "../spec/keyring";
+import { untraced } from "./untraced";
 
 export interface Pair {
   certificate: pulumi.Output<string>;
@@ -24,7 +25,7 @@ export interface Authority {
 
 // The provider's default curve is one that Go's TLS does not use.
 export function ellipticKey(name: string, parent: pulumi.Resource): tls.PrivateKey {
-  return new tls.PrivateKey(name, { algorithm: "ECDSA", ecdsaCurve: "P256" }, { parent });
+  return untraced(() => new tls.PrivateKey(name, { algorithm: "ECDSA", ecdsaCurve: "P256" }, { parent }));
 }
 
 /** A CA never renews by itself: a new one would drag every leaf with it, and be trusted by no host. */
@@ -39,7 +40,7 @@ export function authority(prefix: string, ca: CaName, keyring: Keyring, parent: 
       allowedUses: ["cert_signing", "digital_signature"],
       validityPeriodHours: CA_VALIDITY_DAYS * 24,
     };
-    const { certPem, validityEndTime } = new tls.SelfSignedCert(name, args, { parent });
+    const { certPem, validityEndTime } = untraced(() => new tls.SelfSignedCert(name, args, { parent }));
     return { key, certificate: certPem, expiresAt: validityEndTime };
   });
   return {
@@ -58,10 +59,13 @@ export function issue(
   const key = ellipticKey(name, parent).privateKeyPem;
   const names = hosts?.apply(subjectNames);
   const subject = { commonName: leaf.commonName, organization: leaf.organization };
-  const request = new tls.CertRequest(
-    name,
-    { privateKeyPem: key, subject, dnsNames: names?.dnsNames, ipAddresses: names?.ipAddresses },
-    { parent },
+  const request = untraced(
+    () =>
+      new tls.CertRequest(
+        name,
+        { privateKeyPem: key, subject, dnsNames: names?.dnsNames, ipAddresses: names?.ipAddresses },
+        { parent },
+      ),
   );
   const args = {
     certRequestPem: request.certRequestPem,
@@ -71,6 +75,6 @@ export function issue(
     validityPeriodHours: LEAF_VALIDITY_DAYS * 24,
     earlyRenewalHours: RENEW_BEFORE_DAYS * 24,
   };
-  const { certPem, validityEndTime } = new tls.LocallySignedCert(name, args, { parent });
+  const { certPem, validityEndTime } = untraced(() => new tls.LocallySignedCert(name, args, { parent }));
   return { key, certificate: certPem, expiresAt: validityEndTime };
 }

@@ -9,6 +9,7 @@ import { validatePki } from "../spec/validate";
 import { Arguments } from "./arguments";
 import { type Authority, authority, ellipticKey, issue, type Pair } from "./certificate";
 import * as derived from "./derived-secrets";
+import { untraced } from "./untraced";
 
 type Credentials = Record<string, pulumi.Output<string>>;
 
@@ -19,8 +20,10 @@ function named(name: string, { certificate, key }: Pair): Credentials {
 function serviceAccountKeys(prefix: string, parent: pulumi.Resource): Credentials {
   const { active, keys } = KEYRINGS["service-account"];
   // RSA, as some clouds' identity federation takes nothing else.
-  const pairs = keys.map(
-    (key) => new tls.PrivateKey(`${prefix}/service-account/${key}`, { algorithm: "RSA", rsaBits: 2048 }, { parent }),
+  const pairs = keys.map((key) =>
+    untraced(
+      () => new tls.PrivateKey(`${prefix}/service-account/${key}`, { algorithm: "RSA", rsaBits: 2048 }, { parent }),
+    ),
   );
   return {
     "service-account.key": pairs[keys.indexOf(active)]!.privateKeyPem,

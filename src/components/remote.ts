@@ -6,6 +6,7 @@ import type { SshSpec } from "../spec/schema/ssh";
 import { forecastHooks } from "./forecast";
 import { commandLine, payload } from "./payload";
 import { encodeReceipt, type ExpectedReceipt } from "./receipt";
+import { untraced } from "./untraced";
 
 export type Command = command.remote.Command;
 
@@ -46,16 +47,20 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
     logging: "stderr" as const,
   };
   const ignoreChanges = call.once ? ["stdin"] : [];
-  return new command.remote.Command(name, args, {
-    parent,
-    dependsOn: after,
-    ignoreChanges,
-    hideDiffs: ["stdin", "stdout", "stderr"],
-    hooks: call.receipt && forecastHooks(name, call.receipt, parent, call.drain),
-  });
+  const hooks = call.receipt && forecastHooks(name, call.receipt, parent, call.drain);
+  return untraced(
+    () =>
+      new command.remote.Command(name, args, {
+        parent,
+        dependsOn: after,
+        ignoreChanges,
+        hideDiffs: ["stdin", "stdout", "stderr"],
+        hooks,
+      }),
+  );
 }
 
 /** Runs nothing. Depending on it, and not on each of `after`, keeps the number of edges linear. */
 export function barrier(name: string, parent: pulumi.Resource, after: pulumi.Resource[]): pulumi.CustomResource {
-  return new command.local.Command(name, {}, { parent, dependsOn: after });
+  return untraced(() => new command.local.Command(name, {}, { parent, dependsOn: after }));
 }
