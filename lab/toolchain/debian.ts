@@ -37,15 +37,19 @@ export function hostImage(): Promise<string> {
   });
 }
 
+// Without these names nft lists numbers, and a kube-proxy that restarts takes its own Services for stale and deletes them.
+const PROTOCOLS = "tcp 6 TCP\nudp 17 UDP\nsctp 132 SCTP\n";
+
 /** A small root filesystem with a C library, HAProxy, nft, iptables and busybox: the base of every container image. */
 export function containerBase(): Promise<string> {
   const packages = ["libc6", "haproxy", "nftables", "iptables", "busybox"];
-  return cached("container-base", [SUITE, packages], async (root) => {
+  return cached("container-base", [SUITE, packages, PROTOCOLS], async (root) => {
     await run(["mmdebstrap", "--quiet", "--variant=extract", `--include=${packages.join(",")}`, SUITE, root]);
     const libraries = (await readdir(join(root, "usr/lib"))).filter((name) => name.endsWith("-linux-gnu"));
     const unused = ["dev", "etc", "var", "usr/share", ...libraries.map((name) => `usr/lib/${name}/gconv`)];
     for (const path of unused) await rm(join(root, path), { recursive: true, force: true });
-    await mkdir(join(root, "applets"));
+    for (const directory of ["applets", "etc"]) await mkdir(join(root, directory));
+    await writeFile(join(root, "etc/protocols"), PROTOCOLS);
     await run(["chroot", root, "/bin/busybox", "--install", "-s", "/applets"]);
     await rm(join(root, "bin/sh"), { force: true });
     await symlink("busybox", join(root, "bin/sh"));
