@@ -38,12 +38,12 @@ evict() {
     kubectl create --request-timeout 20s --raw "/api/v1/namespaces/$2/pods/$3/eviction" --filename - >/dev/null
 }
 
-# NODE FIRST_LISTING: fails while pods remain, and names them. One that tolerates the cordon may come back, and then stays.
+# NODE PODS: fails while any of those pods remain, and names them. One that tolerates the cordon may come back, and then stays.
 evict_pods() {
-  local pods uid space name deleted kind refusal remaining=''
+  local pods uid space name deleted refusal remaining=''
   pods=$(running_pods "$1") || return
-  while IFS='|' read -r uid space name deleted kind; do
-    [[ $name && $2 == *"$uid"* && $kind != DaemonSet && $kind != Node ]] || continue
+  while IFS='|' read -r uid space name deleted _; do
+    [[ $name && $2 == *"$uid"* ]] || continue
     refusal=''
     [[ $deleted ]] || refusal=$(evict "$uid" "$space" "$name" 2>&1) || true
     echo "$space/$name: ${refusal:-it has not stopped}"
@@ -54,13 +54,34 @@ evict_pods() {
   return 1
 }
 
+controllers_renewed_at() {
+  kubectl --namespace kube-system get lease kube-controller-manager --request-timeout 20s --ignore-not-found \
+    --output 'jsonpath={.spec.renewTime}' 2>/dev/null
+}
+
+have_controllers_renewed() {
+  local now
+  sleep 0.5
+  now=$(controllers_renewed_at) && [[ $now != "$1" ]]
+}
+
+# After their leader restarts, the controllers rest until its lease runs out, and Services would keep sending to evicted
+# pods. With leader election turned off, the lease never changes.
+wait_for_controllers() {
+  local first
+  first=$(controllers_renewed_at) && [[ $first ]] || return 0
+  timeout=60 until_deadline "a controller-manager to lead" have_controllers_renewed "$first" || true
+}
+
 # drain_node NODE REMEDY
 drain_node() {
-  local blocking
+  local pods blocking
   say "Draining $1"
   cordon "$1"
   await "the pods of $1" running_pods "$1"
-  if timeout=$drain_timeout until_deadline "the pods to leave $1" evict_pods "$1" "$last_output"; then return; fi
+  pods=$(grep -Ev '\|(DaemonSet|Node)$|^$' <<<"$last_output") || return 0
+  wait_for_controllers
+  if timeout=$drain_timeout until_deadline "the pods to leave $1" evict_pods "$1" "$pods"; then return; fi
   blocking=$(sed 's/Error from server ([A-Za-z]*): //' <<<"$last_output" | tail -n 20 | redact)
   remove_our_cordon "$1"
   fail "$1 could not be drained within $drain_timeout s:" "$blocking" \

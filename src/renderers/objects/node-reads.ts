@@ -3,6 +3,14 @@ import { group, type KubernetesObject, RBAC, systemObject } from "./object";
 
 const ROLE = "kubestrap:node-reads";
 
+/** A node waits for a controller-manager to lead before it drains itself. */
+const CONTROLLERS_LEASE = {
+  apiGroups: ["coordination.k8s.io"],
+  resources: ["leases"],
+  resourceNames: ["kube-controller-manager"],
+  verbs: ["get"],
+};
+
 /**
  * Lets nodes read our ConfigMaps: the pools', and those that the add-ons' pods mount. The node authorizer allows the
  * latter too, but a kubelet often asks before it has seen the pod, and then starts the pod two seconds late.
@@ -16,7 +24,11 @@ export function nodeReads(objects: KubernetesObject[]): KubernetesObject[] {
     verbs: ["get", "list", "watch"],
   };
   return [
-    systemObject<types.input.rbac.v1.Role>(ROLE, { apiVersion: `${RBAC}/v1`, kind: "Role", rules: [rule] }),
+    systemObject<types.input.rbac.v1.Role>(ROLE, {
+      apiVersion: `${RBAC}/v1`,
+      kind: "Role",
+      rules: [rule, CONTROLLERS_LEASE],
+    }),
     systemObject<types.input.rbac.v1.RoleBinding>(ROLE, {
       apiVersion: `${RBAC}/v1`,
       kind: "RoleBinding",
