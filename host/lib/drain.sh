@@ -82,7 +82,7 @@ drain_node() {
   pods=$(grep -Ev '\|(DaemonSet|Node)$|^$' <<<"$last_output") || return 0
   wait_for_controllers
   if timeout=$drain_timeout until_deadline "the pods to leave $1" evict_pods "$1" "$pods"; then return; fi
-  blocking=$(sed 's/Error from server ([A-Za-z]*): //' <<<"$last_output" | tail -n 20 | redact)
+  blocking=$(tail -n 20 <<<"$last_output" | sed 's/Error from server ([A-Za-z]*): //' | redact)
   remove_our_cordon "$1"
   fail "$1 could not be drained within $drain_timeout s:" "$blocking" \
     "Make room for those pods, relax their disruption budget or raise rollout.drainTimeoutSeconds. $2"
