@@ -40,7 +40,9 @@ test("a reset leaves a host that another cluster can take", async () => {
   host.write("var/lib/kubelet/pki/kubelet-client-current.pem", "old");
   await host.succeeds(host.run("reset"));
   assert.ok(isBare(host));
-  assert.deepEqual([host.list("var/lib/kubelet"), host.list("var/lib/kubestrap")], [[], ["bin"]]);
+  assert.deepEqual(host.list("var/lib/kubelet"), []);
+  // The cache stays, and so does the record by which the next cluster prunes it.
+  assert.deepEqual(host.list("var/lib/kubestrap"), ["bin", "in-use", "in-use.before", "pulled"]);
   await host.succeeds(host.stage({}, { cluster: "c2" }));
 });
 

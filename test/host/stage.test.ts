@@ -125,7 +125,7 @@ test("programs go to the second directory where the first cannot be written, or 
   host.write("opt", "not a directory");
   await host.succeeds(host.stage());
   assert.ok(host.read(`home/kubernetes/bin/kubestrap/downloads/runc-${digest}/runc`));
-  await host.fails(host.stage({ args: { host: { binDir: "/opt/other" } } }), /from \/opt\/other. Set host.binDir/);
+  await host.fails(host.stage({ args: { host: { binDir: "/opt/other" } } }), /from \/opt\/other\.\nSet host.binDir/);
 });
 
 test("a user's tool is verified, and linked under its name from within an archive", async () => {

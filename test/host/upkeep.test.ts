@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { chmodSync, readdirSync, rmSync } from "node:fs";
+import { test } from "node:test";
+import { factsIn } from "../../src/components/facts";
+import { script, served, sha256, TestHost, urlOf } from "./test-host";
+
+async function release(number) {
+  const content = (served[`/runc-${number}`] = script(`echo ${number}`));
+  return { url: await urlOf(`/runc-${number}`), sha256: sha256(content) };
+}
+
+test("a host keeps the downloads that it runs and the set before them, through other changes and failed ones", async () => {
+  const [first, second, third, failed] = await Promise.all([1, 2, 3, 4].map(release));
+  const host = await TestHost.joined({ source: first });
+  const change = async (options) => {
+    await host.succeeds(host.stage(options));
+    await host.succeeds(host.run("roll"));
+  };
+  const assertKept = (...sources) =>
+    assert.deepEqual(
+      readdirSync(host.path("opt/kubestrap/downloads"))
+        .filter((name) => name.startsWith("runc-"))
+        .sort(),
+      sources.map((source) => `runc-${source.sha256}`).sort(),
+    );
+  await change({ source: second });
+  await change({ source: second, kubelet: "two" });
+  assertKept(first, second);
+  await host.succeeds(host.stage({ source: failed, kubelet: "bad" }));
+  await host.fails(host.run("roll"), /back on its previous files/);
+  assert.equal(host.read("var/lib/kubestrap/bin/runc"), script("echo 2"));
+  await change({ source: third });
+  assertKept(second, third);
+});
+
+test("a report names each kind of drift, shows no content, and changes nothing", async () => {
+  const host = await TestHost.joined({ files: { "/etc/gone": "x", "/etc/opened": "y" } });
+  const drift = async () => {
+    const { stdout } = await host.run("report drift");
+    const rows = Buffer.from(factsIn(stdout).get("report"), "base64").toString().trim().split("\n");
+    return rows.filter((row) => !row.startsWith("generation")).sort();
+  };
+  assert.deepEqual(await drift(), []);
+  host.write("etc/kubelet/settings", "hunter2");
+  rmSync(host.path("etc/gone"));
+  chmodSync(host.path("etc/opened"), 0o666);
+  host.write("proc/sys/net/ipv4/ip_forward", "0\n");
+  assert.deepEqual(await drift(), [
+    "drift\tcontent\t/etc/kubelet/settings",
+    "drift\tmissing\t/etc/gone",
+    "drift\tpermissions\t/etc/opened",
+    "drift\tvalue\tnet.ipv4.ip_forward",
+  ]);
+  assert.deepEqual([host.read("etc/kubelet/settings"), host.read("steps")], ["hunter2", ""]);
+});
