@@ -24,7 +24,7 @@ main() {
   trap finish EXIT
   if declare -F command_data >/dev/null; then command_data; fi
   # These run beside the command that holds the lock.
-  if [[ $verb != prepare_kubelet && $verb != first_start && $verb != report ]]; then
+  if [[ ! $verb =~ ^(backup|first_start|prepare_kubelet|report)$ ]]; then
     exec 9>"$root/run/${state##*/}.lock"
     flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
   fi

@@ -60,7 +60,14 @@ export const settings: ClusterArgs = {
       ],
     },
   },
-  etcd: { flags: { "quota-backend-bytes": 8 * 2 ** 30 } },
+  etcd: {
+    flags: { "quota-backend-bytes": 8 * 2 ** 30 },
+    backup: {
+      schedule: "hourly",
+      uploadScript: 'curl --fail --silent --show-error --upload-file "$1" "$STORE/"',
+      env: { STORE: "https://backups.example.com/etcd" },
+    },
+  },
   encryption: { resources: ["configmaps"] },
   network: { coreDns: { replicas: 3 } },
   manifests: {

@@ -76,6 +76,7 @@ dismantle() {
   local unit link
   finish_journal
   stop_first_start
+  stop_backups
   systemctl disable --now kubelet 2>/dev/null || true
   stop_pods
   # Its shims would outlive a plain stop.

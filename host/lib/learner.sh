@@ -51,6 +51,7 @@ ensure_learner() {
 
 add_learner() {
   local id list=
+  if is_established; then take_snapshot; fi
   remove_obstacles
   mark_member
   await "etcd to accept a new member, which it does only while all others are up" ensure_learner

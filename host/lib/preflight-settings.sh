@@ -47,3 +47,11 @@ check_mounts() {
     if [[ ! -e $root$path && " ${paths[*]}" != *" $path"* ]]; then echo "$path is missing. Make it, or correct kubelet.extraMounts."; fi
   done
 }
+
+check_schedule() {
+  local next
+  [[ ${setting[backup_schedule]} ]] || return 0
+  if ! next=$(systemd-analyze calendar -- "${setting[backup_schedule]}" 2>&1) || [[ $next == *'elapse: never'* ]]; then
+    echo "systemd finds no time to come in etcd.backup.schedule. Give a calendar event, such as hourly or 02:30."
+  fi
+}

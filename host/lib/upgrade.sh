@@ -1,7 +1,5 @@
 # shellcheck shell=bash
-# What a change of version needs: a check against what really runs, and a snapshot.
-
-kept_snapshots=3
+# What a change of version needs: a check against what really runs.
 
 current_setting() { (load_plan "$state/current" && echo "${setting[$1]-}"); }
 
@@ -32,18 +30,4 @@ check_versions() {
   elif ((wanted < live)) && have_all_control_planes "$live"; then
     echo "Every control plane runs Kubernetes 1.$live, so that upgrade can no longer be taken back. Put kubernetesVersion back."
   fi
-}
-
-take_snapshot() {
-  local folder output all
-  folder=$state/snapshots/$(date -u +%Y%m%dT%H%M%SZ)-$(current_setting kubernetes_version)
-  say "Saving a snapshot of etcd in $folder"
-  install -d -m 700 "$state/snapshots" "$folder"
-  if ! output=$(etcdctl --command-timeout "${timeout}s" snapshot save "$folder/etcd.db" 2>&1); then
-    rm -rf "$folder"
-    fail "The snapshot failed, so nothing was changed here: ${output##*$'\n'}" "Correct that, and run pulumi up."
-  fi
-  cp "$root${setting[encryption_config]}" "$folder/"
-  all=("$state"/snapshots/*)
-  if ((${#all[@]} > kept_snapshots)); then rm -rf "${all[@]:0:${#all[@]}-kept_snapshots}"; fi
 }

@@ -19,6 +19,10 @@ etcd_role() {
   esac
 }
 
+backup_health() {
+  if is_stopped "$backup_unit.timer" || systemctl is-failed --quiet "$backup_unit"; then echo unhealthy; else echo healthy; fi
+}
+
 report_certificates() {
   local path body
   for path in "${paths[@]}" ${setting[kubelet_certificate]-}; do
@@ -38,6 +42,7 @@ report_status() {
     [[ ${kind_of[$name]} != check || ${probe_of[$name]} != nothing* ]] || continue
     if is_healthy "$name"; then row service "$name" healthy; else row service "$name" unhealthy; fi
   done
+  if [[ ${setting[backup_schedule]-} ]]; then row service etcd-backup "$(backup_health)"; fi
   if [[ ${setting[etcd_version]-} ]]; then row etcd role "$(etcd_role)"; fi
   report_certificates
 }

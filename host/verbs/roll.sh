@@ -40,6 +40,7 @@ verb_roll() {
   for service in $(services_of_kind unit); do wait_unless_done "$service"; done
   if [[ -e $state/starting ]]; then first_start_of_control_plane; fi
   for service in $(services_of_kind pod check); do wait_unless_done "$service"; done
+  schedule_backups
   record_kubelet_config
   release_own_node
   prune

@@ -51,7 +51,7 @@ update_nodes() {
 }
 
 remove_departed() {
-  local name id
+  local name id departed=()
   for name in "${registered[@]}"; do
     if [[ ${node_owner[$name]} != "$owner" || ${wanted_object[$name]-} ]]; then continue; fi
     if [[ ${node_ready[$name]} == True ]]; then drain_node "$name" "It stays in the cluster."; fi
@@ -61,8 +61,10 @@ remove_departed() {
   done
   read_members
   for id in "${members[@]}"; do
-    if [[ -z ${member_name[$id]} || -z ${wanted_object[${member_name[$id]}]-} ]] && is_marked "$id"; then remove_member "$id"; fi
+    if [[ -z ${member_name[$id]} || -z ${wanted_object[${member_name[$id]}]-} ]] && is_marked "$id"; then departed+=("$id"); fi
   done
+  if ((${#departed[@]} > 0)); then take_snapshot; fi
+  for id in "${departed[@]}"; do remove_member "$id"; done
 }
 
 # The first of its pods that is not ready, which is seldom the one that kubectl would choose.

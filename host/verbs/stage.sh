@@ -27,7 +27,7 @@ publish_staged() {
 verb_stage() {
   refuse_others_hosts
   stage_generation tools architecture digests kernel cgroups address clock ports other_installs fixed_settings versions \
-    resolver users_files sysctls mounts
+    resolver users_files sysctls mounts schedule
   note_pulled_images
   pull_images
   publish_staged

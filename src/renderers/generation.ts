@@ -6,6 +6,7 @@ import { administrator, apiServer } from "./api-server";
 import { CNI_BRIDGE, CNI_NETWORK, containerd, SHARED_CNI_BINS } from "./containerd";
 import { controllerManager } from "./controller-manager";
 import { etcd } from "./etcd";
+import { etcdBackup, scheduleOf } from "./etcd-backup";
 import type { File, Service } from "./file";
 import { hostExtras, toolDownloads } from "./host-extras";
 import { configRecord, kubeletConfig } from "./kubelet-config";
@@ -46,6 +47,7 @@ function servicesOf(cluster: ClusterSpec, node: NodeSpec): Service[] {
   if (!settings) return [...base, apiProxy(cluster), kubelet(cluster, node), registration(node)];
   const controlPlane = [
     administrator(),
+    etcdBackup(settings.etcd.backup),
     etcd(node, settings.etcd),
     apiServer(cluster, node, settings),
     controllerManager(cluster, settings.controllerManager),
@@ -96,6 +98,7 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       accounts: paths.ACCOUNTS,
       admin_kubeconfig: paths.ADMIN_KUBECONFIG,
       allow_cgroup_v1: String(failCgroupV1 === false),
+      backup_schedule: node.controlPlane ? scheduleOf(node.controlPlane.etcd.backup) : "",
       bin: paths.BIN,
       bin_dirs: node.host.binDir ?? paths.BIN_DIRS.join(" "),
       bootstrap_kubeconfig: paths.BOOTSTRAP_KUBECONFIG,
@@ -123,12 +126,15 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       links: `${CNI_BRIDGE} flannel.1`,
       local_api: paths.LOCAL_API,
       manifests: paths.MANIFESTS,
+      node_name: node.name,
       // kube-proxy's floor for nftables.
       oldest_kernel: "5.13",
       pod_resolver: String(resolvConf),
       registries: paths.REGISTRIES,
       resolver: paths.RESOLVER,
       secondary_address: node.secondaryAddress ?? "",
+      upload_environment: paths.UPLOAD_ENVIRONMENT,
+      upload_script: paths.UPLOAD_SCRIPT,
       users_modules: (node.host.kernelModules ?? []).join(" "),
     },
     cleanups: cleanups(cluster),

@@ -57,6 +57,18 @@ function ofKubelet([field, name = "cpu"]: ArgumentPath): Effect | undefined {
   return field === "extraMounts" ? changing(kubeletFile("container.env")) : undefined;
 }
 
+function ofEtcd([field, name = ""]: ArgumentPath): Effect | undefined {
+  if (field === "flags") return changing(`${paths.ETCD_FILES}/flags.env`);
+  const ofBackup: Record<string, Effect> = {
+    schedule: changing(paths.BACKUP_TIMER),
+    keep: changing(paths.BACKUP_SETTINGS),
+    directory: changing(paths.BACKUP_SETTINGS),
+    env: changing(paths.UPLOAD_ENVIRONMENT),
+    uploadScript: { changes: [], makes: paths.UPLOAD_SCRIPT },
+  };
+  return ofBackup[name];
+}
+
 function ofHost([field, name, part]: ArgumentPath): Effect | undefined {
   if (field === "sysctls") return changing(paths.SYSCTLS_FILE);
   if (field === "kernelModules") return changing(paths.MODULES_FILE);
@@ -80,7 +92,7 @@ export function effectOnFiles(path: ArgumentPath): Effect | undefined {
     providerId: changing(CONFIG),
     taints: changing(kubeletFile("registration.env")),
     scheduleOnControlPlanes: changing(kubeletFile("registration.env")),
-    etcd: changing(etcdFlags),
+    etcd: ofEtcd(rest),
     encryption: changing(paths.ENCRYPTION_CONFIG),
     containerd:
       rest[0] && rest[0] !== "registries" ? changing(paths.CONTAINERD_CONFIG, kubeletFile("container.env")) : undefined,

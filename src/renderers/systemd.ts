@@ -7,16 +7,19 @@ type Section = Record<string, string | number | string[]>;
 /** For a service that must come back whatever happens. */
 export const ALWAYS_RESTART = { Unit: { StartLimitIntervalSec: 0 }, Service: { Restart: "always", RestartSec: 2 } };
 
-/** Holds only our own text. Whatever users give goes in an environment file. */
+/** Escapes nothing. Users' free text goes in an environment file. */
+export function unitText(sections: Record<string, Section>): string {
+  const lines = Object.entries(sections).flatMap(([title, section]) => [
+    "",
+    `[${title}]`,
+    ...Object.entries(section).flatMap(([key, values]) => [values].flat().map((value) => `${key}=${value}`)),
+  ]);
+  return toLines(lines.slice(1));
+}
+
 export function unitFile(name: string, sections: { Unit: Section; Service: Section }, restarts = [name]): File {
-  const lines = Object.entries({ ...sections, Install: { WantedBy: "multi-user.target" } }).flatMap(
-    ([title, section]) => [
-      "",
-      `[${title}]`,
-      ...Object.entries(section).flatMap(([key, values]) => [values].flat().map((value) => `${key}=${value}`)),
-    ],
-  );
-  return file(`${UNITS}/${name}.service`, toLines(lines.slice(1)), { restarts });
+  const text = unitText({ ...sections, Install: { WantedBy: "multi-user.target" } });
+  return file(`${UNITS}/${name}.service`, text, { restarts });
 }
 
 function assignment(variable: string, value: string): string {

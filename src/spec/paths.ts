@@ -36,6 +36,15 @@ export const API_LOGS = "/var/log/kube-apiserver";
 export const ETCD_FILES = `${KUBERNETES}/etcd`;
 export const ETCD_DATA = "/var/lib/etcd";
 
+export const BACKUP_UNIT = "kubestrap-etcd-backup";
+export const BACKUP_TIMER = `${UNITS}/${BACKUP_UNIT}.timer`;
+export const BACKUP_AT_BOOT = `${UNITS}/timers.target.d/${BACKUP_UNIT}.conf`;
+export const BACKUP_FILES = `${KUBERNETES}/etcd-backup`;
+export const BACKUP_SETTINGS = `${BACKUP_FILES}/settings.env`;
+export const UPLOAD_SCRIPT = `${BACKUP_FILES}/upload`;
+export const UPLOAD_ENVIRONMENT = `${BACKUP_FILES}/upload.env`;
+export const BACKUPS = `${STATE}/backups`;
+
 export const KUBELET_FILES = `${KUBERNETES}/kubelet`;
 export const KUBELET_DATA = "/var/lib/kubelet";
 export const KUBELET_CERTIFICATE = `${KUBELET_DATA}/pki/kubelet-client-current.pem`;

@@ -29,6 +29,9 @@ async function etcd(host) {
   };
 }
 
+const snapshotsOn = async (host) =>
+  Number(await lab.host(host).run("ls /var/lib/kubestrap/snapshots/*/etcd.db | wc -l"));
+
 withHosts(ALL);
 
 step("one host alone runs a whole cluster", async () => {
@@ -49,6 +52,7 @@ step(
     assert.deepEqual(await restartedDuring(["w-1"], () => up(ALL, ARGS)), []);
     assert.deepEqual(await etcd("cp-5"), { id: clusterId, members: ALL.slice(0, 5) });
     assert.deepEqual(await readyNodes(), ALL);
+    assert.equal(await snapshotsOn("cp-1"), 1);
   },
 );
 
@@ -61,6 +65,7 @@ step("removed nodes are drained, leave etcd and are reset", async () => {
     kept,
   );
   await assertBare(["cp-2", "cp-3"]);
+  assert.equal(await snapshotsOn("cp-1"), 2);
   await get("configmap", "kept");
   // The founder is gone, so this answer shows that the proxy took up its new servers.
   await eventually("the proxy", 30, () => lab.host("w-1").run("curl -fsk https://127.0.0.1:6443/readyz"));

@@ -24,6 +24,7 @@ const ARGS = merge(settings, {
     serviceAccountIssuers: ["https://a.example"],
     authorization: { authorizers: [{ type: "AlwaysDeny", name: "no" }] },
   },
+  etcd: { backup: { enabled: true, keep: 2, directory: "/mnt/etcd" } },
   scheduler: { flags: { "leader-elect-lease-duration": "60s" } },
   network: { kubeProxy: { config: { mode: "iptables" } }, flannel: { podPatch: { metadata: { labels: { a: "b" } } } } },
 });

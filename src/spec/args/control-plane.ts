@@ -46,6 +46,23 @@ export interface SchedulerArgs extends ComponentArgs {
 export interface EtcdArgs {
   /** Default: none. A change restarts the members, one at a time. */
   flags?: FlagsInput;
+  backup?: Input<EtcdBackupArgs>;
+}
+
+/** Each control plane saves snapshots of its own member. A change restarts nothing. */
+export interface EtcdBackupArgs {
+  /** Default: true. Turning it off deletes no snapshot. */
+  enabled?: Input<boolean>;
+  /** A systemd calendar event, such as `hourly` or `02:30`, in the host's time zone. Default: every six hours. */
+  schedule?: Input<string>;
+  /** How many of its snapshots each control plane keeps. Default: 8. */
+  keep?: Input<number>;
+  /** Default: `/var/lib/kubestrap/backups`. Control planes may share one. */
+  directory?: Input<string>;
+  /** The text of a script, which runs as root with each verified snapshot's path as its argument. Default: none. */
+  uploadScript?: Input<string>;
+  /** Environment variables for that script. Previews never show them. Default: none. */
+  env?: TextsInput;
 }
 
 export interface EncryptionArgs {

@@ -6,6 +6,7 @@ import { API_SERVER_FLAGS, CONTROLLER_MANAGER_FLAGS, ETCD_FLAGS, SCHEDULER_FLAGS
 import { type FlagPolicy, flags, type Flags } from "../flags";
 import { list, map, matching, object, type Parsed, type Parser, type Place, refine } from "../parser";
 import { admission } from "./admission";
+import { backupSchema } from "./backup";
 import { asStatic, podPatch } from "./pod";
 import { environment, fileName } from "./process";
 
@@ -72,7 +73,7 @@ export const controlPlaneFields = {
   }),
   controllerManager: object(component("controllerManager", CONTROLLER_MANAGER_FLAGS)),
   scheduler: object({ ...component("scheduler", SCHEDULER_FLAGS), config: document(SCHEDULER_CONFIG) }),
-  etcd: object({ flags: flags(ETCD_FLAGS) }),
+  etcd: object({ flags: flags(ETCD_FLAGS), backup: backupSchema }),
   encryption: object({
     resources: list(
       matching(

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Snapshots of etcd: before an upgrade or a change of members, and on a timer.
+
+kept_snapshots=3
+backup_unit=kubestrap-etcd-backup
+
+# etcd ends a snapshot with the digest of the rest, and checks it only in a restore.
+verify_snapshot() {
+  local digest
+  digest=$(tail -c 32 "$1" | od -An -v -tx1 | tr -d ' \n')
+  [[ $(head -c -32 "$1" | sha256sum) == "$digest "* ]] || fail "it does not match its digest"
+  "$generation/files${setting[bin]}/etcdutl" snapshot status "$1"
+}
+
+# etcd may be on the same disk, and stops if that fills.
+has_room_in() {
+  local size free
+  size=$(stat -c %s "$root${setting[etcd_data]}/member/snap/db" 2>/dev/null) || return 0
+  free=$(($(stat -f -c '%a * %S' "$1")))
+  ((free > 2 * size)) || fail "$1 needs $((size >> 19)) MiB free, which is twice etcd's size"
+}
+
+# save_snapshot FILE: whole and verified, or not at all. Leaves the cause of a failure in $last_output.
+save_snapshot() {
+  rm -f "$1".partial*
+  if last_output=$(
+    exec 2>&1
+    has_room_in "${1%/*}" && etcdctl --command-timeout "${timeout}s" snapshot save "$1.partial" && verify_snapshot "$1.partial"
+  ); then
+    mv "$1.partial" "$1"
+  else
+    last_output=${last_output##*$'\n'}
+    rm -f "$1".partial*
+    return 1
+  fi
+}
+
+# keep_newest COUNT PATH...: the paths come oldest first.
+keep_newest() { if (($# - 1 > $1)); then rm -rf "${@:2:$#-1-$1}"; fi; }
+
+take_snapshot() {
+  local folder
+  folder=$state/snapshots/$(date -u +%Y%m%dT%H%M%SZ)-$(current_setting kubernetes_version)
+  say "Saving a snapshot of etcd in $folder"
+  install -d -m 700 "$state/snapshots" "$folder"
+  if ! save_snapshot "$folder/etcd.db"; then
+    rm -rf "$folder"
+    fail "The snapshot failed, so etcd was not changed: $last_output" "Correct that, and run pulumi up."
+  fi
+  cp "$root${setting[encryption_config]}" "$folder/"
+  keep_newest "$kept_snapshots" "$state"/snapshots/*
+}
+
+stop_backups() {
+  systemctl stop "$backup_unit".{timer,service} 2>/dev/null || true
+  systemctl reset-failed "$backup_unit".{timer,service} 2>/dev/null || true
+}
+
+# A timer that runs takes up a new schedule when systemd reloads.
+schedule_backups() {
+  is_control_plane || return 0
+  if [[ ${setting[backup_schedule]} ]]; then systemctl start "$backup_unit.timer"; else stop_backups; fi
+}
