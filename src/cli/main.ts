@@ -5,16 +5,20 @@ import { suggestion } from "../spec/parser";
 const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [--json] [FILE]
        kubestrap drift  [--stack NAME] [--cwd DIRECTORY] [--json]
        kubestrap status [--stack NAME] [--cwd DIRECTORY] [--json]
+       kubestrap kubeconfig --user NAME [--group NAME]... [--ttl 8h] [--cluster NAME] [--stack NAME] [--cwd DIRECTORY]
 
-plan     Says what a preview will do to its clusters, as Markdown for a pull request.
-         Exits with 2 if it has what --fail-on names: restart, drain or remove. Repeat that, or use commas.
-drift    Lists what differs on each host from the last up. Exits with 2 if anything does.
-status   Shows each host's generation, versions, health, etcd role and certificates' expiry.
-         Exits with 2 if a service is unhealthy or a certificate has expired.
+plan        Says what a preview will do to its clusters, as Markdown for a pull request.
+            Exits with 2 if it has what --fail-on names: restart, drain or remove. Repeat that, or use commas.
+drift       Lists what differs on each host from the last up. Exits with 2 if anything does.
+status      Shows each host's generation, versions, health, etcd role and certificates' expiry.
+            Exits with 2 if a service is unhealthy or a certificate has expired.
+kubeconfig  Prints a kubeconfig that expires, and is kept nowhere. The group kubestrap:cluster-admins may do anything.
 
 None of them changes anything. Each exits with 1 on an error, such as a failed preview or an unreachable host.`;
 
-const COMMON = { json: { type: "boolean" }, help: { type: "boolean", short: "h" } } as const;
+const HELP = { help: { type: "boolean", short: "h" } } as const;
+const COMMON = { ...HELP, json: { type: "boolean" } } as const;
+const STACK = { stack: { type: "string", short: "s" }, cwd: { type: "string", short: "C" } } as const;
 
 function help(): number {
   console.log(USAGE);
@@ -33,11 +37,25 @@ async function main([command, ...args]: string[]): Promise<number> {
     return (await import("./plan-command.js")).runPlan(file, values);
   }
   if (command === "drift" || command === "status") {
-    const options = { ...COMMON, stack: { type: "string", short: "s" }, cwd: { type: "string", short: "C" } } as const;
-    const { values } = parseArgs({ args, options });
+    const { values } = parseArgs({ args, options: { ...COMMON, ...STACK } });
     return values.help ? help() : (await import("./host-commands.js")).runHostCommand(command, values);
   }
-  throw new Error(command ? `Unknown command; ${suggestion(command, ["plan", "drift", "status"])}` : USAGE);
+  if (command === "kubeconfig") {
+    const one = { type: "string" } as const;
+    const options = {
+      ...HELP,
+      ...STACK,
+      user: one,
+      group: { ...one, multiple: true },
+      ttl: one,
+      cluster: one,
+    } as const;
+    const { values } = parseArgs({ args, options });
+    return values.help ? help() : (await import("./kubeconfig-command.js")).runKubeconfig(values);
+  }
+  throw new Error(
+    command ? `Unknown command; ${suggestion(command, ["plan", "drift", "status", "kubeconfig"])}` : USAGE,
+  );
 }
 
 main(process.argv.slice(2)).then(

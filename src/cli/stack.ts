@@ -15,10 +15,13 @@ export interface Target {
   generation?: string;
 }
 
-interface Resource {
+export interface Resource {
   urn: string;
-  inputs?: { connection?: Connection; stdin?: string };
-  outputs?: { stdout?: string };
+  parent?: string;
+  /** Replaced, and yet to be deleted. */
+  delete?: boolean;
+  inputs?: { connection?: Connection; stdin?: string; caCertPem?: string; caPrivateKeyPem?: string };
+  outputs?: { stdout?: string; kubeconfig?: string };
 }
 
 const SIGNATURE = "4dabf18193072939515e22adb298388d";
@@ -27,9 +30,13 @@ function parseState(text: string): unknown {
   return JSON.parse(text, (_, value) => (value?.[SIGNATURE] && value.plaintext ? parseState(value.plaintext) : value));
 }
 
-export function targetsIn(state: string): Target[] {
+export function resourcesIn(state: string): Resource[] {
   const { resources = [] } = (parseState(state) as { deployment?: { resources?: Resource[] } }).deployment ?? {};
-  const targets = resources.flatMap(({ urn, inputs: { connection, stdin } = {}, outputs }): Target[] => {
+  return resources.filter((resource) => !resource.delete);
+}
+
+export function targetsIn(state: string): Target[] {
+  const targets = resourcesIn(state).flatMap(({ urn, inputs: { connection, stdin } = {}, outputs }): Target[] => {
     const { types, name } = parseUrn(urn);
     if (!types.at(-2)?.startsWith("kubestrap:") || !name.endsWith("/roll") || !connection || !stdin) return [];
     const identity = stdin.match(/^(KUBESTRAP_STATE|cluster|node|identity)=.*$/gm) ?? [];

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import * as profiles from "../renderers/certificates";
-import { adminKubeconfig } from "../renderers/kubeconfig";
+import { embeddedKubeconfig } from "../renderers/kubeconfig";
 import type { ClusterPkiArgs } from "../spec/args";
 import { CA_NAMES, type CaName, KEYRINGS } from "../spec/keyring";
 import { identityOf, resolveEndpoint, resolveIdentity, resolveNetwork, resolveShape } from "../spec/resolve";
@@ -126,7 +126,9 @@ export class ClusterPki extends pulumi.ComponentResource {
     this.caCertificate = authorities["kubernetes-ca"].bundle;
     this.kubeconfig = pulumi
       .all([clusterName, this.endpoint, this.caCertificate, admin.certificate, admin.key])
-      .apply((values) => adminKubeconfig(...values));
+      .apply(([name, server, trusted, certificate, key]) =>
+        embeddedKubeconfig({ name, server, trusted }, "admin", { certificate, key }),
+      );
     this.certificatesExpireAt = pulumi
       .all(pairs.map(({ expiresAt }) => expiresAt))
       .apply((times) => new Date(Math.min(...times.map(Date.parse))).toISOString());

@@ -21,18 +21,17 @@ export function clientPair(base: string): object {
   return { "client-certificate": `${base}.crt`, "client-key": `${base}.key` };
 }
 
-export function adminKubeconfig(
-  clusterName: string,
-  server: string,
-  ca: string,
-  certificate: string,
-  key: string,
+/** For a client outside the cluster. */
+export function embeddedKubeconfig(
+  { name, server, trusted }: { name: string; server: string; trusted: string },
+  user: string,
+  { certificate, key }: { certificate: string; key: string },
 ): string {
   const base64 = (text: string): string => Buffer.from(text).toString("base64");
   return kubeconfig(
-    clusterName,
-    { server, "certificate-authority-data": base64(ca) },
+    name,
+    { server, "certificate-authority-data": base64(trusted) },
     { "client-certificate-data": base64(certificate), "client-key-data": base64(key) },
-    `${clusterName}-admin`,
+    `${name}-${user}`,
   );
 }

@@ -1,0 +1,44 @@
+import { createPrivateKey, KeyObject, randomBytes, webcrypto } from "node:crypto";
+import * as x509 from "@peculiar/x509";
+
+export interface PemPair {
+  certificate: string;
+  key: string;
+}
+
+export interface Identity {
+  user: string;
+  groups: string[];
+}
+
+const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
+
+/** The API server's clock may be behind this machine's. */
+const BACKDATING_MS = 5 * 60_000;
+
+/** Makes a new key, and a client certificate for it. */
+export async function issueClient(ca: PemPair, { user, groups }: Identity, notAfter: Date): Promise<PemPair> {
+  const caKey = createPrivateKey(ca.key).export({ type: "pkcs8", format: "der" });
+  const { publicKey, privateKey } = await webcrypto.subtle.generateKey(ALGORITHM, true, ["sign"]);
+  // A bare string would be read for escapes.
+  const subject = [...groups.map((group) => ({ O: [{ utf8String: group }] })), { CN: [{ utf8String: user }] }];
+  const certificate = await x509.X509CertificateGenerator.create({
+    serialNumber: `01${randomBytes(15).toString("hex")}`,
+    subject: new x509.Name(subject),
+    issuer: new x509.X509Certificate(ca.certificate).subjectName,
+    notBefore: new Date(Date.now() - BACKDATING_MS),
+    notAfter,
+    publicKey,
+    signingKey: await webcrypto.subtle.importKey("pkcs8", caKey, ALGORITHM, false, ["sign"]),
+    signingAlgorithm: ALGORITHM,
+    extensions: [
+      new x509.BasicConstraintsExtension(false, undefined, true),
+      new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
+      new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.clientAuth]),
+    ],
+  });
+  return {
+    certificate: `${certificate.toString("pem")}\n`,
+    key: KeyObject.from(privateKey).export({ type: "pkcs8", format: "pem" }).toString(),
+  };
+}
