@@ -10,18 +10,18 @@ upload() {
 }
 
 verb_backup() {
-  local directory=$root${BACKUP_DIRECTORY?Run: systemctl start $backup_unit} any_time='????????T??????Z' snapshot
+  local directory=$root${BACKUP_DIRECTORY?Run: systemctl start $backup_unit} snapshot
   load_plan "$state/current"
   node=${setting[node_name]} timeout=600
   umask 077
   mkdir -p "$directory"
   # Other control planes, and strangers, may keep files there too.
-  rm -f "$directory"/$any_time"-$node.db.partial"*
+  rm -f "$directory"/????????T??????Z"-$node.db.partial"*
   # A run that was missed is made up for at boot.
   timeout=120 await "etcd to answer" etcdctl endpoint status
   snapshot=$directory/$(date -u +%Y%m%dT%H%M%SZ)-$node.db
   save_snapshot "$snapshot" || fail "The snapshot failed: $last_output"
   say "Saved $snapshot"
-  keep_newest "${BACKUP_KEEP?}" "$directory"/$any_time"-$node.db"
+  keep_newest "${BACKUP_KEEP?}" "$directory"/????????T??????Z"-$node.db"
   if [[ ${service_of[${setting[upload_script]}]-} ]]; then upload "$snapshot"; fi
 }
