@@ -86,7 +86,10 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
       return async () => {
         for (const host of hosts) {
           const phase = host === first ? `apply v${lab.kubernetesVersion} --yes` : "node";
-          await host.run(`mv next/kubeadm /usr/local/bin/ && kubeadm upgrade ${phase} --ignore-preflight-errors=all`);
+          // kubeadm cannot migrate from the lab's CoreDNS, which neither installer has to change.
+          await host.run(
+            `mv next/kubeadm /usr/local/bin/ && kubeadm upgrade ${phase} --skip-phases addon/coredns --ignore-preflight-errors=all`,
+          );
           await first.run(`${KUBECTL} drain ${host.name} --ignore-daemonsets`);
           await host.run(`mv next/* /usr/local/bin/ && ${RESTART_KUBELET}`);
           await first.run(`${KUBECTL} uncordon ${host.name}`);
