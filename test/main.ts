@@ -12,7 +12,10 @@ const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-report
 const MAIN = join(__dirname, "e2e/main.test.ts");
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
-const LARGE = ["main", "interruptions", "membership", "rollout", "upgrade"];
+const LARGE = ["main", "interruptions", "membership"];
+
+/** These allow no failed request. Another lab's downloads can stall the shared disk, and so every etcd member at once. */
+const ALONE = ["rollout", "upgrade"];
 
 interface Scenario {
   file: string;
@@ -49,7 +52,9 @@ main(async () => {
     ...versions.map((version) => ({ file: MAIN, version })),
     ...others.map((file) => ({ file, version: VERSIONS.kubernetes })),
   ];
-  const isLarge = ({ file }: Scenario): boolean => LARGE.includes(basename(file, ".test.ts"));
+  const named = (names: string[]): Scenario[] => queue.filter(({ file }) => names.includes(basename(file, ".test.ts")));
+  const [large, alone] = [named(LARGE), named(ALONE)];
+  const small = queue.filter((scenario) => ![...large, ...alone].includes(scenario));
   const failed: string[] = [];
   const work = async (scenarios: Scenario[]): Promise<void> => {
     for (const next of scenarios) {
@@ -61,7 +66,8 @@ main(async () => {
       if (code !== 0) failed.push(title);
     }
   };
-  await Promise.all([work(queue.filter(isLarge)), work(queue.filter((scenario) => !isLarge(scenario)))]);
+  await Promise.all([work(large), work(small)]);
+  await work(alone);
   if (failed.length > 0) throw new Error(`Failed: ${failed.join(", ")}`);
   return 0;
 });

@@ -27,12 +27,16 @@ function versus(size: string, ours: Marks[], theirs: Marks[]): string[] {
   });
 }
 
+/** The size of the lab whose hosts already have their binaries and images. */
+let warmSize = "";
+
 async function compare(lab: Lab, name: string, runs: number, showTimeline: boolean): Promise<string> {
   const [size, measure] = NAMED[name] ? ["3+2", NAMED[name]] : [name, create];
   const [controlPlanes = 0, workers = 0] = size.split("+").map(Number);
   const names = hostNames(controlPlanes, workers);
-  await lab.down();
-  await lab.up(names);
+  const isWarm = warmSize === size;
+  warmSize = size;
+  if (!isWarm) await lab.down().then(() => lab.up(names));
   if (measure === upgrade) await lab.serveAlso(UPGRADE_FROM);
   const hosts = { controlPlanes: lab.hosts.slice(0, controlPlanes), workers: lab.hosts.slice(controlPlanes) };
   const take = async (timing: Case, installer: typeof kubeadm): Promise<Marks> => {
@@ -48,8 +52,10 @@ async function compare(lab: Lab, name: string, runs: number, showTimeline: boole
     await lab.up(names);
     return marks;
   };
-  const cold = await take(create, kubestrap);
-  console.error(`  ${size} from cold hosts, which leaves binaries and images in place: ${cold.create!.toFixed(1)} s`);
+  if (!isWarm) {
+    const cold = await take(create, kubestrap);
+    console.error(`  ${size} from cold hosts, which leaves binaries and images in place: ${cold.create!.toFixed(1)} s`);
+  }
   const ours: Marks[] = [];
   const theirs: Marks[] = [];
   for (let turn = 1; turn <= runs; turn++) {

@@ -102,6 +102,8 @@ export function apiServer(
     "audit-log-maxsize": 100,
 
     // Without these, open watches hold a stopping server until it is killed.
+    // It serves on, not ready, for longer than workers' proxies take to notice. Else a retry could come back to it.
+    "shutdown-delay-duration": "4s",
     "shutdown-send-retry-after": true,
     "shutdown-watch-termination-grace-period": "2s",
   };

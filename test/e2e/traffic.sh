@@ -15,6 +15,10 @@ write() {
 request() { answer=$(ask --connect-timeout 2 "http://$1") && [[ $answer == 200 ]]; }
 
 for ((turn = 1; ; turn++)); do
-  if "$1" "$2" || { sleep 1 && "$1" "$2"; }; then echo "ok $turn"; else echo "failed $turn $(date +%T) ${answer//$'\n'/ }"; fi >>"$1.log"
+  if "$1" "$2" || { first=$answer && sleep 1 && "$1" "$2"; }; then
+    echo "ok $turn"
+  else
+    echo "failed $turn $(date +%T) ${first//$'\n'/ }, and then ${answer//$'\n'/ }"
+  fi >>"$1.log"
   sleep 0.5
 done
