@@ -12,6 +12,11 @@ finish() {
   exit "$status"
 }
 
+take_lock() {
+  exec 9>"$root/run/${state##*/}.lock"
+  flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
+}
+
 main() {
   set -euo pipefail
   shopt -s nullglob inherit_errexit
@@ -23,11 +28,9 @@ main() {
   declare -F "verb_$verb" >/dev/null || fail "Usage: bash $state/program erase"
   trap finish EXIT
   if declare -F command_data >/dev/null; then command_data; fi
+  read_control_planes
   # These run beside the command that holds the lock.
-  if [[ ! $verb =~ ^(backup|first_start|prepare_kubelet|report)$ ]]; then
-    exec 9>"$root/run/${state##*/}.lock"
-    flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
-  fi
+  if [[ ! $verb =~ ^(backup|first_start|prepare_kubelet|report|watch)$ ]]; then take_lock; fi
   "verb_$verb" "${@:2}" </dev/null
   if [[ ${receipt-} ]]; then fact receipt "$receipt"; fi
 }

@@ -62,6 +62,13 @@ export class Host {
     await run(["ip", "netns", "delete", this.namespace]);
   }
 
+  /** Boots on an empty disk, as a new VM at the same address would. */
+  async wipe(): Promise<void> {
+    await this.kill();
+    await run(["rm", "-rf", "--one-file-system", this.disk]);
+    await this.start();
+  }
+
   /** Runs a shell command as root, which must succeed. */
   async run(command: string, options?: RunOptions): Promise<string> {
     return run(await this.ssh(command), options);

@@ -10,8 +10,12 @@ read_claim() {
 }
 
 write_claim() {
-  printf '%s\n' "layout=$layout" "cluster=$cluster" "node=$node" "identity=$identity" | write_atomically "$state/claim"
+  printf '%s\n' "layout=$layout" "cluster=$cluster" "node=$node" "identity=$identity" "instance=$instance" |
+    write_atomically "$state/claim"
 }
+
+# A node may gain or lose its instanceId, and keep its host.
+are_other_instances() { [[ $1 && $2 && $1 != "$2" ]]; }
 
 # Prints why this command may not touch the host, if it may not.
 claim_conflict() {
@@ -29,6 +33,8 @@ claim_conflict() {
   elif [[ ${claim[identity]} != "$identity" ]]; then
     echo "This host joined as ${claim[identity]}. Put nodes.$node.address back," \
       "or remove the node in one pulumi up and add it in the next."
+  elif are_other_instances "${claim[instance]-}" "$instance"; then
+    echo "nodes.$node.instanceId is new, but this is the host that joined. Put it back, or replace the host. $erase"
   fi
 }
 

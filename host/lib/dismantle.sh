@@ -29,10 +29,10 @@ mounts_under() {
   done <"$root/proc/self/mountinfo" | sort -rz
 }
 
-# A mount may be a user's volume, so nothing is deleted while one remains.
+# remove_leftovers PATHS. A mount may be a user's volume, so nothing is deleted while one remains.
 remove_leftovers() {
   local points point entry leftovers=()
-  for entry in ${setting[leftovers]}; do leftovers+=("$root$entry"); done
+  for entry in $1; do leftovers+=("$root$entry"); done
   mapfile -d '' points < <(mounts_under "${leftovers[@]}")
   for point in "${points[@]}"; do umount "$point" 2>/dev/null || true; done
   mapfile -d '' points < <(mounts_under "${leftovers[@]}")
@@ -44,12 +44,21 @@ remove_leftovers() {
   done
 }
 
+remove_links() {
+  local link
+  for link in ${setting[links]}; do ip link delete "$link" 2>/dev/null || true; done
+}
+
+# Sets $retired to where it is now.
 retire_etcd_data() {
-  local retired
+  retired=''
+  rm -f "$state/founded"
   has_etcd_data || return 0
   retired=$state/retired/$(date -u +%Y%m%dT%H%M%SZ)-$RANDOM
   install -d -m 700 "$state/retired" "$retired"
-  cp "$generation/files${setting[encryption_config]}" "$retired/"
+  local keys=$state/current/files${setting[encryption_config]}
+  [[ -e $keys ]] || keys=$generation/files${setting[encryption_config]}
+  cp "$keys" "$retired/"
   mv "$root${setting[etcd_data]}/member" "$retired/"
   say "etcd's data, and the keys that decrypt it, are in $retired"
 }
@@ -68,22 +77,23 @@ remove_files() {
   done < <(list_current_files)
   rm -f "${ours[@]}"
   systemctl daemon-reload
-  rm -f "$state"/{founded,starting,cordoned,joined,claim,current} "${originals[@]}"
+  rm -f "$state"/{founded,starting,cordoned,peers,joined,claim,current} "${originals[@]}"
 }
 
 # Undoes `take_host` and all that followed, by the loaded plan. The claim goes last, so that this can run again.
 dismantle() {
-  local unit link
+  local unit
   finish_journal
   stop_first_start
   stop_backups
   systemctl disable --now kubelet 2>/dev/null || true
+  stop_watch
   stop_pods
   # Its shims would outlive a plain stop.
   systemctl kill --signal KILL containerd 2>/dev/null || true
   for unit in $(services_of_kind unit) kubestrap-recover; do systemctl disable --now "$unit" 2>/dev/null || true; done
-  remove_leftovers
-  for link in ${setting[links]}; do ip link delete "$link" 2>/dev/null || true; done
+  remove_leftovers "${setting[leftovers]}"
+  remove_links
   retire_etcd_data
   rm -f "$root${setting[etcd_membership]}" "$root${setting[resolver]}"
   remove_files
@@ -97,5 +107,5 @@ erase_host() {
       dismantle
     fi
   done
-  rm -rf "$state/generations" "$state/current" "$state/program"
+  rm -rf "$state/generations" "$state/current" "$state/program" "$restores" "$restoring"
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # etcd's membership. Members are told apart by peer URL, since one that has not started has no name.
 
-# Marks the members that we added, by peer URL. No other member is ever removed.
+# Marks the members that we added, by peer URL, with "NODE INSTANCE". No other member is ever removed.
 member_marks=/kubestrap/members/
 
 # Present from the first complete `up` until `destroy`. While it is, a working member refuses to be reset.
@@ -13,29 +13,33 @@ etcdctl() {
     --command-timeout 3s --cacert "$credentials/ca.crt" --cert "$credentials/server.crt" --key "$credentials/server.key" "$@"
 }
 
+etcdutl() { "$generation/files${setting[bin]}/etcdutl" "$@"; }
+
 is_established() { [[ $(etcdctl get "$established_key" --print-value-only 2>/dev/null) ]]; }
 
 peer_url() { echo "https://$1:2380"; }
 
 has_etcd_data() { [[ -d $root${setting[etcd_data]}/member ]]; }
 
-# Fills $members with ids, and the member_ tables.
+# Fills $members with ids, and the member_ tables. Takes etcdctl's flags.
 read_members() {
-  local listing id name peer client learner
-  listing=$(etcdctl member list) || return
+  local listing marks id name peer client learner key mark
+  local -A mark_at=()
+  listing=$(etcdctl member list "$@") && marks=$(etcdctl get --prefix "$member_marks" "$@") || return
+  while read -r key && read -r mark; do mark_at[${key#"$member_marks"}]=$mark; done <<<"$marks"
   members=()
-  declare -gA member_name=() member_peer=() member_client=() member_is_learner=()
+  declare -gA member_name=() member_peer=() member_client=() member_is_learner=() member_mark=()
   while IFS=, read -r id _ name peer client learner; do
     members+=("$id")
-    member_name[$id]=$name member_peer[$id]=$peer member_client[$id]=$client member_is_learner[$id]=$learner
+    mark=${mark_at[$peer]-}
+    member_name[$id]=${name:-${mark%% *}} member_peer[$id]=$peer member_client[$id]=$client
+    member_is_learner[$id]=$learner member_mark[$id]=$mark
   done <<<"${listing// /}"
 }
 
 answers() { [[ $1 ]] && etcd_endpoint=$1 etcdctl endpoint health >/dev/null 2>&1; }
 
-mark_member() { etcdctl put "$member_marks$(peer_url "$address")" "$node" >/dev/null; }
-
-is_marked() { [[ $(etcdctl get "$member_marks${member_peer[$1]}" --print-value-only) ]]; }
+mark_member() { etcdctl put "$member_marks$(peer_url "$address")" "$node $instance" >/dev/null; }
 
 drop_member() {
   local output
@@ -65,6 +69,6 @@ refuse_to_cost_quorum() {
     if answers "${member_client[$id]}"; then healthy=$((healthy + 1)); else down+=("${member_name[$id]}"); fi
   done
   if ((healthy < voters && healthy - 1 <= voters / 2)); then
-    fail "Restarting etcd here would cost quorum, as ${down[*]} cannot be reached. Bring it back, and run pulumi up again."
+    fail "Restarting etcd here would cost quorum, as ${down[*]} cannot be reached. Bring it back, or set its state to lost."
   fi
 }

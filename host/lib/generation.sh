@@ -20,6 +20,7 @@ write_generation() {
     ln -s "${target%/}" "$generation/files$path"
   done
   printf %s "$plan" >"$generation/plan"
+  if [[ $keyrings ]]; then printf %s "$keyrings" >"$generation/keyrings"; fi
   find "$generation" -type f -exec sync {} +
 }
 

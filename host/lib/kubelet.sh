@@ -22,26 +22,53 @@ seed_kubelet_certificate() {
   link_atomically kubelet-client-issued.pem "$current"
 }
 
-# Leaves the kubelet stopped if it must start afresh. One that has renewed its certificate since `stage` is left alone.
-discard_unusable_certificate() {
+forget_kubelet_certificate() {
   local current=$root${setting[kubelet_certificate]}
-  if [[ -e $current && $(kubelet_certificate) != "$unusable_certificate" ]]; then return; fi
-  say "The kubelet has no usable client certificate, and is bootstrapped again"
-  systemctl stop kubelet
   rm -f "${current%/*}"/kubelet-client*
-  if is_control_plane; then seed_kubelet_certificate; else rm -f "$root${setting[kubelet_kubeconfig]}"; fi
+  is_control_plane || rm -f "$root${setting[kubelet_kubeconfig]}"
 }
 
+# Leaves the kubelet stopped. It starts on the staged certificate or, on a worker, on its token.
+discard_kubelet_certificate() {
+  systemctl stop kubelet
+  forget_kubelet_certificate
+  if is_control_plane; then seed_kubelet_certificate; fi
+}
+
+# A kubelet that has renewed its certificate since `stage` is left alone.
+discard_unusable_certificate() {
+  if has_kubelet_certificate && [[ $(kubelet_certificate) != "$unusable_certificate" ]]; then return; fi
+  say "The kubelet has no usable client certificate, and is bootstrapped again"
+  discard_kubelet_certificate
+}
+
+# The kubelet would keep a certificate from the CA before for up to a year. It gives that up only once another can be had.
+renew_outdated_certificate() {
+  if [[ -z $outdated_certificate ]] || ! has_kubelet_certificate || [[ $(kubelet_certificate) != "$outdated_certificate" ]]; then return; fi
+  say "Giving the kubelet a client certificate from the active CA"
+  if ! is_control_plane; then
+    until_deadline "the worker's token" is_token_accepted || fail "The token of $node has expired. Set \`repair\` to a new value."
+    wait_for_controllers
+  fi
+  discard_kubelet_certificate
+  systemctl start kubelet
+  await "the kubelet's certificate" has_kubelet_certificate
+  wait_healthy kubelet
+}
+
+# Prints the Node.
 patch_own_node() {
-  probe_http --cacert "$root${setting[ca_bundle]}" --cert "$root${setting[kubelet_certificate]}" --request PATCH \
-    --header 'Content-Type: application/merge-patch+json' --data-binary "${setting[config_record]}" \
-    "${setting[local_api]}/api/v1/nodes/$node?fieldManager=kubestrap-node"
+  own_node "${setting[local_api]}" fieldManager=kubestrap-node --request PATCH \
+    --header 'Content-Type: application/merge-patch+json' --data-binary "$1"
 }
 
 # A conflict is tried again like any other refusal, such as that of a Node which has yet to register.
-record_kubelet_config() {
-  until_deadline "$node to record its configuration" patch_own_node ||
-    fail "$node could not record its configuration on its Node within $timeout s: $last_output" "$(service_log kubelet)"
+record_on_node() {
+  local patch
+  for patch in "${setting[config_record]}" "$(incarnation_patch "$(joined_at)" "$address" "$instance")"; do
+    until_deadline "$node to record its configuration" patch_own_node "$patch" ||
+      fail "$node could not record its configuration on its Node within $timeout s: $last_output" "$(service_log kubelet)"
+  done
 }
 
 # The container outlives a ctr that was killed, and would keep the ports. Fails if containerd does not answer.

@@ -4,7 +4,8 @@
 kubectl() {
   local kubeconfig=${setting[kubelet_kubeconfig]}
   if is_control_plane; then kubeconfig=${setting[admin_kubeconfig]}; fi
-  "$generation/files${setting[bin]}/kubectl" --kubeconfig "$root$kubeconfig" --cache-dir "$root/run/kubestrap-kubectl" "$@"
+  "$generation/files${setting[bin]}/kubectl" --kubeconfig "$root$kubeconfig" --cache-dir "$root/run/kubestrap-kubectl" \
+    ${api_server:+--server "$api_server"} "$@"
 }
 
 apply_once() {
@@ -30,19 +31,20 @@ apply() {
 
 # Fills $registered with the names of all Nodes, and the node_ tables.
 read_nodes() {
-  local name owner ip ready staged taints live
+  local name owner ip ready staged taints incarnation live
   local fields='{.metadata.name}|{.metadata.labels.kubestrap/owner}|{.status.addresses[?(@.type=="InternalIP")].address}'
   fields+='|{.status.conditions[?(@.type=="Ready")].status}'
-  fields+='|{.metadata.annotations.kubestrap/generation}|{.metadata.annotations.kubestrap/taints}'
+  fields+='|{.metadata.annotations.kubestrap/generation}|{.metadata.annotations.kubestrap/taints}|{.metadata.annotations.kubestrap/incarnation}'
   fields+='|{range .spec.taints[*]}{.key}={.value}:{.effect} {end}'
   await "the list of nodes" kubectl get nodes --request-timeout 20s --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}"
   registered=()
-  declare -gA node_owner=() node_ip=() node_ready=() node_generation=() node_taints=() node_live_taints=()
-  while IFS='|' read -r name owner ip ready staged taints live; do
+  declare -gA node_owner=() node_ip=() node_ready=() node_generation=() node_taints=() node_incarnation=() node_live_taints=()
+  while IFS='|' read -r name owner ip ready staged taints incarnation live; do
     [[ $name && $name != *' '* ]] || continue
     registered+=("$name")
     node_owner[$name]=$owner node_ip[$name]=${ip%% *} node_ready[$name]=$ready
-    node_generation[$name]=$staged node_taints[$name]=$taints node_live_taints[$name]=${live//=:/:}
+    node_generation[$name]=$staged node_taints[$name]=$taints node_incarnation[$name]=$incarnation
+    node_live_taints[$name]=${live//=:/:}
   done <<<"$last_output"
 }
 
@@ -50,4 +52,8 @@ read_nodes() {
 begin_cluster_command() {
   refuse_others_hosts
   load_plan "$state/current"
+  if [[ -e $generation/keyrings && $(<"$generation/keyrings") != "$keyrings" ]]; then
+    fail "This stack's keys are not those that $node runs on. If its state is older than the hosts, import the newest;" \
+      "otherwise run pulumi up with no --target."
+  fi
 }

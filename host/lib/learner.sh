@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # How a control plane enters an existing etcd cluster: as a learner, which counts for nothing until it has caught up.
 
+# working_peer ADDRESS...: prints the endpoint of the first that has a quorum.
 working_peer() {
   local peer
-  for peer in "${peers[@]}"; do
+  for peer; do
     if answers "https://$peer:2379"; then
       echo "https://$peer:2379"
       return
@@ -12,24 +13,25 @@ working_peer() {
   return 1
 }
 
+# The others are running by now, and need time only for an election.
 choose_peer() {
-  if ((${#peers[@]} == 0)) || ! until_deadline "another control plane's etcd" working_peer; then
+  [[ -z ${etcd_endpoint-} ]] || return 0
+  local limit=$((timeout < 40 ? timeout : 40))
+  if ((${#peers[@]} == 0)) || ! timeout=$limit until_deadline "another control plane's etcd" working_peer "${peers[@]}"; then
     fail "This host must join the cluster's etcd, and no other control plane answers on port 2379 with a quorum." \
-      "A second cluster is never founded. Bring the others back or open the port; to start afresh, run pulumi destroy."
+      "A second cluster is never founded. Put the earlier hosts back, or open the port. If most are gone for good, set etcd.restore."
   fi
   etcd_endpoint=$last_output
 }
 
 # etcd takes no learner while it has another, or while it misses a member.
 remove_obstacles() {
-  local id
+  local id fate
   read_members
   for id in "${members[@]}"; do
-    if [[ ${member_name[$id]} == "$node" ]] && answers "${member_client[$id]}"; then
-      fail "$node still runs at ${member_client[$id]}. Turn that host off, or give the new one a name of its own."
-    elif [[ ${member_peer[$id]} == "$(peer_url "$address")" || ${member_name[$id]} == "$node" ]]; then
-      remove_member "$id"
-    elif [[ ${member_is_learner[$id]} == true ]] && is_marked "$id"; then
+    if [[ ${member_peer[$id]} == "$(peer_url "$address")" || ${member_name[$id]} == "$node" ]] ||
+      [[ ${member_is_learner[$id]} == true && ${member_mark[$id]} ]] ||
+      { is_outgoing "$id" && ! answers "${member_client[$id]}"; }; then
       remove_member "$id"
     fi
   done
@@ -51,10 +53,15 @@ ensure_learner() {
 
 add_learner() {
   local id list=
-  if is_established; then take_snapshot; fi
+  if is_established; then
+    take_snapshot
+    retire_earlier_control_plane
+  fi
   remove_obstacles
   mark_member
-  await "etcd to accept a new member, which it does only while all others are up" ensure_learner
+  until_deadline "etcd to accept a new member" ensure_learner ||
+    fail "etcd takes no new member: ${last_output##*$'\n'}" \
+      "It does only while all others are up. Bring back any that is down or paused, or set its state to lost."
   find_own_member
   member_name[$own_member]=$node
   for id in "${members[@]}"; do list+=,${member_name[$id]:-$id}=${member_peer[$id]}; done
@@ -77,4 +84,29 @@ withdraw_learner() {
   find_own_member || return
   [[ $own_member ]] || return 0
   [[ ${member_is_learner[$own_member]} == true ]] && remove_member "$own_member"
+}
+
+# "CLUSTER_ID REVISION" for each of these endpoints that answers, and then " learner" if it is one.
+list_clusters() {
+  etcd_endpoint=$1 etcdctl endpoint status --write-out fields 2>/dev/null |
+    sed -nE '/^"ClusterID"/{s/.* //;h}; /^"Revision"/{s/.* //;H}; /^"IsLearner"/{s/.*true/learner/;s/.*false//;H;x;s/\n/ /gp}' || true
+}
+
+# For a host that has data. Sets $etcd_endpoint only if a peer must be asked whether it is still a voter: when its own
+# etcd is silent or a learner, or was left behind by a restore, which raises the revision.
+find_authority() {
+  local peer own revision learner theirs their_revision endpoints=https://127.0.0.1:2379
+  ((${#peers[@]} > 0)) || return 0
+  for peer in "${peers[@]}"; do endpoints+=,https://$peer:2379; done
+  theirs=$(list_clusters "$endpoints" | cut -d ' ' -f 1,3 | uniq -c)
+  [[ ! $theirs =~ ^\ *$((${#peers[@]} + 1))\ [0-9]+\ ?$ ]] || return 0
+  read -r own revision learner <<<"$(list_clusters https://127.0.0.1:2379)"
+  for peer in "${peers[@]}"; do
+    read -r theirs their_revision _ <<<"$(list_clusters "https://$peer:2379")"
+    [[ $theirs && (-z $own || $learner || ($theirs != "$own" && $their_revision -gt $revision)) ]] || continue
+    if answers "https://$peer:2379"; then
+      etcd_endpoint=https://$peer:2379
+      return
+    fi
+  done
 }

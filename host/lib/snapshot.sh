@@ -9,20 +9,19 @@ verify_snapshot() {
   local digest
   digest=$(tail -c 32 "$1" | od -An -v -tx1 | tr -d ' \n')
   [[ $(head -c -32 "$1" | sha256sum) == "$digest "* ]] || fail "it does not match its digest"
-  "$generation/files${setting[bin]}/etcdutl" snapshot status "$1"
+  etcdutl snapshot status "$1"
 }
 
-# etcd may be on the same disk, and stops if that fills.
+# has_room_in FOLDER [DATA]. etcd may be on the same disk, and stops if that fills.
 has_room_in() {
   local size free
-  size=$(stat -c %s "$root${setting[etcd_data]}/member/snap/db" 2>/dev/null) || return 0
+  size=$(stat -c %s "${2-$root${setting[etcd_data]}}/member/snap/db" 2>/dev/null) || return 0
   free=$(($(stat -f -c '%a * %S' "$1")))
   ((free > 2 * size)) || fail "$1 needs $((size >> 19)) MiB free, which is twice etcd's size"
 }
 
 # save_snapshot FILE: whole and verified, or not at all. Leaves the cause of a failure in $last_output.
 save_snapshot() {
-  rm -f "$1".partial*
   if last_output=$(
     exec 2>&1
     has_room_in "${1%/*}" && etcdctl --command-timeout "${timeout}s" snapshot save "$1.partial" && verify_snapshot "$1.partial"

@@ -12,7 +12,8 @@ upload() {
 verb_backup() {
   local directory=$root${BACKUP_DIRECTORY?Run: systemctl start $backup_unit} snapshot
   load_plan "$state/current"
-  node=${setting[node_name]} timeout=600
+  read_claim
+  node=${claim[node]} timeout=600
   umask 077
   mkdir -p "$directory"
   # Other control planes, and strangers, may keep files there too.

@@ -31,9 +31,39 @@ enter_etcd() {
   promote_learner
 }
 
+# For a control plane that has joined before. It may have lost its data, or been removed while it was away.
+reenter_etcd() {
+  local own_member
+  if has_etcd_data; then
+    find_authority
+    [[ ${etcd_endpoint-} ]] || return 0
+    find_own_member
+    if [[ -z $own_member ]]; then
+      say "$node is no longer a member of the cluster's etcd, and joins it anew"
+      systemctl stop etcd
+      retire_etcd_data
+    fi
+  fi
+  has_etcd_data || rm -f "$state/founded"
+  enter_etcd
+}
+
+rejoin() {
+  read_claim
+  [[ ${claim[instance]-} == "$instance" ]] || write_claim
+  if is_control_plane; then
+    note_peers
+    reenter_etcd
+  fi
+  discard_unusable_certificate
+  # Every member must be starting before any `roll` waits for a quorum.
+  systemctl start --no-block "$@" || true
+  is_control_plane || has_kubelet_certificate || first_start_of_worker
+}
+
 confirm_etcd() {
   wait_healthy etcd
-  mark_member
+  await "etcd to answer" mark_member
   : >"$state/starting"
 }
 
@@ -43,14 +73,12 @@ verb_join() {
   load_staged_plan
   mapfile -t units < <(services_of_kind unit)
   if has_joined; then
-    if is_control_plane && ! has_etcd_data; then enter_etcd; fi
-    discard_unusable_certificate
-    # Every member must be starting before any `roll` waits for a quorum.
-    systemctl start --no-block "${units[@]}" || true
-    is_control_plane || has_kubelet_certificate || first_start_of_worker
+    rejoin "${units[@]}"
     return
   fi
 
+  # A host that has no cluster to join is not touched.
+  if is_control_plane && ! has_etcd_data; then choose_peer; fi
   on_failure=undo_join
   take_host
   systemctl enable --no-reload kubestrap-recover "${units[@]}" 2>/dev/null
@@ -60,6 +88,7 @@ verb_join() {
   # The operating system's own may be running.
   systemctl restart containerd
   if is_control_plane; then
+    note_peers
     seed_kubelet_certificate
     enter_etcd
   fi

@@ -1,21 +1,21 @@
 # shellcheck shell=bash
 # Applies the cluster's own objects, and a bootstrap token for each worker that is waiting for one.
 
-# Called by the payload: NODE ADDRESS GENERATION SECRET. The Secret lacks its expiry, which is counted from now.
+# Called by the payload: NODE GENERATION SECRET, and ADDRESS INSTANCE if the host may be new. The Secret lacks its
+# expiry, which is counted from now.
 token() {
-  local name=$1 expiry
+  local expiry
   # The roster has seen this node since it asked.
-  [[ ${node_generation[$name]-} != "$3" ]] || return 0
-  if [[ ${node_ready[$name]-} == True && ${node_ip[$name]} != "$2" ]]; then
-    fail "$name still runs at ${node_ip[$name]}. Turn that host off, or give the new one a name of its own." \
-      "Before renaming it, run as root on $2: bash /var/lib/kubestrap/program erase"
-  fi
+  [[ ${node_generation[$1]-} != "$2" ]] || return 0
+  if (($# > 3)) && [[ ${node_owner[$1]-} == "$owner" ]]; then retire_earlier_worker "$1" "$4" "$5"; fi
   expiry=$(date -u -d "+$token_hours hours" +%FT%TZ)
-  objects+=$'\n'${4/@EXPIRATION@/$expiry}
+  objects+=$'\n'${3/@EXPIRATION@/$expiry}
 }
 
 verb_objects() {
   begin_cluster_command
+  refuse_older_api_servers "$cluster_version"
+  if is_rotating pki.kubernetesCa; then await "the CAs to be published" is_ca_published; fi
   read_nodes
   tokens
   extend_inventory

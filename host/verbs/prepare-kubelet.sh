@@ -19,4 +19,5 @@ verb_prepare_kubelet() {
   remove_kubelet_container || fail "The kubelet waits for containerd."
   clear_stale_state cpu_manager_state "${CPU_MANAGER_SETTINGS-}"
   clear_stale_state memory_manager_state "${MEMORY_MANAGER_SETTINGS-}"
+  start_watch
 }

@@ -7,10 +7,14 @@ undo_roll() {
 }
 
 change_node() {
+  if ! is_control_plane && is_changing kubernetes_version; then refuse_older_api_servers "${setting[kubernetes_version]}"; fi
   take_stock
   if [[ ${healthy_before[etcd]-} ]]; then
-    if [[ $to_restart == *" etcd "* ]]; then refuse_to_cost_quorum; fi
-    if is_changing kubernetes_version || is_changing etcd_version; then take_snapshot; fi
+    if [[ $to_restart == *" etcd "* ]]; then
+      remove_outgoing absent
+      refuse_to_cost_quorum
+    fi
+    if is_changing kubernetes_version || is_changing etcd_version || is_changing encryption_keys; then take_snapshot; fi
   fi
   on_failure=undo_roll
   if needs_drain; then
@@ -39,9 +43,15 @@ verb_roll() {
 
   for service in $(services_of_kind unit); do wait_unless_done "$service"; done
   if [[ -e $state/starting ]]; then first_start_of_control_plane; fi
-  for service in $(services_of_kind pod check); do wait_unless_done "$service"; done
+  for service in $(services_of_kind pod); do wait_unless_done "$service"; done
+  register_if_missing
+  for service in $(services_of_kind check); do wait_unless_done "$service"; done
+  renew_outdated_certificate
   schedule_backups
-  record_kubelet_config
+  start_watch
+  if is_control_plane; then await "etcd to answer" mark_member; fi
+  record_on_node
+  follow_pod_range
   release_own_node
   prune
   fact config-version "$(live_version)"

@@ -51,20 +51,13 @@ update_nodes() {
 }
 
 remove_departed() {
-  local name id departed=()
+  local name
   for name in "${registered[@]}"; do
-    if [[ ${node_owner[$name]} != "$owner" || ${wanted_object[$name]-} ]]; then continue; fi
-    if [[ ${node_ready[$name]} == True ]]; then drain_node "$name" "It stays in the cluster."; fi
-    say "Removing $name"
-    await "$name to be deleted" kubectl delete node "$name" --ignore-not-found
-    unset "node_ready[$name]"
+    if [[ ${node_owner[$name]} != "$owner" || ${wanted_object[$name]-} || " ${paused[*]} " == *" $name "* ]]; then continue; fi
+    drain_if_alive "$name" "It stays in the cluster."
+    delete_node "$name"
   done
-  read_members
-  for id in "${members[@]}"; do
-    if [[ -z ${member_name[$id]} || -z ${wanted_object[${member_name[$id]}]-} ]] && is_marked "$id"; then departed+=("$id"); fi
-  done
-  if ((${#departed[@]} > 0)); then take_snapshot; fi
-  for id in "${departed[@]}"; do remove_member "$id"; done
+  remove_outgoing
 }
 
 # The first of its pods that is not ready, which is seldom the one that kubectl would choose.
@@ -81,8 +74,8 @@ describe_addon() {
 
 # wait_for_addon ADDON KUBECTL_ARGUMENT...
 wait_for_addon() {
-  if [[ " ${node_ready[*]} " == *' False '* || " ${node_ready[*]} " == *' Unknown '* ]]; then
-    say "Not waiting for $1, as some nodes are not Ready."
+  if [[ ${paused[*]} || " ${node_ready[*]} " == *' False '* || " ${node_ready[*]} " == *' Unknown '* ]]; then
+    say "Not waiting for $1, as some nodes are paused or not Ready."
     return
   fi
   say "Waiting up to $timeout s for $1"
@@ -122,6 +115,7 @@ verb_roster() {
   wait_for_dns
   apply "the manifests" "$manifests"
   prune_objects
+  finish_rotations
   await "etcd to answer" etcdctl put "$established_key" yes
   for name in "${expected[@]}"; do if [[ ${node_ready[$name]-} == True ]]; then fact "ready.$name" yes; fi; done
 }

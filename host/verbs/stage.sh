@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Checks the host, and puts a new generation and all that it needs beside the live one. Changes nothing that runs.
+# Checks the host, and puts a new generation and all that it needs beside the live one. Changes nothing that works.
 
 discard_staged() {
   local elsewhere=''
@@ -27,10 +27,11 @@ publish_staged() {
 verb_stage() {
   refuse_others_hosts
   stage_generation tools architecture digests kernel cgroups address clock ports other_installs fixed_settings versions \
-    resolver users_files sysctls mounts schedule
+    resolver users_files sysctls mounts schedule members keyrings
   note_pulled_images
   pull_images
   publish_staged
+  replace_expired_leaves
 
   if has_etcd_data; then fact etcd-data yes; fi
   fact time "$(printf '%(%s)T')"

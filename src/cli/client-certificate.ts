@@ -16,9 +16,16 @@ const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 /** The API server's clock may be behind this machine's. */
 const BACKDATING_MS = 5 * 60_000;
 
+/** A user's own CA may have a key of another kind. */
+function algorithmOf(key: KeyObject): { name: string; hash: string; namedCurve?: string } {
+  const { kty, crv } = key.export({ format: "jwk" });
+  return kty === "RSA" ? { name: "RSASSA-PKCS1-v1_5", hash: ALGORITHM.hash } : { ...ALGORITHM, namedCurve: crv };
+}
+
 /** Makes a new key, and a client certificate for it. */
 export async function issueClient(ca: PemPair, { user, groups }: Identity, notAfter: Date): Promise<PemPair> {
-  const caKey = createPrivateKey(ca.key).export({ type: "pkcs8", format: "der" });
+  const caKey = createPrivateKey(ca.key);
+  const signingAlgorithm = algorithmOf(caKey);
   const { publicKey, privateKey } = await webcrypto.subtle.generateKey(ALGORITHM, true, ["sign"]);
   // A bare string would be read for escapes.
   const subject = [...groups.map((group) => ({ O: [{ utf8String: group }] })), { CN: [{ utf8String: user }] }];
@@ -29,8 +36,14 @@ export async function issueClient(ca: PemPair, { user, groups }: Identity, notAf
     notBefore: new Date(Date.now() - BACKDATING_MS),
     notAfter,
     publicKey,
-    signingKey: await webcrypto.subtle.importKey("pkcs8", caKey, ALGORITHM, false, ["sign"]),
-    signingAlgorithm: ALGORITHM,
+    signingKey: await webcrypto.subtle.importKey(
+      "pkcs8",
+      caKey.export({ type: "pkcs8", format: "der" }),
+      signingAlgorithm,
+      false,
+      ["sign"],
+    ),
+    signingAlgorithm,
     extensions: [
       new x509.BasicConstraintsExtension(false, undefined, true),
       new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),

@@ -70,7 +70,7 @@ function chooseCluster(resources: Resource[], wanted?: string): Resource {
 export function accessTo(resources: Resource[], wanted?: string): Access {
   const { urn, outputs } = chooseCluster(resources, wanted);
   const pki = resources.find(
-    ({ parent, urn: child }) => parent === urn && child.includes("$kubestrap:index:ClusterPki::"),
+    ({ parent, urn: child }) => parent === urn && parseUrn(child).types.at(-1) === "kubestrap:index:ClusterPki",
   );
   // Whichever key of the keyring is active has signed the administrator's certificate.
   const isAdmin = (resource: Resource): boolean => parseUrn(resource.urn).name === `${parseUrn(urn).name}/admin`;

@@ -53,19 +53,23 @@ function verdict(plan: Plan): string {
   const drained = plan.drained.filter((node) => !plan.removed.includes(node));
   const clauses = [
     plan.lostKeys.length > 0 && `replaces or deletes ${counted(plan.lostKeys.length, "lasting key")}`,
+    plan.restored.length > 0 && "restores etcd",
     plan.removed.length > 0 && `removes ${counted(plan.removed.length, "node")}`,
+    plan.lost.length > 0 && `gives up ${counted(plan.lost.length, "node")}`,
+    plan.replaced.length > 0 && `replaces ${counted(plan.replaced.length, "host")}`,
     plan.removedServices.length > 0 && `removes ${counted(plan.removedServices.length, "host service")}`,
     plan.added.length > 0 && `adds ${counted(plan.added.length, "node")}`,
     drained.length > 0 && `drains ${counted(drained.length, "node")}`,
     nodes.length > 0 && `restarts services on ${counted(nodes.length, "node")}`,
     services.length > 0 && `restarts ${counted(services.length, "host service")}`,
     restarting.length > nodes.length + services.length && "restarts add-ons",
-    restarting.length + plan.removed.length + plan.removedServices.length === 0 && "restarts nothing",
+    [restarting, plan.removed, plan.removedServices, plan.lost, plan.replaced, plan.restored].flat().length === 0 &&
+      "restarts nothing",
   ];
   return `This ${new Intl.ListFormat("en-GB").format(clauses.filter((clause) => clause !== false))}.`;
 }
 
-function dangers({ lostKeys, removed, drained, restarts, changes }: Plan): string[] {
+function dangers({ lostKeys, removed, lost, replaced, restored, drained, restarts, changes }: Plan): string[] {
   const line = (label: string, names: string[]): string[] =>
     names.length > 0 ? [`- **${label}:** ${listed(names)}`] : [];
   const restartsOf = (service: string): string[] =>
@@ -73,6 +77,9 @@ function dangers({ lostKeys, removed, drained, restarts, changes }: Plan): strin
   const deleted = changes.filter(({ kind }) => kind === "removed").map(({ subject }) => subject);
   return [
     ...line("Keys that hosts and data rely on are replaced or deleted", lostKeys),
+    ...line("The cluster's data is replaced, starting on", restored),
+    ...line("Taken out of the cluster as lost", lost),
+    ...line("Moved to another host", replaced),
     ...line(
       "Drained, removed and reset",
       drained.filter((node) => removed.includes(node)),

@@ -9,7 +9,8 @@ import { parsePreview } from "./preview";
 const CONDITIONS: Record<string, (plan: Plan) => boolean> = {
   restart: ({ restarts }) => restarts.some((group) => group.restarts.length > 0),
   drain: ({ drained }) => drained.length > 0,
-  remove: ({ removed, removedServices }) => removed.length + removedServices.length > 0,
+  remove: ({ removed, removedServices, lost, replaced, restored }) =>
+    [removed, removedServices, lost, replaced, restored].flat().length > 0,
 };
 
 function conditionsIn(typed: string[]): string[] {

@@ -1,8 +1,11 @@
 // What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
 import { type Announcement, readAnnouncement } from "../renderers/announcement";
-import { KEYRINGS } from "../spec/keyring";
+import { NodeState } from "../spec/args";
+import { valueAt } from "../spec/documents";
+import { KEYRING_NAMES } from "../spec/keyring";
+import { type Incarnation, isAnotherHost } from "../spec/membership";
 import { type Change, changesIn } from "./changes";
-import { parseUrn, type Preview, type Step } from "./preview";
+import { parseUrn, type Preview, type Step, UNKNOWN } from "./preview";
 
 /** A node is named `<cluster>/<node>`, a cluster's add-ons and manifests `<cluster>`, and a HostService `<component>/<unit>`. */
 export interface Plan {
@@ -12,6 +15,12 @@ export interface Plan {
   lostKeys: string[];
   added: string[];
   removed: string[];
+  /** Taken out of the cluster, with their hosts left as they are. */
+  lost: string[];
+  /** Their host is another from now on, or may be, while its address is unknown. */
+  replaced: string[];
+  /** The control planes on which `etcd.restore` will run. */
+  restored: string[];
   removedServices: string[];
   /** For a change, or for their removal. */
   drained: string[];
@@ -29,7 +38,7 @@ const PKI = "kubestrap:index:ClusterPki";
 const OBJECTS = "kubestrap:index:ClusterObjects";
 const COMMAND = "command:remote:Command";
 
-const LASTING_KEY = new RegExp(`/(seed|(${Object.keys(KEYRINGS).join("|")})/[^/]+)$`);
+const LASTING_KEY = new RegExp(`/(seed|(${KEYRING_NAMES.join("|")})/[^/]+)$`);
 
 const nameOf = ({ urn }: Step): string => parseUrn(urn).name;
 const isOwn = (urn?: string): boolean => parseUrn(urn).types.some((type) => type.startsWith("kubestrap:"));
@@ -71,6 +80,21 @@ function restartsIn({ diagnostics }: Preview): Plan["restarts"] {
   return grouped([...byTarget], (announcement) => announcement);
 }
 
+const hostField = (state: Step["oldState"], field: string): unknown => valueAt(state?.inputs, "host", field);
+const isLost = (state: Step["oldState"]): boolean => hostField(state, "state") === NodeState.Lost;
+
+function isReplaced({ oldState, newState }: Step): boolean {
+  const incarnation = (state: Step["oldState"]): Incarnation => {
+    const [address, instance] = ["address", "instanceId"].map((field) => hostField(state, field) ?? "");
+    const known = (value: unknown): string | undefined =>
+      value === UNKNOWN ? undefined : value ? JSON.stringify(value) : "";
+    return { address: known(address), instance: known(instance) };
+  };
+  return (
+    Boolean(oldState?.inputs?.host) && !isLost(newState) && isAnotherHost(incarnation(oldState), incarnation(newState))
+  );
+}
+
 export function planOf(preview: Preview): Plan {
   const steps = preview.steps.filter(({ op }) => !["same", "read", "refresh"].includes(op));
   const own = steps.filter(({ urn }) => isOwn(urn));
@@ -81,7 +105,8 @@ export function planOf(preview: Preview): Plan {
       preview.diagnostics.filter(({ severity }) => severity === level).map(({ message = "" }) => message.trim()),
     ),
   ];
-  const removed = ofType(NODE, "delete").map(nameOf).sort();
+  const namesOf = (some: Step[]): string[] => some.map(nameOf).sort();
+  const removed = namesOf(ofType(NODE, "delete").filter(({ oldState }) => !isLost(oldState)));
   // A cluster that goes as a whole drains nothing.
   const rosters = ofType(COMMAND, "update").map(nameOf);
   const restarts = restartsIn(preview);
@@ -101,6 +126,9 @@ export function planOf(preview: Preview): Plan {
       .sort(),
     added: ofType(NODE, "create").map(nameOf).sort(),
     removed,
+    lost: namesOf(ofType(NODE, "update").filter(({ oldState, newState }) => isLost(newState) && !isLost(oldState))),
+    replaced: namesOf(ofType(NODE, "update").filter(isReplaced)),
+    restored: namesOf(ofType(COMMAND, "create")).flatMap((name) => /^(.+)\/[^/]+\/restore$/.exec(name)?.[1] ?? []),
     drained: [
       ...restarts.flatMap(({ drains, targets }) => (drains ? targets : [])),
       ...removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isMap, PENDING, type Problem, withoutPending } from "../spec/parser";
+import { isMap, MUST_BE_PLAIN, PENDING, type Problem, withoutPending } from "../spec/parser";
 import type { Validated } from "../spec/validate";
 
 const MAX_LISTED_PROBLEMS = 100;
@@ -66,9 +66,14 @@ export class Arguments<T> {
   readonly showable: Promise<Showable<T>>;
 
   constructor(subject: string, args: unknown, validate: (args: unknown) => Validated<T>) {
-    const checked = (replace: Replacer): Validated<T> => {
+    const checked = (replace: Replacer, earlier?: Validated<T>): Validated<T> => {
       const result = validate(replaceLate(args, replace));
-      refuseProblems(subject, result.problems);
+      const tooLate = earlier ? [...result.plainPaths].filter((path) => !earlier.plainPaths.has(path)) : [];
+      const outermost = tooLate.filter((path) => !tooLate.some((other) => path.startsWith(`${other}.`)));
+      refuseProblems(subject, [
+        ...result.problems,
+        ...outermost.map((propertyPath) => ({ propertyPath, reason: MUST_BE_PLAIN })),
+      ]);
       return result;
     };
     const places: [late: unknown, path: string[]][] = [];
@@ -82,7 +87,7 @@ export class Arguments<T> {
       peeked.set(late, await peek(pulumi.output(late))),
     );
     const valueOf = (late: unknown): unknown => (peeked.get(late)!.known ?? { value: PENDING }).value;
-    this.settled = Promise.all(lookups).then(() => (places.length > 0 ? checked(valueOf) : first));
+    this.settled = Promise.all(lookups).then(() => (places.length > 0 ? checked(valueOf, first) : first));
 
     let open: T | undefined;
     const withoutSecrets = (): unknown =>
@@ -94,6 +99,11 @@ export class Arguments<T> {
     }));
     // Whoever waits for `settled` reports its failure.
     this.showable.catch(() => {});
+  }
+
+  /** A part of the arguments whose Outputs never arrive if any argument is refused. */
+  guarded<P>(part: P): P {
+    return replaceLate(part, (late) => this.derive([late], () => late)) as P;
   }
 
   /**

@@ -1,8 +1,8 @@
 // Gives a generation's references their values.
-import { X509Certificate } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { File, Reference } from "../renderers/file";
 import { filesOf, type Generation } from "../renderers/generation";
+import { certificatesIn } from "../spec/schema/pem";
 
 export type Values = Record<string, pulumi.Output<string>>;
 
@@ -13,13 +13,6 @@ export function contentOf({ content }: File, values: Values): pulumi.Output<stri
 
 export function shownAs({ content }: File): Reference["shownAs"] {
   return typeof content === "string" ? "text" : content.shownAs;
-}
-
-/** Pulumi's mocks give no PEM, and so no certificates. */
-export function certificatesIn(pem = ""): X509Certificate[] {
-  return (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).map(
-    (block) => new X509Certificate(block),
-  );
 }
 
 export function bindContents(

@@ -1,12 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
-import { foundData, objectsData, rosterData } from "../renderers/commands";
+import { type Context, foundData, objectsData, rosterData } from "../renderers/commands";
 import { type ClusterObjects, renderManifests, renderObjects } from "../renderers/objects";
 import type { KubernetesObject } from "../renderers/objects/object";
 import type { Node } from "./node";
-import type { ClusterPki } from "./pki";
 import { addonsReceipt } from "./receipt";
 import { type Call, type Command, remote } from "./remote";
-import type { Settings } from "./settings";
+import type { Scope } from "./scope";
 import { shownManifests, shownObjects } from "./shown";
 import { OBJECTS_RENDERING, type ObjectsView, viewOf } from "./views";
 
@@ -17,12 +16,10 @@ export class ClusterCommands extends pulumi.ComponentResource {
   private readonly manifests: pulumi.Output<KubernetesObject[]>;
 
   constructor(
-    private readonly prefix: string,
-    private readonly settings: Settings,
-    private readonly pki: ClusterPki,
+    private readonly scope: Scope,
     private readonly nodes: Node[],
-    parent: pulumi.Resource,
   ) {
+    const { prefix, settings, pki, parent } = scope;
     const rendered = pulumi.all([settings.cluster, settings.pools]).apply((specs) => renderObjects(...specs));
     const manifests = settings.manifests.apply(renderManifests);
     const view = viewOf(rendered, settings.showable, OBJECTS_RENDERING);
@@ -38,50 +35,71 @@ export class ClusterCommands extends pulumi.ComponentResource {
   }
 
   found(after: pulumi.Resource[]): Command {
-    const reports = this.nodes.filter(({ nodeName }) => this.settings.shape.controlPlanes.includes(nodeName));
-    const hasData = pulumi.all(reports.map(({ facts }) => facts.hasEtcdData)).apply((found) => found.includes(true));
-    const data = pulumi
-      .all([this.first.target, this.first.facts.nonce, hasData])
-      .apply((values) => foundData(...values));
+    const { settings } = this.scope;
+    const reports = this.nodes.filter(({ nodeName }) => settings.isControlPlane(nodeName)).map(({ facts }) => facts);
+    const data = pulumi.all([this.target, pulumi.all(reports)]).apply(([target, all]) => {
+      const hasData = Boolean(settings.restore) || all.some(({ hasEtcdData }) => hasEtcdData);
+      return foundData(target, all[0]?.nonce ?? "none", hasData);
+    });
     return this.run({ verb: "found", undo: "unfound", once: true, data }, after);
   }
 
   objects(after: pulumi.Resource[]): Command {
+    const { pki } = this.scope;
     const nodes = this.nodes.map(({ nodeName: name, target, facts }) =>
       pulumi
-        .all([target, facts, this.pki.credentials[name]?.["bootstrap-token"]])
-        .apply(([{ address }, { nonce, needsCertificate }, token]) => ({
+        .all([target, facts, pki.credentials[name]?.["bootstrap-token"]])
+        .apply(([{ address, instance }, { nonce, needsCertificate, certificate }, token]) => ({
           name,
           address,
+          instance,
           nonce,
-          token: needsCertificate ? token : undefined,
+          token: needsCertificate || certificate.outdated ? token : undefined,
+          mayBeNew: needsCertificate,
         })),
     );
     const data = pulumi
-      .all([this.first.target, this.rendered, pulumi.all(nodes)])
+      .all([this.target, this.rendered, pulumi.all(nodes), this.context()])
       .apply((values) => objectsData(...values));
-    return this.run(
-      { verb: "objects", data, receipt: addonsReceipt(this.view, "early", this.pki.fingerprintKey) },
-      after,
-    );
+    return this.run({ verb: "objects", data, receipt: addonsReceipt(this.view, "early", pki.fingerprintKey) }, after);
   }
 
   roster(after: pulumi.Resource[]): Command {
+    const { settings, pki } = this.scope;
     const nodes = this.nodes.map(({ nodeName: name, facts }) =>
-      pulumi.all([facts, this.settings.metadata(name)]).apply(([{ nonce }, metadata]) => ({ name, nonce, metadata })),
+      pulumi.all([facts, settings.metadata(name)]).apply(([{ nonce }, metadata]) => ({ name, nonce, metadata })),
     );
     const data = pulumi
-      .all([this.first.target, this.rendered, this.manifests, pulumi.all(nodes), this.settings.rollout().drainTimeout])
+      .all([this.target, this.rendered, this.manifests, pulumi.all(nodes), this.context()])
       .apply((values) => rosterData(...values));
-    const receipt = addonsReceipt(this.view, "late", this.pki.fingerprintKey);
+    const receipt = addonsReceipt(this.view, "late", pki.fingerprintKey);
     return this.run({ verb: "roster", undo: "teardown", data, receipt }, after);
   }
 
-  private get first(): Node {
-    return this.nodes.find(({ nodeName }) => nodeName === this.settings.shape.controlPlanes[0])!;
+  private get target(): Node["target"] {
+    return this.scope.target(this.scope.settings.shape.first);
   }
 
-  private run(call: Omit<Call, "ssh">, after: pulumi.Resource[]): Command {
-    return remote(`${this.prefix}/${call.verb}`, { ...call, ssh: this.first.ssh }, this, after);
+  private context(): pulumi.Output<Context> {
+    const { scope } = this;
+    return pulumi.output({
+      controlPlanes: scope.controlPlanes(),
+      keyrings: scope.keyrings(),
+      paused: scope.settings.shape.paused,
+      kubernetesVersion: scope.settings.cluster.kubernetesVersion,
+      drainTimeout: scope.settings.rollout().drainTimeout,
+    });
+  }
+
+  private run({ undo, receipt, ...call }: Omit<Call, "ssh">, after: pulumi.Resource[]): Command {
+    const { shape, isDormant, retainHosts } = this.scope.settings;
+    const details = {
+      ssh: this.scope.settings.ssh(shape.first),
+      undo: shape.lost.includes(shape.first) ? undefined : undo,
+      receipt: isDormant ? undefined : receipt,
+      dormant: isDormant,
+      retain: retainHosts,
+    };
+    return remote(`${this.scope.prefix}/${call.verb}`, { ...call, ...details }, this, after);
   }
 }

@@ -1,11 +1,14 @@
 import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterArgs } from "../spec/args";
+import { credentialsCheckpoint, membersCheckpoint } from "./checkpoints";
 import { ClusterCommands } from "./cluster-commands";
 import { groupedBy, inLanes, inTurn } from "./lanes";
-import { Node } from "./node";
+import { idleNode, Node } from "./node";
 import { ClusterPki } from "./pki";
 import { barrier } from "./remote";
+import { restoreEtcd } from "./restore";
+import { Scope } from "./scope";
 import { Settings } from "./settings";
 import { type NodeStatus, statusOf } from "./status";
 
@@ -22,9 +25,9 @@ export class Cluster extends pulumi.ComponentResource {
   readonly caCertificate: pulumi.Output<string>;
   /** Arrives once the nodes are Ready, and the pod network and DNS run. With flannel off, once the nodes have registered. */
   readonly ready: pulumi.Output<boolean>;
-  /** By node name. */
+  /** The active ones, by name. */
   readonly nodes: pulumi.Output<Record<string, NodeStatus>>;
-  /** When the first certificate expires, in RFC 3339 form. Any `up` in the 120 days before then renews it. */
+  /** When the first certificate expires, in RFC 3339 form. Any `up` within `pki.renewBeforeDays` of then renews it, unless it is a CA's. */
   readonly certificatesExpireAt: pulumi.Output<string>;
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -34,33 +37,35 @@ export class Cluster extends pulumi.ComponentResource {
     void settings.warnings.then((warnings) => Promise.all(warnings.map((warning) => pulumi.log.warn(warning, this))));
 
     const pki = new ClusterPki(name, settings.pki(), { parent: this });
-    const node = (nodeName: string): Node => new Node(name, nodeName, settings, pki, this);
-    const controlPlanes = settings.shape.controlPlanes.map(node);
-    const workers = settings.shape.workers.map(node);
+    const scope = new Scope(name, settings, pki, this);
+    const { active, paused, lost } = settings.shape;
+    const controlPlanes = active.controlPlanes.map((nodeName) => new Node(scope, nodeName));
+    const workers = active.workers.map((nodeName) => new Node(scope, nodeName));
     const nodes = [...controlPlanes, ...workers];
-    const commands = new ClusterCommands(name, settings, pki, nodes, this);
+    const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(scope, nodeName));
+    const commands = new ClusterCommands(scope, nodes);
 
     const stages = nodes.map(({ staged }) => staged);
     const allStaged = barrier(`${name}/staged`, this, stages);
-    const found = commands.found([allStaged]);
-    const controlPlaneJoins = inTurn(controlPlanes, [allStaged, found], (member, after) =>
-      member.join(after, controlPlanes),
-    );
+    const begun = [allStaged, commands.found([allStaged]), ...restoreEtcd(scope, controlPlanes, [allStaged])];
+    const controlPlaneJoins = inTurn(controlPlanes, begun, (member, after) => member.join(after));
+    membersCheckpoint(scope, controlPlaneJoins);
     const controlPlaneRolls = inTurn(controlPlanes, controlPlaneJoins, (member, after) => member.roll(after));
     // A new worker starts while the control planes do. It cannot register until `objects` makes its token.
-    const workerJoins = new Map(workers.map((worker) => [worker, worker.join([allStaged, found])]));
+    const workerJoins = new Map(workers.map((worker) => [worker, worker.join(begun)]));
     const objects = commands.objects(controlPlaneRolls);
     const workerRolls = groupedBy(workers, ({ nodeName }) => settings.poolOf(nodeName)).flatMap(([pool, members]) =>
       inLanes<Node, pulumi.Resource>(members, settings.maxUnavailable(pool), (worker, after) =>
         worker.roll(after.then((earlier) => [objects, workerJoins.get(worker)!, ...earlier])),
       ),
     );
-    const roster = commands.roster([objects, ...workerRolls]);
+    const roster = commands.roster([objects, ...workerRolls, ...idleJoins]);
+    credentialsCheckpoint(scope, [roster]);
 
     // Ids, unlike a command's output, stay known in the preview of a change.
     const serving = [objects, ...controlPlaneJoins, ...workerJoins.values()].map(({ id }) => id);
     this.kubeconfig = pulumi.all([pki.kubeconfig, ...serving]).apply(([kubeconfig]) => kubeconfig!);
-    this.ready = roster.id.apply(() => true);
+    this.ready = roster.id.apply(() => !settings.isDormant);
     this.nodes = statusOf(nodes, roster);
     this.endpoint = pki.endpoint;
     this.caCertificate = pki.caCertificate;

@@ -1,7 +1,8 @@
 // What commands report of hosts.
 import { X509Certificate } from "node:crypto";
 import { kubeletClient } from "../renderers/certificates";
-import { certificatesIn } from "./binding";
+import type { KubeletCertificate } from "../renderers/commands";
+import { certificatesIn } from "../spec/schema/pem";
 
 /** Reads marked lines only, as login scripts print to the same stream. Pulumi's mocks give no output at all. */
 export function factsIn(stdout = ""): Map<string, string> {
@@ -16,8 +17,7 @@ export interface Facts {
   hasEtcdData: boolean;
   /** The kubelet has no client certificate that it can use. */
   needsCertificate: boolean;
-  /** The one that it has instead, as the host reported it. */
-  unusableCertificate?: string;
+  certificate: KubeletCertificate;
 }
 
 /** Judged at the time of the report, so that an old report gives the same answer on every later run. */
@@ -34,14 +34,16 @@ function isUsable(base64: string, node: string, caBundle: string, reportedAt: nu
   }
 }
 
-export function parseFacts(stdout: string | undefined, node: string, caBundle: string): Facts {
+export function parseFacts(stdout: string | undefined, node: string, caBundle: string, issuer = caBundle): Facts {
   const facts = factsIn(stdout);
-  const certificate = facts.get("kubelet-certificate");
-  const needsCertificate = !certificate || !isUsable(certificate, node, caBundle, Number(facts.get("time")));
+  const reported = facts.get("kubelet-certificate");
+  const isFrom = (cas: string): boolean =>
+    Boolean(reported && isUsable(reported, node, cas, Number(facts.get("time"))));
+  const needsCertificate = !isFrom(caBundle);
   return {
     nonce: facts.get("nonce") ?? "none",
     hasEtcdData: facts.has("etcd-data"),
     needsCertificate,
-    unusableCertificate: needsCertificate ? certificate : undefined,
+    certificate: needsCertificate ? { unusable: reported } : isFrom(issuer) ? {} : { outdated: reported },
   };
 }

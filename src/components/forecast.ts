@@ -38,7 +38,10 @@ export async function forecast(
   const disturbsNode = restarts.includes("kubelet") || restarts.includes("containerd");
   const [from, to] = [versionsIn(live), versionsIn(wanted)];
   const { refusals = [], warnings = [] } = from && to ? judgeVersions(from, to) : {};
-  const fixed = changed("fixed").filter((argument) => wanted[`fixed ${argument}`] !== undefined);
+  const isNewHost = changed("host").length > 0;
+  const fixed = changed("fixed").filter(
+    (argument) => wanted[`fixed ${argument}`] !== undefined && !(isNewHost && argument === "providerId"),
+  );
   return {
     drains: drain !== Drain.Never && (changed("drain").length > 0 || (drain === Drain.Always && disturbsNode)),
     restarts,
@@ -49,21 +52,32 @@ export async function forecast(
 }
 
 /** Only in previews: in an update, hosts decide for themselves. Pulumi's mocks cannot register a hook. */
+export function beforePreviewedUpdate(
+  name: string,
+  subject: pulumi.Resource,
+  judge: (args: pulumi.ResourceHookArgs) => Promise<Verdict>,
+): pulumi.ResourceHookBinding | undefined {
+  if (!pulumi.runtime.isDryRun() || !pulumi.runtime.getMonitor()?.registerResourceHook) return undefined;
+  const check = async (args: pulumi.ResourceHookArgs): Promise<void> => {
+    const { refusals, warnings } = await judge(args);
+    if (refusals.length > 0) throw new Error(refusals.join("\n"));
+    for (const warning of warnings) await pulumi.log.warn(warning, subject);
+  };
+  return { beforeUpdate: [new pulumi.ResourceHook(`kubestrap:${name}`, check, { onDryRun: true })] };
+}
+
 export function forecastHooks(
   name: string,
   expected: ExpectedReceipt,
   subject: pulumi.Resource,
   drain?: pulumi.Output<Drain>,
 ): pulumi.ResourceHookBinding | undefined {
-  if (!pulumi.runtime.isDryRun() || !pulumi.runtime.getMonitor()?.registerResourceHook) return undefined;
-  const check = async ({ oldOutputs }: pulumi.ResourceHookArgs): Promise<void> => {
+  return beforePreviewedUpdate(name, subject, async ({ oldOutputs }) => {
     const { known } = await peek<string | undefined>(pulumi.output(oldOutputs?.stdout));
     const policy = drain && ((await peek(drain)).known?.value ?? Drain.Auto);
-    const { refusals, warnings, ...announcement } = await forecast(receiptIn(known?.value), expected, policy);
-    if (refusals.length > 0) throw new Error(refusals.join("\n"));
-    for (const warning of warnings) await pulumi.log.warn(warning, subject);
-    const message = announce(announcement);
+    const found = await forecast(receiptIn(known?.value), expected, policy);
+    const message = found.refusals.length === 0 && announce(found);
     if (message) await pulumi.log.info(message, subject);
-  };
-  return { beforeUpdate: [new pulumi.ResourceHook(`kubestrap:${name}`, check, { onDryRun: true })] };
+    return found;
+  });
 }

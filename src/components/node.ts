@@ -1,17 +1,38 @@
 import * as pulumi from "@pulumi/pulumi";
-import { joinData, rollData, stageData, type Target } from "../renderers/commands";
+import { type Context, joinData, rollData, stageData, type Target, targetData } from "../renderers/commands";
 import { renderGeneration } from "../renderers/generation";
 import { shortHash } from "../renderers/serialize";
-import { identityOf, type RolloutSpec } from "../spec/resolve";
+import { NodeState } from "../spec/args";
+import type { RolloutSpec } from "../spec/resolve";
 import { bindContents, type Values } from "./binding";
+import { fingerprint } from "./derived-secrets";
 import { type Facts, factsIn, parseFacts } from "./facts";
 import { HOST_PROGRAM } from "./payload";
-import type { ClusterPki } from "./pki";
 import { type ExpectedReceipt, generationReceipt } from "./receipt";
 import { type After, type Call, type Command, remote } from "./remote";
-import type { Settings } from "./settings";
+import type { Scope } from "./scope";
 import { shownBinaries, shownFiles, shownMetadata } from "./shown";
 import { generationRendering, viewOf } from "./views";
+
+const TYPE = "kubestrap:index:Node";
+
+function shownHost({ settings }: Scope, name: string, state: NodeState): object {
+  return { state, address: settings.identity(name).address, instanceId: settings.instanceId(name) };
+}
+
+function stageContext(scope: Scope, name: string): pulumi.Output<Context> {
+  const { shape, keyrings, restore } = scope.settings;
+  if (!scope.settings.isControlPlane(name))
+    return pulumi.output({ keyrings: scope.keyrings(["kubernetes-ca"]), restoreId: restore?.id });
+  // A paused worker matters only to a key's activation.
+  const isRotating = Object.values(keyrings).some(({ keys }) => keys.length > 1);
+  return pulumi.output({
+    controlPlanes: scope.controlPlanes(),
+    keyrings: scope.keyrings(),
+    paused: isRotating ? shape.paused : [],
+    restoreId: restore?.id,
+  });
+}
 
 /** One host. Its inputs exist only to be read in previews, and its commands do the work. */
 export class Node extends pulumi.ComponentResource {
@@ -19,20 +40,16 @@ export class Node extends pulumi.ComponentResource {
   readonly ssh: Call["ssh"];
   readonly staged: pulumi.CustomResource;
   readonly facts: pulumi.Output<Facts>;
-  private readonly prefix: string;
   private readonly receipt: ExpectedReceipt;
   private readonly rollout: pulumi.Output<RolloutSpec>;
-  private readonly isAlone: boolean;
   private rolled?: Command;
 
   constructor(
-    clusterName: string,
+    private readonly scope: Scope,
     readonly nodeName: string,
-    settings: Settings,
-    pki: ClusterPki,
-    parent: pulumi.Resource,
   ) {
-    const { controlPlanes, workers } = settings.shape;
+    const { settings, pki } = scope;
+    const { controlPlanes } = settings.shape;
     const values: Values = {
       ...pki.credentials[nodeName],
       ...Object.fromEntries(controlPlanes.map((name) => [`address/${name}`, settings.identity(name).address])),
@@ -42,66 +59,62 @@ export class Node extends pulumi.ComponentResource {
       .apply((specs) => renderGeneration(...specs));
     const view = viewOf(generation, settings.showable, generationRendering(nodeName));
     const shown = {
+      host: shownHost(scope, nodeName, NodeState.Active),
       files: shownFiles(view, values, pki.fingerprintKey),
       binaries: shownBinaries(view, pki.fingerprintKey),
       metadata: shownMetadata(nodeName, settings.metadata(nodeName), settings.showable, pki.fingerprintKey),
     };
-    const prefix = `${clusterName}/${nodeName}`;
-    super("kubestrap:index:Node", prefix, shown, { parent });
-    this.prefix = prefix;
-    this.receipt = generationReceipt(view, values, pki.fingerprintKey);
+    super(TYPE, `${scope.prefix}/${nodeName}`, shown, { parent: scope.parent });
     this.ssh = settings.ssh(nodeName);
     this.rollout = settings.rollout(settings.poolOf(nodeName));
-    this.isAlone = controlPlanes.length + workers.length === 1;
-    this.target = pulumi
-      .all([pki.clusterId, settings.identity(nodeName), this.rollout.timeout])
-      .apply(([cluster, node, timeout]) => ({
-        cluster,
-        node: node.name,
-        address: node.address,
-        identity: identityOf(node),
-        timeout,
-      }));
+    this.target = scope.target(nodeName);
+    const incarnation = pulumi
+      .all([pki.fingerprintKey, settings.identity(nodeName).address, settings.instance(nodeName)])
+      .apply(([key, address, instance]) => fingerprint(key, `${address} ${instance}`));
+    this.receipt = generationReceipt(view, values, pki.fingerprintKey).then(
+      (entries) => entries && { ...entries, "host identity": pulumi.unsecret(incarnation) },
+    );
 
-    // `found` must not decide on an old report, so control planes report again whenever their number changes.
-    const peers = controlPlanes.includes(nodeName) ? controlPlanes : [];
     const bound = generation.apply((value) => bindContents(value, values));
     const data = pulumi
-      .all([this.target, generation, bound, settings.repair])
-      .apply(([target, generation, files, repair]) =>
-        stageData(target, HOST_PROGRAM, { generation, ...files, triggers: [shortHash(repair), ...peers] }),
+      .all([this.target, generation, bound, settings.repair, stageContext(scope, nodeName)])
+      .apply(([target, generation, files, repair, context]) =>
+        stageData(target, HOST_PROGRAM, { generation, ...files, triggers: [shortHash(repair)] }, context),
       );
-    const stage = remote(`${prefix}/stage`, { ssh: this.ssh, verb: "stage", data }, this, []);
+    const stage = this.run("stage", { verb: "stage", data }, []);
     this.staged = stage;
     this.facts = pulumi
-      .all([stage.stdout, pki.caCertificate])
-      .apply(([stdout, ca]) => parseFacts(stdout, nodeName, ca));
+      .all([stage.stdout, pki.caCertificate, values["kubernetes-ca.crt"]!])
+      .apply(([stdout, ...cas]) => parseFacts(stdout, nodeName, ...cas));
     this.registerOutputs();
   }
 
-  /** A control plane is given them all, and enters etcd through any other. */
-  join(after: pulumi.Resource[], controlPlanes: Node[] = []): pulumi.CustomResource {
-    const peers = controlPlanes.filter((peer) => peer !== this);
+  join(after: pulumi.Resource[]): pulumi.CustomResource {
+    const { scope, nodeName } = this;
+    const controlPlanes = scope.settings.isControlPlane(nodeName) ? scope.controlPlanes() : undefined;
     const data = pulumi
-      .all([
-        this.target,
-        this.facts.nonce,
-        pulumi.all(peers.map(({ target }) => target.address)),
-        this.facts.unusableCertificate,
-      ])
-      .apply((values) => joinData(...values));
-    return remote(`${this.prefix}/join`, { ssh: this.ssh, verb: "join", undo: "reset", data }, this, after);
+      .all([this.target, this.facts, controlPlanes, this.rollout.drainTimeout])
+      .apply(([target, { nonce, certificate }, controlPlanes, drainTimeout]) =>
+        joinData(target, nonce, certificate, { controlPlanes, drainTimeout: controlPlanes && drainTimeout }),
+      );
+    return this.run("join", { verb: "join", undo: "reset", retain: scope.settings.retainHosts, data }, after);
   }
 
   roll(after: After): pulumi.CustomResource {
-    const drain = this.isAlone ? undefined : this.rollout.drain;
-    const data = pulumi.all([this.target, this.facts.nonce, this.rollout]).apply((values) => rollData(...values));
-    this.rolled = remote(
-      `${this.prefix}/roll`,
-      { ssh: this.ssh, verb: "roll", data, receipt: this.receipt, drain },
-      this,
-      after,
-    );
+    const { scope, nodeName } = this;
+    const { controlPlanes, workers } = scope.settings.shape;
+    const drain = controlPlanes.length + workers.length === 1 ? undefined : this.rollout.drain;
+    const peers = controlPlanes.includes(nodeName) ? scope.controlPlanes() : scope.apiServers();
+    const data = pulumi
+      .all([this.target, this.facts, this.rollout, peers])
+      .apply(([target, { nonce, certificate }, rollout, controlPlanes]) =>
+        rollData(target, nonce, certificate, {
+          controlPlanes,
+          drain: rollout.drain,
+          drainTimeout: rollout.drainTimeout,
+        }),
+      );
+    this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, drain }, after);
     return this.rolled;
   }
 
@@ -109,4 +122,26 @@ export class Node extends pulumi.ComponentResource {
   configVersion(): pulumi.Output<string> {
     return this.rolled!.stdout.apply((stdout) => factsIn(stdout).get("config-version") ?? "");
   }
+
+  run(name: string, call: Omit<Call, "ssh">, after: After): Command {
+    return remote(`${this.scope.prefix}/${this.nodeName}/${name}`, { ...call, ssh: this.ssh }, this, after);
+  }
+}
+
+/** A node that is paused or lost. Its `join` stays, since deleting that would dial the host. */
+export function idleNode(scope: Scope, name: string): pulumi.CustomResource {
+  const { settings } = scope;
+  const isLost = settings.shape.lost.includes(name);
+  const prefix = `${scope.prefix}/${name}`;
+  const host = shownHost(scope, name, isLost ? NodeState.Lost : NodeState.Paused);
+  // Its files then show what changed meanwhile once it is active again.
+  const options = { parent: scope.parent, ignoreChanges: ["files", "binaries", "metadata"] };
+  const parent = new pulumi.ComponentResource(TYPE, prefix, { host }, options);
+  const call = { ssh: settings.ssh(name), verb: "join", dormant: true, data: scope.target(name).apply(targetData) };
+  return remote(
+    `${prefix}/join`,
+    { ...call, undo: isLost ? undefined : "reset", retain: settings.retainHosts },
+    parent,
+    [],
+  );
 }

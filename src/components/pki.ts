@@ -1,42 +1,21 @@
 import * as pulumi from "@pulumi/pulumi";
-import * as tls from "@pulumi/tls";
 import * as profiles from "../renderers/certificates";
 import { embeddedKubeconfig } from "../renderers/kubeconfig";
 import type { ClusterPkiArgs } from "../spec/args";
-import { CA_NAMES, type CaName, KEYRINGS } from "../spec/keyring";
+import { CA_NAMES, type CaName, KEYRING_OPTIONS } from "../spec/keyring";
 import { identityOf, resolveEndpoint, resolveIdentity, resolveNetwork, resolveShape } from "../spec/resolve";
+import { nearExpiry } from "../spec/rotation";
+import { lifetimeOf } from "../spec/schema/pki";
 import { validatePki } from "../spec/validate";
 import { Arguments } from "./arguments";
-import { type Authority, authority, ellipticKey, issue, type Pair } from "./certificate";
+import { ellipticKey, issue, type Pair } from "./certificate";
 import * as derived from "./derived-secrets";
-import { untraced } from "./untraced";
+import { type Authority, Keys } from "./keyrings";
 
 type Credentials = Record<string, pulumi.Output<string>>;
 
 function named(name: string, { certificate, key }: Pair): Credentials {
   return { [`${name}.crt`]: certificate, [`${name}.key`]: key };
-}
-
-function serviceAccountKeys(prefix: string, parent: pulumi.Resource): Credentials {
-  const { active, keys } = KEYRINGS["service-account"];
-  // RSA, as some clouds' identity federation takes nothing else.
-  const pairs = keys.map((key) =>
-    untraced(
-      () => new tls.PrivateKey(`${prefix}/service-account/${key}`, { algorithm: "RSA", rsaBits: 2048 }, { parent }),
-    ),
-  );
-  return {
-    "service-account.key": pairs[keys.indexOf(active)]!.privateKeyPem,
-    "service-account.bundle": pulumi.concat(...pairs.map(({ publicKeyPem }) => publicKeyPem)),
-  };
-}
-
-function encryptionKeys(prefix: string, parent: pulumi.Resource): Credentials {
-  const entries = KEYRINGS.encryption.keys.map((key) => [
-    `encryption/${key}`,
-    ellipticKey(`${prefix}/encryption/${key}`, parent).privateKeyPem.apply(derived.encryptionKey),
-  ]);
-  return Object.fromEntries(entries);
 }
 
 /** Every key, certificate and token of a cluster. It touches no host. */
@@ -55,19 +34,32 @@ export class ClusterPki extends pulumi.ComponentResource {
   readonly credentials: Record<string, Record<string, pulumi.Output<string>>>;
   /** Keys the fingerprints that stand for secrets in previews. A secret. */
   readonly fingerprintKey: pulumi.Output<string>;
+  /** Tell each key from any other of its name, by keyring and then by name. */
+  readonly keyFingerprints: Record<string, Record<string, pulumi.Output<string>>>;
 
   constructor(name: string, args: ClusterPkiArgs, opts?: pulumi.ComponentResourceOptions) {
     const input = new Arguments(`ClusterPki "${name}"`, args, validatePki);
     super("kubestrap:index:ClusterPki", name, {}, opts);
-    const { controlPlanes, workers } = resolveShape(input.immediate);
+    const { controlPlanes, workers, first } = resolveShape(input.immediate);
 
     const seed = ellipticKey(`${name}/seed`, this).privateKeyPem;
-    const entries = CA_NAMES.map((ca) => [ca, authority(name, ca, KEYRINGS[ca], this)]);
+    const keys = new Keys(name, args, input, this);
+    const entries = CA_NAMES.map((ca) => [ca, keys.authority(ca)]);
     const authorities: Record<CaName, Authority> = Object.fromEntries(entries);
     const pairs = CA_NAMES.map((ca) => authorities[ca].issuer);
+    const lifetime = input.derive([args.pki?.validityDays, args.pki?.renewBeforeDays], ({ pki }) => lifetimeOf(pki));
+    for (const ca of CA_NAMES) {
+      pulumi.all([authorities[ca].issuer.expiresAt, lifetime]).apply(async ([expiresAt, { renewBeforeDays }]) => {
+        const when = nearExpiry(expiresAt, renewBeforeDays, Date.now());
+        if (when)
+          await pulumi.log.warn(`The active CA of ${KEYRING_OPTIONS[ca]} ${when}, and never renews. Rotate it.`, this);
+      });
+    }
     const leaf = (path: string, profile: profiles.Leaf, hosts?: pulumi.Output<string[]>): Pair => {
-      pairs.push(issue(`${name}/${path}`, profile, authorities[profile.ca].issuer, this, hosts));
-      return pairs.at(-1)!;
+      const { issuer, servedChain } = authorities[profile.ca];
+      const pair = issue(`${name}/${path}`, profile, { issuer, lifetime, hosts }, this);
+      pairs.push(pair);
+      return hosts && servedChain ? { ...pair, certificate: pulumi.concat(pair.certificate, servedChain) } : pair;
     };
     const ownNames = (node: string): pulumi.Output<string[]> =>
       input.derive([args.nodes[node]!.address], (value) => [node, resolveIdentity(value, node).address]);
@@ -80,6 +72,8 @@ export class ClusterPki extends pulumi.ComponentResource {
     };
     const everyNode = (node: string): Credentials => ({
       "kubernetes-ca.bundle": authorities["kubernetes-ca"].bundle,
+      "kubernetes-ca.anchors": authorities["kubernetes-ca"].anchors,
+      "kubernetes-ca.crt": authorities["kubernetes-ca"].issuer.certificate,
       ...named("kubelet-server", leaf(`${node}/kubelet-server`, profiles.kubeletServer(node), kubeletNames(node))),
     });
 
@@ -89,8 +83,8 @@ export class ClusterPki extends pulumi.ComponentResource {
         "front-proxy-ca.bundle": authorities["front-proxy-ca"].bundle,
       },
       named("kubernetes-ca", authorities["kubernetes-ca"].issuer),
-      serviceAccountKeys(name, this),
-      encryptionKeys(name, this),
+      keys.serviceAccount(),
+      keys.encryption(),
       ...Object.entries(profiles.SHARED_LEAVES).map(([path, profile]) => named(path, leaf(path, profile))),
     );
     const apiNames = input.derive([args.endpoint, args.extraSans, args.network], (value) => [
@@ -121,11 +115,11 @@ export class ClusterPki extends pulumi.ComponentResource {
 
     const admin = leaf("admin", profiles.ADMIN);
     const clusterName = input.derive([args.clusterName], (value) => value.clusterName ?? name);
-    const endpointInputs = [args.endpoint, args.nodes[controlPlanes[0]!]!.address];
+    const endpointInputs = [args.endpoint, args.nodes[first]!.address];
     this.endpoint = input.derive(endpointInputs, resolveEndpoint).apply(({ host, port }) => `https://${host}:${port}`);
     this.caCertificate = authorities["kubernetes-ca"].bundle;
     this.kubeconfig = pulumi
-      .all([clusterName, this.endpoint, this.caCertificate, admin.certificate, admin.key])
+      .all([clusterName, this.endpoint, authorities["kubernetes-ca"].anchors, admin.certificate, admin.key])
       .apply(([name, server, trusted, certificate, key]) =>
         embeddedKubeconfig({ name, server, trusted }, "admin", { certificate, key }),
       );
@@ -134,6 +128,7 @@ export class ClusterPki extends pulumi.ComponentResource {
       .apply((times) => new Date(Math.min(...times.map(Date.parse))).toISOString());
     this.clusterId = pulumi.unsecret(seed.apply(derived.clusterId));
     this.fingerprintKey = seed.apply(derived.fingerprintKey);
+    this.keyFingerprints = keys.fingerprints;
     this.registerOutputs({ clusterId: this.clusterId, certificatesExpireAt: this.certificatesExpireAt });
   }
 }

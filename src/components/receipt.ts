@@ -12,7 +12,7 @@ import { fingerprint } from "./derived-secrets";
 import { factsIn } from "./facts";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView } from "./views";
 
-/** A fingerprint for `drain node` and each `restart SERVICE`, `reload SERVICE` and `fixed ARGUMENT`; and each `version ROLE`. */
+/** A fingerprint for `drain node` and each `restart SERVICE`, `reload SERVICE`, `fixed ARGUMENT` and `host PART`; and each `version ROLE`. */
 export type Receipt = Record<string, string>;
 
 /** Each entry is unknown on its own. The whole is absent while the settings are unknown. */

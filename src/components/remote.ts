@@ -19,6 +19,10 @@ export interface Call {
   undo?: string;
   /** Runs only on creation. The connection still follows the program, so that `undo` can log in. */
   once?: boolean;
+  /** Runs nothing and dials no host, and keeps its `undo`. */
+  dormant?: boolean;
+  /** Deleting the command does not run its `undo`. */
+  retain?: boolean;
   /** Bash statements that give the verb its data. */
   data: pulumi.Output<string[]>;
   /** What is live once the command has succeeded. */
@@ -39,8 +43,8 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
   const statements = pulumi.all([call.data, receipt]).apply(([data, text]) => [...data, assign("receipt", text)]);
   const args = {
     connection: call.ssh.apply(connection),
-    create: commandLine(call.verb),
-    update: call.once ? "true" : undefined,
+    create: call.dormant ? undefined : commandLine(call.verb),
+    update: call.once && !call.dormant ? "true" : undefined,
     delete: call.undo && commandLine(call.undo),
     stdin: pulumi.secret(statements.apply(payload)),
     addPreviousOutputInEnv: false,
@@ -56,6 +60,7 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
         ignoreChanges,
         hideDiffs: ["stdin", "stdout", "stderr"],
         hooks,
+        retainOnDelete: call.retain,
       }),
   );
 }

@@ -1,7 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type ClusterArgs, type ClusterPkiArgs, type NodeArgs, Role } from "../spec/args";
+import { shortHash } from "../renderers/serialize";
+import { type ClusterArgs, type ClusterPkiArgs, type KeyringArgs, type NodeArgs, Role } from "../spec/args";
+import { valueAt } from "../spec/documents";
+import { type Keyrings, resolveKeyrings } from "../spec/keyring";
 import * as resolve from "../spec/resolve";
 import type { ClusterInput } from "../spec/schema";
+import { lifetimeOf } from "../spec/schema/pki";
+import type { RestoreSpec } from "../spec/schema/restore";
 import { validateCluster } from "../spec/validate";
 import { Arguments, fieldOf, type Showable } from "./arguments";
 
@@ -10,6 +15,11 @@ type Resolved<F extends (...args: never[]) => unknown> = pulumi.Output<ReturnTyp
 /** A cluster's resolved settings, in slices. Each is unknown or secret only if an argument that it is made from is. */
 export class Settings {
   readonly shape: resolve.Shape;
+  /** No control plane is active, so no command runs. */
+  readonly isDormant: boolean;
+  readonly keyrings: Keyrings;
+  readonly retainHosts: boolean;
+  readonly restore?: { id: string; node: string; source: pulumi.Output<Pick<RestoreSpec, "snapshot" | "force">> };
   readonly cluster: pulumi.Output<resolve.ClusterSpec>;
   readonly pools: pulumi.Output<resolve.PoolSpec[]>;
   readonly manifests: pulumi.Output<ClusterInput["manifests"]>;
@@ -25,6 +35,15 @@ export class Settings {
     this.input = new Arguments(`Cluster "${name}"`, args, validateCluster);
     const { kubernetesVersion, network, artifacts, externalCloudProvider, kubelet, pools } = args;
     this.shape = resolve.resolveShape(this.input.immediate);
+    this.isDormant = this.shape.active.controlPlanes.length === 0;
+    this.keyrings = resolveKeyrings(this.input.immediate);
+    this.retainHosts = this.input.immediate.retainHosts ?? false;
+    const restore = this.input.immediate.etcd?.restore;
+    this.restore = restore && {
+      id: restore.id!,
+      node: restore.node!,
+      source: this.input.derive([fieldOf(args.etcd, "restore")], ({ etcd }) => etcd!.restore!),
+    };
     this.cluster = this.input.derive(
       [kubernetesVersion, network, artifacts, externalCloudProvider],
       resolve.resolveCluster,
@@ -41,6 +60,24 @@ export class Settings {
     this.repair = this.input.derive([args.repair], ({ repair = "" }) => repair);
     this.showable = this.input.showable;
     this.warnings = this.input.settled.then(({ warnings }) => warnings);
+  }
+
+  isControlPlane(name: string): boolean {
+    return this.input.immediate.nodes![name]!.role === Role.ControlPlane;
+  }
+
+  /** The default while it is unknown. */
+  async renewBeforeDays(): Promise<number> {
+    return lifetimeOf((await this.input.settled).value.pki).renewBeforeDays;
+  }
+
+  /** A hash of the node's `instanceId`, or nothing. */
+  instance(name: string): pulumi.Output<string> {
+    return this.instanceId(name).apply((id) => (id ? shortHash(id) : ""));
+  }
+
+  instanceId(name: string): pulumi.Output<string | undefined> {
+    return this.input.derive([this.args.nodes[name]!.instanceId], ({ nodes }) => nodes![name]!.instanceId);
   }
 
   poolOf(name: string): string {
@@ -64,12 +101,12 @@ export class Settings {
 
   node(name: string): Resolved<typeof resolve.resolveNode> {
     const { scheduleOnControlPlanes, apiServer, controllerManager, scheduler, etcd, encryption } = this.args;
-    const isControlPlane = this.input.immediate.nodes![name]!.role === Role.ControlPlane;
+    const stores = [fieldOf(etcd, "flags"), fieldOf(etcd, "backup"), fieldOf(encryption, "resources")];
     const pool = this.args.pools?.[this.poolOf(name)];
     const inputs = [
       this.layers(name, ["address", "secondaryAddress", "providerId", "taints", "host", "kubelet", "containerd"]),
       [pool?.kubernetesVersion, pool?.kubeletBinary],
-      isControlPlane ? [scheduleOnControlPlanes, apiServer, controllerManager, scheduler, etcd, encryption] : [],
+      this.isControlPlane(name) ? [scheduleOnControlPlanes, apiServer, controllerManager, scheduler, stores] : [],
     ];
     return this.input.derive(inputs, (input) => resolve.resolveNode(input, name));
   }
@@ -88,14 +125,24 @@ export class Settings {
     const { args, input } = this;
     const checked = <T>(value: pulumi.Input<T> | undefined): pulumi.Output<T> | undefined =>
       value === undefined ? undefined : input.derive([value], () => value as T);
-    const nodes = Object.entries(input.immediate.nodes!).map(([name, { role }]) => [
+    const nodes = Object.entries(input.immediate.nodes!).map(([name, { role, state }]) => [
       name,
-      { role, address: this.identity(name).address, secondaryAddress: checked(args.nodes[name]!.secondaryAddress) },
+      {
+        role,
+        state,
+        address: this.identity(name).address,
+        secondaryAddress: checked(args.nodes[name]!.secondaryAddress),
+      },
     ]);
     return {
       nodes: Object.fromEntries(nodes),
       clusterName: checked(args.clusterName),
       endpoint: checked(args.endpoint),
+      pki: input.guarded(args.pki),
+      encryption: {
+        keyring:
+          input.immediate.encryption?.keyring && input.guarded(valueAt(args.encryption, "keyring") as KeyringArgs),
+      },
       extraSans: input.derive([fieldOf(args.apiServer, "extraSans")], ({ apiServer }) => apiServer?.extraSans ?? []),
       network: input.derive(
         [fieldOf(args.network, "serviceCidrs"), fieldOf(args.network, "dnsDomain")],

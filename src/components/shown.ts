@@ -9,8 +9,9 @@ import { toYaml } from "../renderers/serialize";
 import { resolveMetadata } from "../spec/resolve";
 import type { ClusterInput } from "../spec/schema";
 import { identityOfObject, type Manifest } from "../spec/schema/manifests";
+import { certificatesIn } from "../spec/schema/pem";
 import { peek, type Showable } from "./arguments";
-import { certificatesIn, contentOf, shownAs, type Values } from "./binding";
+import { contentOf, shownAs, type Values } from "./binding";
 import { masked, maskedEach, type Texts, unknownLike } from "./masks";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView, unknownFor } from "./views";
 

@@ -8,7 +8,15 @@ import { refuseProblems } from "./arguments";
 const TEXT_KEYS = ["kubernetesVersion", "clusterName", "endpoint", "repair"];
 
 /** These shape the graph or name the node in it, so they are never treated as secrets. */
-const PUBLIC_FIELDS = ["role", "pool", "address", "secondaryAddress", "kubernetesVersion"];
+const PUBLIC = [
+  /^(nodes|pools)\/[^/]+\/(role|state|pool|address|secondaryAddress|kubernetesVersion)$/,
+  /^(pki\/[^/]+|encryption\/keyring)\/active$/,
+  /^(etcd\/restore\/(id|node)|pki\/\w+Days|retainHosts)$/,
+];
+
+/** Maps that hold such values, or whose keys are such. */
+const OPEN =
+  /^((nodes|pools)(\/[^/]+)?|etcd(\/restore)?|pki|encryption|(pki\/[^/]+|encryption\/keyring)(\/keys(\/[^/]+)?)?)$/;
 
 function mapValues(value: unknown, change: (entry: unknown, key: string) => unknown): unknown {
   return isMap(value)
@@ -17,11 +25,9 @@ function mapValues(value: unknown, change: (entry: unknown, key: string) => unkn
 }
 
 /** Pulumi says only that a key holds a secret somewhere, so all of it that can be secret is. */
-function asSecret(key: string, value: unknown): unknown {
-  if (key !== "nodes" && key !== "pools") return pulumi.secret(value);
-  return mapValues(value, (entry) =>
-    mapValues(entry, (field, name) => (PUBLIC_FIELDS.includes(name) ? field : pulumi.secret(field))),
-  );
+function asSecret(path: string, value: unknown): unknown {
+  if (value === null || PUBLIC.some((pattern) => pattern.test(path))) return value;
+  return OPEN.test(path) ? mapValues(value, (entry, key) => asSecret(`${path}/${key}`, entry)) : pulumi.secret(value);
 }
 
 /** Text that is no JSON is left for validation to refuse. Pulumi's own error for it would quote the value. */

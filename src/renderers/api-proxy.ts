@@ -1,13 +1,14 @@
 import { API_PORT } from "../spec/addresses";
 import type { ClusterSpec } from "../spec/resolve";
-import type { Service } from "./file";
+import { credential, type Service } from "./file";
 import { LOCAL_API } from "../spec/paths";
 import { toLines } from "./serialize";
 import { StaticPod } from "./static-pod";
 
 function haproxyConfig(caPath: string, servers: string[]): string {
   const sections = {
-    global: ["log stdout format raw daemon notice", "maxconn 2000", "nbthread 1"],
+    // After a reload, the old process would keep its clients on a server that has left the cluster.
+    global: ["log stdout format raw daemon notice", "maxconn 2000", "nbthread 1", "hard-stop-after 10s"],
     "listen kubernetes": [
       `bind 127.0.0.1:${API_PORT}`,
       "mode tcp",
@@ -37,7 +38,8 @@ function haproxyConfig(caPath: string, servers: string[]): string {
 /** Gives a worker the API on loopback, from whichever control planes are ready. */
 export function apiProxy({ controlPlanes, artifacts, minor }: ClusterSpec): Service {
   const pod = new StaticPod("kube-api-proxy", minor);
-  const ca = pod.addCa("ca.crt", "kubernetes-ca");
+  // HAProxy trusts no intermediate without its root.
+  const ca = pod.add("ca.crt", credential("kubernetes-ca.anchors", "certificate"));
   const config = pod.add("haproxy.cfg", {
     needs: controlPlanes.map((name) => `address/${name}`),
     shownAs: "text",

@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import type { CaName } from "../spec/keyring";
+import { type CaName, INITIAL_KEY } from "../spec/keyring";
 import type { NetworkSpec } from "../spec/resolve";
 
 export interface Leaf {
@@ -15,18 +15,21 @@ export interface Names {
 }
 
 export const CA_VALIDITY_DAYS = 3650;
-export const LEAF_VALIDITY_DAYS = 365;
-export const RENEW_BEFORE_DAYS = 120;
 
 /** Gets its rights from RBAC, which can take them back. `system:masters` cannot be revoked, and stays on control planes. */
 export const ADMIN_GROUP = "kubestrap:cluster-admins";
 export const KUBELET_CLIENT_USER = "kube-apiserver-kubelet-client";
 
-export const CA_COMMON_NAMES: Record<CaName, string> = {
+const CA_COMMON_NAMES: Record<CaName, string> = {
   "kubernetes-ca": "kubernetes",
   "etcd-ca": "etcd-ca",
   "front-proxy-ca": "front-proxy-ca",
 };
+
+/** Some clients choose among trusted CAs by name alone. */
+export function caCommonName(ca: CaName, key: string): string {
+  return key === INITIAL_KEY ? CA_COMMON_NAMES[ca] : `${CA_COMMON_NAMES[ca]} ${key}`;
+}
 
 function client(commonName: string, organization?: string, ca: CaName = "kubernetes-ca"): Leaf {
   return { ca, commonName, organization, usages: ["client_auth"] };

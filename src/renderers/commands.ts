@@ -1,6 +1,9 @@
 // The data that each verb of the host program takes, as bash statements.
+import type { Drain, NodeState } from "../spec/args";
 import { KUBE_PROXY_HEALTH_PORT } from "../spec/document-policies";
-import type { NodeMetadata, RolloutSpec } from "../spec/resolve";
+import { KEYRING_OPTIONS, type KeyringName } from "../spec/keyring";
+import type { NodeMetadata } from "../spec/resolve";
+import type { KeyringRecord } from "../spec/rotation";
 import type { Generation } from "./generation";
 import { type ClusterObjects, workloadsIn } from "./objects";
 import { bootstrapToken, TOKEN_HOURS } from "./objects/access";
@@ -17,7 +20,35 @@ export interface Target {
   node: string;
   address: string;
   identity: string;
+  /** A hash of the node's `instanceId`, if it has one. */
+  instance?: string;
   timeout: number;
+}
+
+export interface ControlPlane {
+  name: string;
+  state: NodeState;
+  address: string;
+  instance?: string;
+}
+
+/** What a command may need to know of the whole cluster. */
+export interface Context {
+  controlPlanes?: ControlPlane[];
+  keyrings?: Partial<Record<KeyringName, KeyringRecord>>;
+  paused?: string[];
+  restoreId?: string;
+  kubernetesVersion?: string;
+  drain?: Drain;
+  drainTimeout?: number;
+}
+
+/** The kubelet's client certificate as `stage` reported it, if that must be replaced. */
+export interface KubeletCertificate {
+  /** It does not work, so `join` replaces it. */
+  unusable?: string;
+  /** It works, but its CA is no longer the active one, so `roll` replaces it. */
+  outdated?: string;
 }
 
 export interface Staging {
@@ -37,33 +68,67 @@ interface StagedNode {
 
 export interface JoiningNode extends StagedNode {
   address: string;
+  instance?: string;
   /** Present if the node is waiting for one. */
   token?: string;
+  /** Without a certificate that works, it may be a new host for an old Node. */
+  mayBeNew: boolean;
 }
 
 export interface RosterEntry extends StagedNode {
   metadata: NodeMetadata;
 }
 
-function commandData(target: Target, variables: Record<string, Parameters<typeof assign>[1]>): string {
+type Variables = Record<string, Parameters<typeof assign>[1] | undefined>;
+
+function commandData(target: Target, variables: Variables): string {
   return define(
     "command_data",
-    Object.entries({ ...target, ...variables }).map((entry) => assign(...entry)),
+    Object.entries({ ...target, ...variables }).flatMap(([name, value]) =>
+      value === undefined ? [] : assign(name, value),
+    ),
   );
+}
+
+/** Hosts and etcd keep these lines, so their form never changes. */
+function keyringLines(keyrings: NonNullable<Context["keyrings"]>): string[] {
+  return Object.entries(keyrings).flatMap(([name, { active, fingerprints }]) =>
+    Object.entries(fingerprints).map(
+      ([key, print]) =>
+        `${KEYRING_OPTIONS[name as KeyringName]} ${key} ${print} ${key === active ? "active" : "accepted"}`,
+    ),
+  );
+}
+
+function contextVariables(context: Context): Variables {
+  const { controlPlanes, keyrings, paused, restoreId, kubernetesVersion, drain, drainTimeout } = context;
+  return {
+    control_planes: controlPlanes?.map(({ name, state, address, instance = "" }) =>
+      `${name} ${state} ${address} ${instance}`.trim(),
+    ),
+    keyrings: keyrings && keyringLines(keyrings).join("\n"),
+    paused,
+    restore_id: restoreId,
+    cluster_version: kubernetesVersion,
+    drain,
+    drain_timeout: drainTimeout,
+  };
 }
 
 function documents(objects: KubernetesObject[]): string {
   return objects.map(toJson).join("\n");
 }
 
-export function stageData(
-  target: Target,
-  program: string,
-  { generation, contents, issuedAt, triggers }: Staging,
-): string[] {
+/** Enough for a command's delete. */
+export function targetData(target: Target): string[] {
+  return [commandData(target, {})];
+}
+
+export function stageData(target: Target, program: string, staging: Staging, context: Context = {}): string[] {
+  const { generation, contents, issuedAt, triggers } = staging;
   return [
     assign("program", program),
-    commandData(target, { plan: renderPlan(generation), issued_at: issuedAt, triggers }),
+    commandData(target, { plan: renderPlan(generation), issued_at: issuedAt, triggers, ...contextVariables(context) }),
     define(
       "staged_contents",
       Object.entries(contents).map((entry) => call("content", ...entry)),
@@ -75,28 +140,51 @@ export function foundData(target: Target, nonce: string, clusterHasData: boolean
   return [commandData(target, { nonce, cluster_has_data: clusterHasData })];
 }
 
-/** `unusableCertificate` is the kubelet's client certificate as `stage` reported it, if that must be replaced. */
-export function joinData(target: Target, nonce: string, peers: string[], unusableCertificate = ""): string[] {
-  return [commandData(target, { nonce, peers, unusable_certificate: unusableCertificate })];
+export function joinData(target: Target, nonce: string, { unusable }: KubeletCertificate, context: Context): string[] {
+  return [commandData(target, { nonce, unusable_certificate: unusable, ...contextVariables(context) })];
 }
 
-export function rollData(target: Target, nonce: string, rollout?: RolloutSpec): string[] {
-  return [
-    commandData(target, { nonce, ...(rollout && { drain: rollout.drain, drain_timeout: rollout.drainTimeout }) }),
-  ];
+export function rollData(
+  target: Target,
+  nonce: string,
+  { outdated }: KubeletCertificate = {},
+  context: Context = {},
+): string[] {
+  return [commandData(target, { nonce, outdated_certificate: outdated, ...contextVariables(context) })];
 }
 
-export function objectsData(target: Target, { early }: ClusterObjects, nodes: JoiningNode[]): string[] {
-  const tokens = nodes.flatMap(({ name, address, nonce, token }) =>
-    token ? [call("token", name, address, nonce, toJson(bootstrapToken(name, token)))] : [],
+export interface Restoring {
+  snapshot?: string;
+  force?: boolean;
+  /** Whether `inspect` found that the restore has yet to run. */
+  isPending?: boolean;
+}
+
+/** For `inspect`, `fence` and `restore`. */
+export function restoreData(target: Target, nonce: string, restoring: Restoring, context: Context): string[] {
+  const { snapshot: restore_source, force: restore_force, isPending: restore_pending } = restoring;
+  return [commandData(target, { nonce, restore_source, restore_force, restore_pending, ...contextVariables(context) })];
+}
+
+export function objectsData(
+  target: Target,
+  { early }: ClusterObjects,
+  nodes: JoiningNode[],
+  context: Context,
+): string[] {
+  const tokens = nodes.flatMap(({ name, address, instance = "", nonce, token, mayBeNew }) =>
+    token
+      ? [call("token", name, nonce, toJson(bootstrapToken(name, token)), ...(mayBeNew ? [address, instance] : []))]
+      : [],
   );
   const variables = {
+    owner: OWNER.value,
     objects: documents(early),
     inventory: early.map(inventoryLine),
     token_hours: TOKEN_HOURS,
     triggers: nodes.map(({ nonce }) => nonce),
   };
-  return [commandData(target, variables), define("tokens", tokens)];
+  return [commandData(target, { ...variables, ...contextVariables(context) }), define("tokens", tokens)];
 }
 
 export function rosterData(
@@ -104,7 +192,7 @@ export function rosterData(
   objects: ClusterObjects,
   manifests: KubernetesObject[],
   nodes: RosterEntry[],
-  drainTimeout: number,
+  context: Context,
 ): string[] {
   const { early, late, hasPodNetwork, hasServiceProxy } = objects;
   const expected = nodes.map(({ name, nonce, metadata }) =>
@@ -112,7 +200,6 @@ export function rosterData(
   );
   const variables = {
     owner: OWNER.value,
-    drain_timeout: drainTimeout,
     has_pod_network: hasPodNetwork,
     service_proxy_probe: hasServiceProxy ? `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz` : "",
     network_addons: workloadsIn(early),
@@ -122,5 +209,5 @@ export function rosterData(
     inventory: [...early, ...late, ...manifests].map(inventoryLine),
     triggers: [shortHash(documents(early))],
   };
-  return [commandData(target, variables), define("expected_nodes", expected)];
+  return [commandData(target, { ...variables, ...contextVariables(context) }), define("expected_nodes", expected)];
 }

@@ -7,7 +7,7 @@ import { toFlags, withUsersFlags } from "./flags";
 import { StaticPod } from "./static-pod";
 
 export function controllerManager(
-  { network, artifacts, minor, externalCloudProvider }: ClusterSpec,
+  { network, artifacts, minor, externalCloudProvider, keyrings }: ClusterSpec,
   settings: ComponentSpec,
 ): Service {
   const pod = new StaticPod("kube-controller-manager", minor, settings);
@@ -28,7 +28,9 @@ export function controllerManager(
     "leader-elect-retry-period": "1s",
     "use-service-account-credentials": true,
 
-    "root-ca-file": ca,
+    "root-ca-file": keyrings["kubernetes-ca"].hasChain
+      ? pod.add("root-ca.crt", credential("kubernetes-ca.anchors", "certificate"))
+      : ca,
     "service-account-private-key-file": pod.add("service-account.key", credential("service-account.key", "secret")),
     // The signer takes exactly one certificate, so it is kept apart from the bundle.
     "cluster-signing-cert-file": pod.add("issuer.crt", credential("kubernetes-ca.crt", "certificate")),

@@ -28,7 +28,7 @@ function filesFor(backup: BackupSpec): File[] {
     Timer: { OnCalendar: scheduleOf(backup), AccuracySec: "1s", Persistent: "yes" },
   };
   return [
-    file(`${paths.UNITS}/${paths.BACKUP_UNIT}.service`, unitText(service)),
+    file(paths.BACKUP_SERVICE, unitText(service)),
     file(paths.BACKUP_TIMER, unitText(timer)),
     // Unlike `systemctl enable`, a file comes and goes with its generation.
     file(paths.BACKUP_AT_BOOT, unitText({ Unit: { Wants: `${paths.BACKUP_UNIT}.timer` } })),

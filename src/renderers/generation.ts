@@ -1,4 +1,5 @@
 import type { Download } from "../spec/artifacts";
+import { unlessInitial } from "../spec/keyring";
 import { type Addons, type ClusterSpec, type NodeSpec, seenFromPool } from "../spec/resolve";
 import { minorOf } from "../spec/versions";
 import { apiProxy } from "./api-proxy";
@@ -32,11 +33,13 @@ export interface Generation {
   cleanups: string[][];
 }
 
+const POD_NETWORK = `${paths.CNI_CONFIGS}/10-containerd-net.conflist`;
+const POD_NETWORK_LEFTOVERS = [POD_NETWORK, "/run/flannel/", `/var/lib/cni/networks/${CNI_NETWORK}/`];
+
 /** What pods leave behind, for a reset to delete: a directory's contents, or all that starts with a name. */
 const LEFTOVERS = [
-  ...[`${paths.KUBELET_DATA}/`, paths.KUBELET_KUBECONFIG, `${paths.CNI_CONFIGS}/10-containerd-net.conflist`],
-  ...["/run/containerd/", "/run/netns/cni-", "/run/flannel/", "/var/log/pods/", "/var/log/containers/"],
-  ...[`/var/lib/cni/networks/${CNI_NETWORK}/`, "/var/lib/cni/results/"],
+  ...[`${paths.KUBELET_DATA}/`, paths.KUBELET_KUBECONFIG, ...POD_NETWORK_LEFTOVERS],
+  ...["/run/containerd/", "/run/netns/cni-", "/var/log/pods/", "/var/log/containers/", "/var/lib/cni/results/"],
 ];
 
 const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
@@ -110,6 +113,7 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       control_plane_version: whole.kubernetesVersion,
       drain_key: drainKey(cluster, node),
       encryption_config: paths.ENCRYPTION_CONFIG,
+      encryption_keys: (node.controlPlane && unlessInitial(cluster.keyrings.encryption.keys)) ?? "",
       etcd_credentials: paths.ETCD_FILES,
       etcd_data: paths.ETCD_DATA,
       etcd_membership: paths.ETCD_MEMBERSHIP,
@@ -126,9 +130,10 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       links: `${CNI_BRIDGE} flannel.1`,
       local_api: paths.LOCAL_API,
       manifests: paths.MANIFESTS,
-      node_name: node.name,
       // kube-proxy's floor for nftables.
       oldest_kernel: "5.13",
+      pod_network: addons.includes("flannel") ? POD_NETWORK : "",
+      pod_network_leftovers: POD_NETWORK_LEFTOVERS.join(" "),
       pod_resolver: String(resolvConf),
       registries: paths.REGISTRIES,
       resolver: paths.RESOLVER,

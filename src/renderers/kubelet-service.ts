@@ -1,6 +1,7 @@
 import { Role } from "../spec/args";
 import { KUBELET_HEALTH_PORT, KUBELET_PORT } from "../spec/document-policies";
 import { KUBELET_FLAGS } from "../spec/flag-policies";
+import { unlessInitial } from "../spec/keyring";
 import * as paths from "../spec/paths";
 import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import { kubeletTakesCloudConfig } from "../spec/versions";
@@ -71,6 +72,12 @@ function clientFiles({ role }: NodeSpec): File[] {
   ];
 }
 
+/** A kubelet that starts fetches new tokens for its pods. Otherwise they would keep the old key's for up to a day. */
+function tokenSigner({ keyrings }: ClusterSpec): File[] {
+  const key = unlessInitial([keyrings["service-account"].active]);
+  return key ? [file(`${paths.KUBELET_FILES}/token-signer`, `${key}\n`, { restarts })] : [];
+}
+
 function unit({ role, kubelet }: NodeSpec): File {
   const needed = [
     CONFIG,
@@ -117,6 +124,7 @@ export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
       // The kubelet reloads this pair only for clients that send a server name, and the API server dials its address.
       ...keyPair(`${paths.KUBELET_FILES}/server`, "kubelet-server").map((part) => ({ ...part, restarts })),
       ...clientFiles(node),
+      ...tokenSigner(cluster),
       ...(cloudConfig === undefined
         ? []
         : [file(paths.CLOUD_CONFIG, confidential(cloudConfig), { mode: 0o400, restarts })]),

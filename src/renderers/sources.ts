@@ -15,7 +15,11 @@ export interface Effect {
 const CONFIG = `${paths.KUBELET_DATA}/config.yaml`;
 const kubeletFile = (name: string): string => `${paths.KUBELET_FILES}/${name}`;
 
-const NOT_ON_HOSTS = ["ssh", "labels", "annotations", "manifests", "rollout", "repair", "clusterName", "endpoint"];
+// Keys and certificates reach files as references, which are unknown on their own.
+const NOT_ON_HOSTS = [
+  ...["ssh", "labels", "annotations", "manifests", "rollout", "repair"],
+  ...["clusterName", "endpoint", "instanceId", "pki"],
+];
 const ADDONS: Record<string, string> = { kubeProxy: "kube-proxy", flannel: "kube-flannel", coreDns: "coredns" };
 const ADDON_SETTINGS = ["config", "podPatch", "replicas"];
 
@@ -59,6 +63,7 @@ function ofKubelet([field, name = "cpu"]: ArgumentPath): Effect | undefined {
 
 function ofEtcd([field, name = ""]: ArgumentPath): Effect | undefined {
   if (field === "flags") return changing(`${paths.ETCD_FILES}/flags.env`);
+  if (field === "restore") return changing();
   const ofBackup: Record<string, Effect> = {
     schedule: changing(paths.BACKUP_TIMER),
     keep: changing(paths.BACKUP_SETTINGS),

@@ -17,6 +17,8 @@ export class Place {
     readonly minor?: string,
     readonly path = "",
     readonly problems: Problem[] = [],
+    /** Where a value was found that must be plain. */
+    readonly plainPaths = new Set<string>(),
     private readonly unsettled = { paths: new Set<string>(), parents: new Set<string>() },
     private readonly ancestors: string[] = [],
   ) {}
@@ -27,7 +29,7 @@ export class Place {
 
   /** The same place, under another minor's rules. */
   under(minor?: string): Place {
-    return new Place(minor, this.path, this.problems, this.unsettled, this.ancestors);
+    return new Place(minor, this.path, this.problems, this.plainPaths, this.unsettled, this.ancestors);
   }
 
   refuse(reason: string): undefined {
@@ -50,7 +52,7 @@ export class Place {
   private child(key: string | number): Place {
     const isBare = typeof key === "string" && /^[\w-]+$/.test(key);
     const path = isBare ? `${this.path}${this.path && "."}${key}` : `${this.path}[${JSON.stringify(key)}]`;
-    return new Place(this.minor, path, this.problems, this.unsettled, [...this.ancestors, this.path]);
+    return new Place(this.minor, path, this.problems, this.plainPaths, this.unsettled, [...this.ancestors, this.path]);
   }
 }
 
@@ -192,10 +194,13 @@ export function object<F extends Record<string, Parser<unknown>>>(
   });
 }
 
+export const MUST_BE_PLAIN =
+  "decides which resources exist; give a plain value, and neither an Output nor a part of one";
+
 /** For what decides the graph's shape, which must be known while the program runs. */
 export function plain<T>(base: Parser<T>): Parser<T> {
-  return (value, place) =>
-    value === PENDING
-      ? place.refuse("decides which resources exist; give a plain value, and not an Output")
-      : base(value, place);
+  return (value, place) => {
+    if (value !== undefined && value !== null) place.plainPaths.add(place.path);
+    return value === PENDING ? place.refuse(MUST_BE_PLAIN) : base(value, place);
+  };
 }

@@ -37,6 +37,7 @@ export const ETCD_FILES = `${KUBERNETES}/etcd`;
 export const ETCD_DATA = "/var/lib/etcd";
 
 export const BACKUP_UNIT = "kubestrap-etcd-backup";
+export const BACKUP_SERVICE = `${UNITS}/${BACKUP_UNIT}.service`;
 export const BACKUP_TIMER = `${UNITS}/${BACKUP_UNIT}.timer`;
 export const BACKUP_AT_BOOT = `${UNITS}/timers.target.d/${BACKUP_UNIT}.conf`;
 export const BACKUP_FILES = `${KUBERNETES}/etcd-backup`;

@@ -1,9 +1,9 @@
 // Defaults, and the merge from cluster to pool to node. Each function needs only its own part of the input to be known.
 import { addressIn, API_PORT, type Endpoint } from "./addresses";
-import { Drain, Role } from "./args";
+import { Drain, NodeState, Role } from "./args";
 import { type ArtifactChoices, type Artifacts, type BinaryChoice, resolveArtifacts } from "./artifacts";
 import type { Document } from "./documents";
-import { KEYRINGS, type Keyrings } from "./keyring";
+import { type Keyrings, resolveKeyrings } from "./keyring";
 import { merge } from "./merge";
 import { type ClusterInput, DEFAULT_POOL, type NodeInput, type PkiInput } from "./schema";
 import type { ContainerdSpec } from "./schema/containerd";
@@ -18,9 +18,20 @@ export const NODE_RANGE_PREFIX = 24;
 export const CONTROL_PLANE_KEY = "node-role.kubernetes.io/control-plane";
 
 /** Node names, sorted. */
-export interface Shape {
+interface ByRole {
   controlPlanes: string[];
   workers: string[];
+}
+
+/** The cluster's nodes are those that are not lost. */
+export interface Shape extends ByRole {
+  /** Those that are dialled. None is while no control plane is active. */
+  active: ByRole;
+  /** Those that stay in the cluster, and are not dialled. */
+  paused: string[];
+  lost: string[];
+  /** Runs the cluster's commands: the first control plane that is active, or else paused, or else lost. */
+  first: string;
 }
 
 export interface NetworkSpec {
@@ -89,11 +100,22 @@ export interface NodeMetadata {
 }
 
 export function resolveShape({ nodes = {} }: PkiInput): Shape {
-  const named = (role: Role): string[] =>
-    Object.keys(nodes)
-      .filter((name) => nodes[name]?.role === role)
-      .sort();
-  return { controlPlanes: named(Role.ControlPlane), workers: named(Role.Worker) };
+  const names = Object.keys(nodes).sort();
+  const inState = (...states: NodeState[]): string[] =>
+    names.filter((name) => states.includes(nodes[name]!.state ?? NodeState.Active));
+  const byRole = (some: string[]): ByRole => ({
+    controlPlanes: some.filter((name) => nodes[name]!.role === Role.ControlPlane),
+    workers: some.filter((name) => nodes[name]!.role === Role.Worker),
+  });
+  const [kept, active] = [inState(NodeState.Active, NodeState.Paused), byRole(inState(NodeState.Active))];
+  const canRun = active.controlPlanes.length > 0;
+  return {
+    ...byRole(kept),
+    active: canRun ? active : byRole([]),
+    paused: canRun ? inState(NodeState.Paused) : kept,
+    lost: inState(NodeState.Lost),
+    first: active.controlPlanes[0] ?? byRole([...kept, ...names]).controlPlanes[0]!,
+  };
 }
 
 export function resolveNetwork({ network }: Pick<ClusterInput, "network">): NetworkSpec {
@@ -108,9 +130,7 @@ export function resolveNetwork({ network }: Pick<ClusterInput, "network">): Netw
 }
 
 export function resolveEndpoint(input: PkiInput): Endpoint {
-  return (
-    input.endpoint ?? { host: resolveIdentity(input, resolveShape(input).controlPlanes[0]!).address, port: API_PORT }
-  );
+  return input.endpoint ?? { host: resolveIdentity(input, resolveShape(input).first).address, port: API_PORT };
 }
 
 export const DEFAULT_TIMEOUT = 240;
@@ -142,7 +162,7 @@ export function resolveCluster(input: ClusterInput): ClusterSpec {
     network: resolveNetwork(input),
     artifacts: resolveArtifacts(kubernetesVersion, input.artifacts),
     artifactChoices: input.artifacts ?? {},
-    keyrings: KEYRINGS,
+    keyrings: resolveKeyrings(input),
     addons: resolveAddons(input),
     externalCloudProvider: input.externalCloudProvider ?? false,
   };
@@ -172,7 +192,7 @@ export function resolveIdentity({ nodes }: PkiInput, name: string): NodeIdentity
   return { name, role: role!, address: address!, secondaryAddress };
 }
 
-/** What makes a host this node, and not an earlier or later one of the same name. */
+/** With `instanceId`, what makes a host this node, and not an earlier or later one of the same name. */
 export function identityOf({ name, address }: NodeIdentity): string {
   return `${name} at ${address}`;
 }

@@ -3,7 +3,7 @@ import { checkHosts } from "./checks/host";
 import { checkServiceFiles } from "./checks/host-service";
 import { checkManifests } from "./checks/manifests";
 import { checkFlannel, checkRanges, checkRepeats } from "./checks/network";
-import { checkHostsDiffer, checkNodes, checkPools, checkWorkers } from "./checks/nodes";
+import { checkHostsDiffer, checkNodes, checkPools, checkRestore, checkWorkers } from "./checks/nodes";
 import { checkPoolVersions } from "./checks/pool-versions";
 import { warningsFor } from "./checks/warnings";
 import { Place, type Problem } from "./parser";
@@ -14,11 +14,12 @@ export interface Validated<T> {
   value: T;
   problems: Problem[];
   warnings: string[];
+  plainPaths: Set<string>;
 }
 
 const CHECKS: ((input: ClusterInput, root: Place) => void)[] = [
   ...[checkNodes, checkHostsDiffer, checkPools, checkWorkers, checkRanges, checkRepeats, checkFlannel],
-  ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions],
+  ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions, checkRestore],
 ];
 
 export function validateCluster(args: unknown): Validated<ClusterInput> {
@@ -27,19 +28,20 @@ export function validateCluster(args: unknown): Validated<ClusterInput> {
   for (const check of CHECKS) check(value, root);
   // A mistake that nodes inherit is found once for each.
   const problems = [...new Map(root.problems.map((problem) => [JSON.stringify(problem), problem])).values()];
-  return { value, problems, warnings: problems.length > 0 ? [] : warningsFor(value, root) };
+  const warnings = problems.length > 0 ? [] : warningsFor(value, root);
+  return { value, problems, warnings, plainPaths: root.plainPaths };
 }
 
 export function validatePki(args: unknown): Validated<PkiInput> {
   const root = new Place();
   const value = pkiSchema(args ?? {}, root) ?? {};
   checkNodes(value, root);
-  return { value, problems: root.problems, warnings: [] };
+  return { value, problems: root.problems, warnings: [], plainPaths: root.plainPaths };
 }
 
 export function validateHostService(args: unknown): Validated<HostServiceInput> {
   const root = new Place();
   const value = hostServiceSchema(args, root) ?? {};
   checkServiceFiles(value, root);
-  return { value, problems: root.problems, warnings: [] };
+  return { value, problems: root.problems, warnings: [], plainPaths: root.plainPaths };
 }

@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { eventually } from "../../lab/shell";
 import { hostNames, nodesFor } from "../../lab/stack";
 import { merge } from "../../src/spec/merge";
 import * as scenario from "./scenario";
 import { assertNoFailures, startTraffic } from "./traffic";
 
-const { configz, cordonedNodes, kubestrap, lab, pulumi, stack, step, up } = scenario;
+const { configz, cordonedNodes, kubestrap, lab, stack, step, up } = scenario;
 const NAMES = hostNames(3, 2);
 
 let turn = 0;
@@ -57,19 +55,12 @@ step("a cluster comes up, and takes steady writes and requests", async () => {
 step("with Pulumi killed, the host finishes alone, and reverting the program takes it back", async () => {
   const change = nextChange("cp-2");
   await stack.configure(merge({ nodes: nodesFor(lab, NAMES) }, change.args));
-  const pidFile = join(lab.directory, "pulumi.pid");
-  // In a namespace of its own, its plugins end with it.
-  const script = 'echo $$ >"$0"; exec unshare --pid --fork --kill-child pulumi up --yes --skip-preview --stack "$1"';
-  const running = lab.attempt(["sh", "-c", script, pidFile, lab.name]);
-  await change.midway();
-  process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
-  await running;
+  await scenario.killedUp(change.midway());
   await change.assertWhole("new");
   assert.match(
     (await kubestrap(["drift", "--stack", lab.name])).output,
     /cluster\/cp-2: is on generation .* did not finish/,
   );
-  await pulumi(["cancel", "--yes"]);
   await change.assertConverges({});
   await assertNoFailures();
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { after, test } from "node:test";
 import { Lab } from "../../lab/lab";
@@ -62,14 +62,39 @@ export async function userProject(program) {
 
 export const destroy = (options) => pulumi(["destroy", "--yes", "--skip-preview"], options);
 
-/** Runs the root project on the named hosts. */
-export async function up(names, args = {}, { flags = [], ...options } = {}) {
+export async function configure(names, args = {}) {
   const nodes = Object.entries(nodesFor(lab, names)).map(([name, node]) => [name, { ...node, ...args.nodes?.[name] }]);
   await stack.configure({ ...args, nodes: Object.fromEntries(nodes) });
+}
+
+export async function preview(names, args, options) {
+  await configure(names, args);
+  return pulumi(["preview"], options);
+}
+
+/** Runs the root project on the named hosts. */
+export async function up(names, args = {}, { flags = [], ...options } = {}) {
+  await configure(names, args);
   const output = await pulumi(["up", "--yes", "--skip-preview", ...flags], options);
   if (!options.fails) await stack.saveKubeconfig();
   return output;
 }
+
+/** Runs `up` until `moment` resolves, and then kills it with its plugins. */
+export async function killedUp(moment) {
+  const pidFile = join(lab.directory, "pulumi.pid");
+  // In a namespace of its own, its plugins end with it.
+  const script = 'echo $$ >"$0"; exec unshare --pid --fork --kill-child pulumi up --yes --skip-preview --stack "$1"';
+  const running = lab.attempt(["sh", "-c", script, pidFile, lab.name]);
+  const ended = running.then(({ output }) => assert.fail(`up ended first: ${output.slice(-4000)}`));
+  await Promise.race([moment, ended]);
+  process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
+  await running;
+  await pulumi(["cancel", "--yes"]);
+}
+
+export const exportState = () => stack.run(["stack", "export", "--show-secrets"]);
+export const importState = (input) => stack.run(["stack", "import"], { input });
 
 /** The package's own command. */
 export const kubestrap = (args, options) =>
@@ -123,6 +148,15 @@ export function etcdctl(host, args) {
       `/var/lib/kubestrap/bin/etcdctl --cacert ${files}/ca.crt --cert ${files}/server.crt --key ${files}/server.key ${args}`,
     );
 }
+
+/** The cluster's id and its members' names, as one member knows them. */
+export async function etcdOf(host) {
+  const listing = await etcdctl(host, "member list --write-out json");
+  const members = JSON.parse(listing).members.map(({ name, isLearner }) => (isLearner ? `${name} (learner)` : name));
+  return { id: /"cluster_id":(\d+)/.exec(listing)[1], members: members.sort() };
+}
+
+export const nodeNames = async () => (await get("nodes")).items.map(({ metadata }) => metadata.name);
 
 export async function readyNodes() {
   const ready = (await get("nodes")).items.filter(({ status }) =>

@@ -7,7 +7,7 @@ ask() { curl --silent --show-error --max-time 20 --output /dev/null --write-out 
 
 # The first try may have been stored although its answer was lost.
 write() {
-  answer=$(ask --cacert ca --cert cert --key key --header 'Content-Type: application/json' \
+  answer=$(ask --cacert ca --cert pair --header 'Content-Type: application/json' \
     --data "{\"metadata\":{\"name\":\"write-$turn\"}}" "https://$1/api/v1/namespaces/default/configmaps")
   [[ $answer == 201 || $answer == 409 ]]
 }

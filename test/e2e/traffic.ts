@@ -35,23 +35,51 @@ function webService() {
   ];
 }
 
+const start = (kind, address) =>
+  lab.host(CLIENT).run(`systemd-run --quiet bash /root/traffic/script ${kind} ${address}`);
+
+/** Gives the client the stack's present kubeconfig. */
+export async function refreshClient() {
+  const { clusters, users } = parse(readFileSync(lab.kubeconfig, "utf8"));
+  const user = users[0].user;
+  const files = {
+    ca: atob(clusters[0].cluster["certificate-authority-data"]),
+    pair: atob(user["client-certificate-data"]) + atob(user["client-key-data"]),
+    script: readFileSync(join(__dirname, "traffic.sh"), "utf8"),
+  };
+  for (const [name, input] of Object.entries(files))
+    await lab.host(CLIENT).run(`mkdir -p traffic; cat >traffic/new && mv traffic/new traffic/${name}`, { input });
+}
+
+export async function startWrites() {
+  await refreshClient();
+  await start("write", "127.0.0.1:6443");
+}
+
 export async function startTraffic() {
   await apply(lab, webService());
   await lab.run(["kubectl", "rollout", "status", "deployment/web", "--timeout=120s"]);
   const { clusterIP } = (await get("service", "web")).spec;
-  const host = lab.host(CLIENT);
-  await eventually("the Service", 60, () => host.run(`curl -fsS --max-time 2 http://${clusterIP}`));
-  const { clusters, users } = parse(readFileSync(lab.kubeconfig, "utf8"));
-  const files = {
-    ca: atob(clusters[0].cluster["certificate-authority-data"]),
-    cert: atob(users[0].user["client-certificate-data"]),
-    key: atob(users[0].user["client-key-data"]),
-    script: readFileSync(join(__dirname, "traffic.sh"), "utf8"),
-  };
-  for (const [name, input] of Object.entries(files))
-    await host.run(`mkdir -p traffic; cat >traffic/${name}`, { input });
-  const start = "systemd-run --quiet bash /root/traffic/script";
-  await host.run(`${start} write 127.0.0.1:6443 && ${start} request ${clusterIP}`);
+  await eventually("the Service", 60, () => lab.host(CLIENT).run(`curl -fsS --max-time 2 http://${clusterIP}`));
+  await startWrites();
+  await start("request", clusterIP);
+}
+
+const logOf = async (kind) => (await lab.host(CLIENT).run(`cat traffic/${kind}.log`)).trim().split("\n");
+
+export const acknowledgedWrites = async () =>
+  (await logOf("write")).flatMap((line) => (line.startsWith("ok ") ? [`write-${line.slice(3)}`] : []));
+
+export async function missingOf(writes) {
+  const stored = new Set((await kubectl("get", "configmaps", "--output=name")).split("\n"));
+  return writes.filter((name) => !stored.has(`configmap/${name}`));
+}
+
+/** The API takes writes now, and has lost none that it acknowledged, but for `except`. */
+export async function assertWritesKept(except = []) {
+  const { length } = await acknowledgedWrites();
+  await eventually("another write", 60, async () => assert.ok((await acknowledgedWrites()).length > length));
+  assert.deepEqual(await missingOf((await acknowledgedWrites()).filter((name) => !except.includes(name))), []);
 }
 
 const seen = { write: 0, request: 0 };
@@ -59,7 +87,7 @@ const seen = { write: 0, request: 0 };
 /** Since the last call. Every acknowledged write must still be there. */
 export async function assertNoFailures(kinds = ["write", "request"]) {
   for (const kind of Object.keys(seen)) {
-    const lines = (await lab.host(CLIENT).run(`cat traffic/${kind}.log`)).trim().split("\n");
+    const lines = await logOf(kind);
     const recent = lines.slice(seen[kind], (seen[kind] = lines.length));
     assert.ok(recent.length > 5, `only ${recent.length} of ${kind}`);
     if (kinds.includes(kind))
@@ -68,13 +96,8 @@ export async function assertNoFailures(kinds = ["write", "request"]) {
         [],
         kind,
       );
-    if (kind !== "write") continue;
-    const stored = new Set((await kubectl("get", "configmaps", "--output=name")).split("\n"));
-    assert.deepEqual(
-      lines.filter((line) => line.startsWith("ok ") && !stored.has(`configmap/write-${line.slice(3)}`)),
-      [],
-    );
   }
+  await assertWritesKept();
 }
 
 /** Each pod that is not static, with the ids of its containers. */

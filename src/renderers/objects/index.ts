@@ -1,3 +1,5 @@
+import { unlessInitial } from "../../spec/keyring";
+import { merge } from "../../spec/merge";
 import type { ClusterSpec, PoolSpec } from "../../spec/resolve";
 import type { Manifest } from "../../spec/schema/manifests";
 import { sortedEntries } from "../serialize";
@@ -20,6 +22,13 @@ export interface ClusterObjects {
   hasServiceProxy: boolean;
 }
 
+/** The add-ons read the CA only when they start. */
+function trusting({ keyrings }: ClusterSpec, object: KubernetesObject): KubernetesObject {
+  const keys = unlessInitial(keyrings["kubernetes-ca"].keys);
+  const template = { metadata: { annotations: { "kubestrap/trusted-cas": keys } } };
+  return keys && isWorkload(object) ? (merge<object>(object, { spec: { template } }) as KubernetesObject) : object;
+}
+
 export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterObjects {
   const { addons } = cluster;
   const early = [
@@ -29,9 +38,10 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
     ...(addons.coreDns ? coreDnsSetup(cluster) : []),
     ...kubeletConfigs(cluster, pools),
   ];
+  const finished = (object: KubernetesObject): KubernetesObject => labelled(trusting(cluster, object));
   return {
-    early: [...early, ...nodeReads(early)].map(labelled),
-    late: addons.coreDns ? [labelled(coreDnsDeployment(cluster))] : [],
+    early: [...early, ...nodeReads(early)].map(finished),
+    late: addons.coreDns ? [finished(coreDnsDeployment(cluster))] : [],
     hasPodNetwork: Boolean(addons.flannel),
     hasServiceProxy: Boolean(addons.kubeProxy),
   };

@@ -3,9 +3,19 @@ import type { ArtifactsArgs, BinaryArgs } from "./artifacts";
 import type { ApiServerArgs, ComponentArgs, EncryptionArgs, EtcdArgs, SchedulerArgs } from "./control-plane";
 import type { ContainerdArgs, HostArgs, KubeletArgs, SshArgs } from "./host";
 import type { NetworkArgs } from "./network";
+import type { PkiArgs } from "./pki";
 
 export const Role = { ControlPlane: "control-plane", Worker: "worker" } as const;
 export type Role = (typeof Role)[keyof typeof Role];
+
+export const NodeState = {
+  Active: "active",
+  /** Its host is off for now. It stays in the cluster and is not dialled, except by `destroy` or its removal. */
+  Paused: "paused",
+  /** Its host is gone for good. It is taken out of the cluster, and never dialled. */
+  Lost: "lost",
+} as const;
+export type NodeState = (typeof NodeState)[keyof typeof NodeState];
 
 export const TaintEffect = {
   NoSchedule: "NoSchedule",
@@ -37,7 +47,7 @@ export interface ClusterArgs {
   clusterName?: Input<string>;
   /**
    * Where clients outside the cluster reach the API, as `host` or `host:port`, such as your load balancer. Nodes do not
-   * use it. Default: the first control plane by name, on 6443. A change reissues certificates, and restarts nothing.
+   * use it. Default: the first active control plane by name, on 6443. A change reissues certificates, and restarts nothing.
    */
   endpoint?: Input<string>;
   /** Whether ordinary pods may run on control planes. Default: false. A change edits their taints. */
@@ -55,6 +65,7 @@ export interface ClusterArgs {
   scheduler?: Input<SchedulerArgs>;
   etcd?: Input<EtcdArgs>;
   encryption?: Input<EncryptionArgs>;
+  pki?: PkiArgs;
   network?: Input<NetworkArgs>;
   /** YAML texts, by any name, to apply to the cluster. Default: none. An object that is taken out of them is deleted. */
   manifests?: Input<Record<string, Input<string>>>;
@@ -62,6 +73,8 @@ export interface ClusterArgs {
   rollout?: Input<RolloutArgs>;
   /** Any text. A new value checks every host again, puts its files right and bootstraps any kubelet that needs it. */
   repair?: Input<string>;
+  /** From the next `up` on, no host is reset by its removal or by `destroy`. A plain value. Default: false. A change dials no host. */
+  retainHosts?: boolean;
 }
 
 /** What a pool and a node can both set. */
@@ -92,9 +105,13 @@ export interface NodeArgs extends PerNodeArgs {
   role: Role;
   /** The IPv4 address, on one of the host's interfaces, by which other nodes reach it. A change means another host. */
   address: Input<string>;
+  /** Any text that is new when the host is, such as a VM's id. Default: none. A change means another host; setting it first does not. */
+  instanceId?: Input<string>;
+  /** A plain value. Default: `active`. */
+  state?: NodeState;
   /** The host's IPv6 address, which the Node then lists too. Default: none. A change restarts the kubelet. */
   secondaryAddress?: Input<string>;
-  /** The Node's `spec.providerID`. Default: none. Once it is set, a change is refused, as Kubernetes keeps the first. */
+  /** The Node's `spec.providerID`. Default: none. Once it is set, a change is refused unless the host changes too. */
   providerId?: Input<string>;
   /** A key of `pools`, as a plain value. Default: `default`, which need not be there. A change restarts whatever the pools set differently. */
   pool?: string;

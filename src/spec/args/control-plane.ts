@@ -1,6 +1,7 @@
 import type { Input } from "@pulumi/pulumi";
 import type * as upstream from "../upstream/types";
 import type { DocumentInput, FlagsInput, PodPatchInput, TextsInput } from "./inputs";
+import type { KeyringArgs } from "./pki";
 
 /** By default each is empty. A change restarts this component, on one control plane at a time, and no other. */
 export interface ComponentArgs {
@@ -47,6 +48,20 @@ export interface EtcdArgs {
   /** Default: none. A change restarts the members, one at a time. */
   flags?: FlagsInput;
   backup?: Input<EtcdBackupArgs>;
+  /** Default: none. With it, `etcd` cannot be an Output as a whole. */
+  restore?: EtcdRestoreArgs;
+}
+
+/** Stops every control plane, sets its data aside, and starts the cluster again on other data. */
+export interface EtcdRestoreArgs {
+  /** Any name, as a plain value. The restore runs once for each. */
+  id: string;
+  /** The control plane that starts first, as a plain value. */
+  node: string;
+  /** A snapshot's path on that node or its URL, or a folder of data that was set aside. Default: that node's own data. */
+  snapshot?: Input<string>;
+  /** Restores even if the cluster has a quorum. Default: false. */
+  force?: Input<boolean>;
 }
 
 /** Each control plane saves snapshots of its own member. A change restarts nothing. */
@@ -66,6 +81,8 @@ export interface EtcdBackupArgs {
 }
 
 export interface EncryptionArgs {
+  /** Each step restarts the API servers, and activating a key rewrites what others encrypted. With it, `encryption` cannot be an Output as a whole. */
+  keyring?: KeyringArgs;
   /**
    * What to encrypt in etcd besides Secrets, such as `configmaps`, `deployments.apps` or `*.*`. A change restarts the
    * API servers, and holds for each object from its next write. Whatever was encrypted stays readable.

@@ -1,5 +1,41 @@
 import type { Input } from "@pulumi/pulumi";
-import type { Role } from "./cluster";
+import type { NodeState, Role } from "./cluster";
+
+export interface PkiArgs {
+  /** Each step restarts the kubelets and a part of the control plane. Adding or removing a key restarts the add-ons too. */
+  kubernetesCa?: KeyringArgs;
+  /** Adding or removing a key restarts etcd and the API servers. */
+  etcdCa?: KeyringArgs;
+  /** Adding or removing a key restarts the control plane, but for etcd. */
+  frontProxyCa?: KeyringArgs;
+  /** Each step restarts the API servers. Activating a key restarts the kubelets too, which gives pods new tokens. */
+  serviceAccount?: KeyringArgs;
+  /** How long the components' certificates last. Default: 365. A change reissues them, and restarts the kubelets. */
+  validityDays?: Input<number>;
+  /** Any `up` this close to their end renews them. Default: 120, or a third of their life if that is less. */
+  renewBeforeDays?: Input<number>;
+}
+
+/**
+ * Default: one key that kubestrap makes, named `initial`. To rotate, add a key, activate it and remove the old one, with
+ * a `pulumi up` for each. Any other change is refused.
+ */
+export interface KeyringArgs {
+  /** All that are accepted, by names that are plain values. */
+  keys: Record<string, KeyArgs>;
+  /** The one that signs or encrypts. A plain value. */
+  active: string;
+}
+
+/** Left empty, kubestrap makes the key. */
+export interface KeyArgs {
+  /** An RSA or ECDSA private key as PEM or, for encryption, 32 bytes in base64. Always stored as a secret. */
+  key?: Input<string>;
+  /** A CA's own certificate, as PEM. It may be reissued for the same key and subject at any time. */
+  certificate?: Input<string>;
+  /** The certificates above an intermediate CA, up to the root. They are served, and never trusted for clients. */
+  chain?: Input<string>;
+}
 
 /** The arguments of a cluster that end up in its certificates. Each means what it does in `ClusterArgs`. */
 export interface ClusterPkiArgs {
@@ -9,12 +45,19 @@ export interface ClusterPkiArgs {
   /** As `apiServer.extraSans`. */
   extraSans?: Input<Input<string>[]>;
   network?: Input<PkiNetworkArgs>;
+  pki?: PkiArgs;
+  encryption?: PkiEncryptionArgs;
+}
+
+export interface PkiEncryptionArgs {
+  keyring?: KeyringArgs;
 }
 
 export interface PkiNodeArgs {
   role: Role;
   address: Input<string>;
   secondaryAddress?: Input<string>;
+  state?: NodeState;
 }
 
 export interface PkiNetworkArgs {

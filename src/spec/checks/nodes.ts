@@ -1,6 +1,6 @@
-import { Role } from "../args";
+import { NodeState, Role } from "../args";
 import { type Place, suggestion } from "../parser";
-import { CONTROL_PLANE_KEY, resolveSsh } from "../resolve";
+import { CONTROL_PLANE_KEY, resolveShape, resolveSsh } from "../resolve";
 import { type ClusterInput, DEFAULT_POOL, type PkiInput } from "../schema";
 import { isSettledInAll, layersOf } from "./layers";
 
@@ -14,11 +14,16 @@ function refuseShared(values: [node: string, value?: string][], root: Place, wha
   }
 }
 
+/** A lost node's address may go to another. */
+function withHosts<T extends { state?: NodeState }>(nodes: Record<string, T> = {}): [string, T][] {
+  return Object.entries(nodes).filter(([, { state }]) => state !== NodeState.Lost);
+}
+
 export function checkNodes({ nodes }: PkiInput, root: Place): void {
   if (!nodes) return;
   for (const field of ["address", "secondaryAddress"] as const) {
     refuseShared(
-      Object.entries(nodes).map(([name, node]) => [name, node[field]]),
+      withHosts(nodes).map(([name, node]) => [name, node[field]]),
       root,
       "address",
       field,
@@ -32,7 +37,7 @@ export function checkNodes({ nodes }: PkiInput, root: Place): void {
 }
 
 export function checkHostsDiffer(input: ClusterInput, root: Place): void {
-  const nodes = Object.entries(input.nodes ?? {});
+  const nodes = withHosts(input.nodes);
   refuseShared(
     nodes.map(([name, { providerId }]) => [name, providerId]),
     root,
@@ -60,7 +65,7 @@ export function checkPools({ nodes = {}, pools = {} }: ClusterInput, root: Place
 export function checkWorkers(input: ClusterInput, root: Place): void {
   const apiNames = new Map((input.apiServer?.extraSans ?? []).map((name) => [name, root.at("apiServer", "extraSans")]));
   if (input.endpoint) apiNames.set(input.endpoint.host, root.at("endpoint"));
-  for (const [name, { role, address = "", secondaryAddress = "" }] of Object.entries(input.nodes ?? {})) {
+  for (const [name, { role, address = "", secondaryAddress = "" }] of withHosts(input.nodes)) {
     if (role !== Role.Worker) continue;
     for (const own of [name, address, secondaryAddress]) {
       apiNames
@@ -72,4 +77,13 @@ export function checkWorkers(input: ClusterInput, root: Place): void {
       ?.at("labels", CONTROL_PLANE_KEY)
       .refuse("would mark a worker as a control plane; remove it, or change the role");
   }
+}
+
+export function checkRestore(input: ClusterInput, root: Place): void {
+  const node = input.etcd?.restore?.node;
+  const { controlPlanes } = resolveShape(input).active;
+  if (node === undefined || controlPlanes.includes(node) || !root.at("nodes", node, "role").isSettled()) return;
+  root
+    .at("etcd", "restore", "node")
+    .refuse(`is no active control plane; remove a restore that is done, or ${suggestion(node, controlPlanes)}`);
 }

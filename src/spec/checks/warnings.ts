@@ -6,7 +6,9 @@ import { isSettledInAll, layersOf } from "./layers";
 
 /** What is legal, but unwise. */
 export function warningsFor(input: ClusterInput, root: Place): string[] {
-  const { controlPlanes, workers } = resolveShape(input);
+  const { controlPlanes, workers, active } = resolveShape(input);
+  if (active.controlPlanes.length === 0)
+    return ["No control plane is active, so no host is dialled and nothing changes."];
   const warnings: string[] = [];
   if (input.kubernetesVersion && !SUPPORTED_MINORS.includes(minorOf(input.kubernetesVersion))) {
     warnings.push(
@@ -21,7 +23,7 @@ export function warningsFor(input: ClusterInput, root: Place): string[] {
       `${controlPlanes.length} control planes survive no more failures than ${controlPlanes.length - 1}. Use 1, 3 or 5.`,
     );
   }
-  const unpinned = controlPlanes.filter(
+  const unpinned = active.controlPlanes.filter(
     (name) => !resolveSsh(input, name).hostKey && isSettledInAll(layersOf(input, name, root), "ssh", "hostKey"),
   );
   if (unpinned.length > 0) {

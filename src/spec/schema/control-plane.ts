@@ -7,8 +7,10 @@ import { type FlagPolicy, flags, type Flags } from "../flags";
 import { list, map, matching, object, type Parsed, type Parser, type Place, refine } from "../parser";
 import { admission } from "./admission";
 import { backupSchema } from "./backup";
+import { encryptionKeyring } from "./pki";
 import { asStatic, podPatch } from "./pod";
 import { environment, fileName } from "./process";
+import { restoreSchema } from "./restore";
 
 export interface ComponentSpec {
   flags?: Flags;
@@ -73,8 +75,9 @@ export const controlPlaneFields = {
   }),
   controllerManager: object(component("controllerManager", CONTROLLER_MANAGER_FLAGS)),
   scheduler: object({ ...component("scheduler", SCHEDULER_FLAGS), config: document(SCHEDULER_CONFIG) }),
-  etcd: object({ flags: flags(ETCD_FLAGS), backup: backupSchema }),
+  etcd: object({ flags: flags(ETCD_FLAGS), backup: backupSchema, restore: restoreSchema }),
   encryption: object({
+    keyring: encryptionKeyring,
     resources: list(
       matching(
         /^(\*\.\*|\*\.([a-z0-9][a-z0-9.-]*)?|[a-z0-9]+(\.[a-z0-9][a-z0-9.-]*)?)$/,

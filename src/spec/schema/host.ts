@@ -45,7 +45,7 @@ const TAKEN: [string, string][] = [
   [paths.CONTAINERD_CONFIG, "use containerd.config"],
   [`${paths.KUBELET_DATA}/config.yaml`, "use kubelet.config"],
   ["/proc", "use host.sysctls"],
-  ...[paths.BACKUP_FILES, paths.BACKUP_TIMER, paths.BACKUP_AT_BOOT, `${paths.UNITS}/${paths.BACKUP_UNIT}.service`].map(
+  ...[paths.BACKUP_FILES, paths.BACKUP_TIMER, paths.BACKUP_AT_BOOT, paths.BACKUP_SERVICE].map(
     (path): [string, string] => [path, "use etcd.backup"],
   ),
   ...PODS.map((pod): [string, string] => [`${paths.KUBERNETES}/${pod}`, "use that component's files"]),

@@ -1,6 +1,6 @@
 // Each argument alone. `../checks` compares them with each other.
 import { endpoint, nodeAddress, secondaryAddress } from "../addresses";
-import { Role } from "../args";
+import { NodeState, Role } from "../args";
 import { valueAt } from "../documents";
 import {
   boolean,
@@ -27,6 +27,7 @@ import { kubeletSchema } from "./kubelet";
 import { manifestsSchema } from "./manifests";
 import { annotations, labels, resourceName, taints } from "./metadata";
 import { networkSchema, serviceFields } from "./network";
+import { credentialsSchema, encryptionKeyring } from "./pki";
 import { rolloutSchema } from "./rollout";
 import { nodeSshSchema, sharedSshSchema } from "./ssh";
 
@@ -62,6 +63,7 @@ const identity = {
   role: plain(required(oneOf(Object.values(Role)), "give control-plane or worker")),
   address: required(nodeAddress, "give the host's IPv4 address"),
   secondaryAddress,
+  state: plain(oneOf(Object.values(NodeState))),
 };
 
 const perHost = { ssh: sharedSshSchema, host: hostSchema, kubelet: kubeletSchema, containerd: containerdSchema };
@@ -72,12 +74,15 @@ const pool = object({ ...perNode, kubernetesVersion, kubeletBinary: kubernetesBi
 
 const naming = { clusterName: matching(/^\P{Cc}+$/u, "one line of text"), endpoint };
 
+const optionalId = refine(line, (id) => id.trim() || undefined);
+
 const node = object({
   ...identity,
   ...perNode,
   ssh: nodeSshSchema,
   pool: plain(text),
-  providerId: refine(line, (id) => id.trim() || undefined),
+  providerId: optionalId,
+  instanceId: optionalId,
 });
 
 const clusterFields = {
@@ -93,7 +98,9 @@ const clusterFields = {
   manifests: manifestsSchema,
   artifacts: artifactsSchema,
   rollout: rolloutSchema,
+  pki: credentialsSchema,
   repair: text,
+  retainHosts: plain(boolean),
 };
 
 /** Tidied arguments, without defaults. Whatever is still pending is absent. */
@@ -121,6 +128,8 @@ export const pkiSchema = object({
   extraSans,
   nodes: nodes(object(identity)),
   network: object(serviceFields),
+  pki: credentialsSchema,
+  encryption: object({ keyring: encryptionKeyring }),
 });
 
 export type PkiInput = Parsed<typeof pkiSchema>;

@@ -1,9 +1,8 @@
 import { integer, matching, object, type Parsed, type Parser, parser, refine, text, trimmed } from "../parser";
+import { tidyLines } from "./pem";
 
 const privateKey = refine(trimmed, (value, place) => {
-  // Keys arrive with Windows line ends, indented, or with `\n` spelled out by a CI system's variables.
-  const lines = value.split(/\r?\n|(?:\\r)?\\n/).map((line) => line.trim());
-  const key = lines.join("\n").trim();
+  const key = tidyLines(value);
   if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----\n[^]+\n-----END [A-Z ]*PRIVATE KEY-----$/.test(key)) return `${key}\n`;
   if (/^(ssh|ecdsa)-/.test(key)) return place.refuse("is a public key; give the private one");
   return place.refuse("must be the text of a key in OpenSSH or PEM form, with its line breaks, and not a file's path");

@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# Runs beside the kubelet, and stops this host if a later one has taken its name. Its files stay, so it can join anew.
+
+step_down() {
+  say "Another host has joined as $node, so this one stops. To remove its files and keys, run: bash $state/program erase"
+  stop_backups
+  systemctl disable --now kubelet 2>/dev/null || true
+  stop_pods
+  if is_control_plane; then
+    systemctl disable --now etcd 2>/dev/null || true
+    retire_etcd_data
+  fi
+  forget_kubelet_certificate
+  rm -f "$state"/{starting,joined}
+}
+
+verb_watch() {
+  read_claim
+  node=${claim[node]} address=${claim[identity]##* }
+  load_plan "$state/current"
+  while sleep 10; do
+    if ! has_joined || ! is_superseded; then continue; fi
+    if is_control_plane && is_established; then continue; fi
+    take_lock
+    load_plan "$state/current"
+    step_down
+    return
+  done
+}

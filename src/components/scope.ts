@@ -1,0 +1,67 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { Context, Target } from "../renderers/commands";
+import { NodeState } from "../spec/args";
+import { KEYRING_NAMES, type KeyringName } from "../spec/keyring";
+import { identityOf } from "../spec/resolve";
+import type { ClusterPki } from "./pki";
+import type { Settings } from "./settings";
+
+type KeyringOutputs = { active: string; fingerprints: Record<string, pulumi.Output<string>> };
+
+/** What the parts of one cluster share. */
+export class Scope {
+  constructor(
+    readonly prefix: string,
+    readonly settings: Settings,
+    readonly pki: ClusterPki,
+    readonly parent: pulumi.Resource,
+  ) {}
+
+  target(name: string): pulumi.Output<Target> {
+    const { settings, pki } = this;
+    const { timeout } = settings.rollout(settings.poolOf(name));
+    return pulumi
+      .all([pki.clusterId, settings.identity(name), settings.instance(name), timeout])
+      .apply(([cluster, node, instance, timeout]) => ({
+        cluster,
+        node: name,
+        address: node.address,
+        identity: identityOf(node),
+        instance,
+        timeout,
+      }));
+  }
+
+  /** The lost ones too, and their states and instances. */
+  controlPlanes(): pulumi.Output<Context["controlPlanes"]> {
+    const { settings } = this;
+    const { controlPlanes, paused, lost } = settings.shape;
+    const kept = controlPlanes.map((name) => ({
+      name,
+      state: paused.includes(name) ? NodeState.Paused : NodeState.Active,
+      address: settings.identity(name).address,
+      instance: settings.instance(name),
+    }));
+    const gone = lost.filter((name) => settings.isControlPlane(name));
+    return pulumi.output([...kept, ...gone.map((name) => ({ name, state: NodeState.Lost, address: "" }))]);
+  }
+
+  /** No more than a worker's proxy knows of them, so that a change of the rest leaves workers alone. */
+  apiServers(): pulumi.Output<Context["controlPlanes"]> {
+    const { settings } = this;
+    return pulumi.output(
+      settings.shape.controlPlanes.map((name) => ({
+        name,
+        state: NodeState.Active,
+        address: settings.identity(name).address,
+      })),
+    );
+  }
+
+  keyrings(names: KeyringName[] = KEYRING_NAMES): Record<string, KeyringOutputs> {
+    const { settings, pki } = this;
+    return Object.fromEntries(
+      names.map((name) => [name, { active: settings.keyrings[name].active, fingerprints: pki.keyFingerprints[name]! }]),
+    );
+  }
+}
