@@ -11,14 +11,10 @@ import { HOST_PROGRAM } from "./payload";
 import { type ExpectedReceipt, generationReceipt } from "./receipt";
 import { type After, type Call, type Command, remote } from "./remote";
 import type { Scope } from "./scope";
-import { shownBinaries, shownFiles, shownMetadata } from "./shown";
+import { shownBinaries, shownFiles, shownHost, shownMetadata } from "./shown";
 import { generationRendering, viewOf } from "./views";
 
 const TYPE = "kubestrap:index:Node";
-
-function shownHost({ settings }: Scope, name: string, state: NodeState): object {
-  return { state, address: settings.identity(name).address, instanceId: settings.instanceId(name) };
-}
 
 function stageContext(scope: Scope, name: string): pulumi.Output<Context> {
   const { shape, keyrings, restore } = scope.settings;

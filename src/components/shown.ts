@@ -6,6 +6,7 @@ import type { File } from "../renderers/file";
 import { filesOf, type Generation } from "../renderers/generation";
 import { type ClusterObjects, nameOf, renderManifests } from "../renderers/objects";
 import { toYaml } from "../renderers/serialize";
+import type { NodeState } from "../spec/args";
 import { resolveMetadata } from "../spec/resolve";
 import type { ClusterInput } from "../spec/schema";
 import { identityOfObject, type Manifest } from "../spec/schema/manifests";
@@ -13,6 +14,7 @@ import { certificatesIn } from "../spec/schema/pem";
 import { peek, type Showable } from "./arguments";
 import { contentOf, shownAs, type Values } from "./binding";
 import { masked, maskedEach, type Texts, unknownLike } from "./masks";
+import type { Scope } from "./scope";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView, unknownFor } from "./views";
 
 type Key = pulumi.Output<string>;
@@ -61,6 +63,17 @@ function binariesOf({ downloads }: Generation): Texts {
 export async function shownBinaries(pending: Promise<GenerationView>, key: Key): Shown {
   const { known, open, unknown } = await pending;
   return known ? maskedEach(key, binariesOf(known), open && binariesOf(open)) : unknown;
+}
+
+export function shownHost({ settings, pki }: Scope, name: string, state: NodeState): object {
+  const shown = (text: pulumi.Output<string>): Shown => masked(pki.fingerprintKey, text, text);
+  const instanceId = settings.instanceId(name) as pulumi.Output<string>;
+  const isAbsent = peek(instanceId).then(({ known }) => known && known.value === undefined);
+  return {
+    state,
+    address: shown(settings.identity(name).address),
+    instanceId: isAbsent.then((absent) => (absent ? undefined : shown(instanceId))),
+  };
 }
 
 export async function shownMetadata(

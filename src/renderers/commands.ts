@@ -91,7 +91,7 @@ function commandData(target: Target, variables: Variables): string {
 }
 
 /** Hosts and etcd keep these lines, so their form never changes. */
-function keyringLines(keyrings: NonNullable<Context["keyrings"]>): string[] {
+export function keyringLines(keyrings: NonNullable<Context["keyrings"]>): string[] {
   return Object.entries(keyrings).flatMap(([name, { active, fingerprints }]) =>
     Object.entries(fingerprints).map(
       ([key, print]) =>

@@ -92,6 +92,49 @@ test("repair runs every command but found again", async () => {
   assert.deepEqual(same, []);
 });
 
+const withState = (states) => {
+  const all = nodes(3, 2);
+  for (const [name, state] of Object.entries(states)) all[name].state = state;
+  return { nodes: all };
+};
+const dialling = (recorded, verb) =>
+  commandsIn(recorded)
+    .filter(({ inputs }) => inputs[verb])
+    .map(({ name }) => name)
+    .sort();
+
+test("paused and lost hosts run nothing, and only a paused one is reset", async () => {
+  const recorded = await graph(withState({ "cp-1": "lost", "w-1": "paused" }));
+  assert.doesNotMatch(dialling(recorded, "create").join(), /cp-1|w-1/);
+  assert.deepEqual(
+    dialling(recorded, "delete").filter((name) => /cp-1|w-1/.test(name)),
+    ["c/w-1/join"],
+  );
+  assert.equal(revealed(revealed(recorded.find("Command", "c/roster").inputs.connection).host), "10.0.0.2");
+});
+
+test("with no active control plane, no command runs", async () => {
+  const recorded = await graph(withState({ "cp-1": "lost", "cp-2": "lost", "cp-3": "paused" }));
+  assert.deepEqual([dialling(recorded, "create"), dialling(recorded, "update")], [[], []]);
+});
+
+test("a restore is checked, fences every control plane, and runs before any join", async () => {
+  const { waitsFor } = await graph({ etcd: { restore: { id: "a", node: "cp-2" } } });
+  assert.ok(waitsFor("c/cp-2/a/inspect", "c/w-1/stage"));
+  for (const name of ["cp-1", "cp-2", "cp-3"]) {
+    assert.ok(waitsFor(`c/${name}/a/fence`, "c/cp-2/a/inspect") && waitsFor("c/cp-2/a/restore", `c/${name}/a/fence`));
+    assert.ok(waitsFor(`c/${name}/join`, "c/cp-2/a/restore"));
+  }
+});
+
+test("what decides which resources exist cannot hide in an Output", async () => {
+  const etcd = pulumi.output({ restore: { id: "a", node: "cp-1" } });
+  await assert.rejects(
+    new Arguments("c", { ...SMALLEST, etcd }, validateCluster).settled,
+    /etcd.restore: decides which/,
+  );
+});
+
 test("a node's files are readable one by one, with fingerprints for secrets", async () => {
   const { files } = (await graph({ kubelet: { config: { maxPods: 200 } } })).find("Node", "c/w-1").inputs;
   assert.equal(parse(files[CONFIG]).maxPods, 200);
@@ -163,6 +206,8 @@ test("ClusterPki stands alone, and names no peer in a certificate", async () => 
   assert.ok(dnsNames.includes("lb.example.com") && dnsNames.includes("kubernetes.default.svc.cluster.local"));
   assert.deepEqual(Object.keys(pki.credentials["w-1"]), [
     "kubernetes-ca.bundle",
+    "kubernetes-ca.anchors",
+    "kubernetes-ca.crt",
     "kubelet-server.crt",
     "kubelet-server.key",
     "bootstrap-token",

@@ -67,7 +67,7 @@ test("a secret hides its own lines, and nothing else", async () => {
 test("even a secret version or address stays out of what is shown", async () => {
   const entries = await shown({
     kubernetesVersion: pulumi.secret("1.34.77"),
-    ...worker({ address: pulumi.secret("10.0.0.77") }),
+    ...worker({ address: pulumi.secret("10.0.0.77"), instanceId: pulumi.secret("vm.77") }),
   });
   assert.doesNotMatch(JSON.stringify(entries), /\.77/);
 });
@@ -94,6 +94,7 @@ test("an unknown value hides only what depends on it", async () => {
       "c/cp-1 files /etc/kubernetes/manifests/kube-apiserver.yaml",
       "c/w-1 files /etc/a",
       "c/w-1 files /etc/kubernetes/kubelet/flags.env",
+      "c/w-1 host address",
       "c/w-1 metadata labels zone",
     ],
   );

@@ -27,8 +27,9 @@ first_start_of_worker() {
   command mkdir -p "$root/var/lib/kubelet/pki"
   printf '%s\n' '-----BEGIN CERTIFICATE-----' Zmlyc3Q= '-----END CERTIFICATE-----' key >"$root${setting[kubelet_certificate]}"
 }
+own_node() { echo '{"spec":{"podCIDR":"10.244.1.0/24"}}'; }
 patch_own_node() {
-  echo "${setting[config_record]}" >>"$root/patches"
+  echo "$1" >>"$root/patches"
   [[ ! -e $root/conflicts ]] || (($(wc -l <"$root/patches") > $(<"$root/conflicts"))) || fail "error: 409"
 }
 journalctl() { echo "cannot use token abcdef.0123456789abcdef at https://me:hunter2@mirror"; }

@@ -124,7 +124,7 @@ export class TestHost {
   }
 
   run(verb, { fault = "", faultAt = "", unusable, ...target } = {}) {
-    const data = joinData({ ...this.target, ...target }, this.nonce, [], unusable);
+    const data = joinData({ ...this.target, ...target }, this.nonce, { unusable }, {});
     return this.execute(verb, [assign("fault", fault), assign("fault_at", faultAt), ...data]);
   }
 

@@ -187,3 +187,21 @@ test("the command reads stdin, sets its exit code, and names the cause of bad in
     assert.equal(outcome.code, code, outcome.output);
   }
 });
+
+test("a plan names the nodes that are lost, move to another host or are restored", () => {
+  const host = (name, before, after) => ({
+    op: "update",
+    urn: nodeUrn(name),
+    oldState: { inputs: { host: { state: "active", address: "a", ...before } } },
+    newState: { inputs: { host: { state: "active", address: "a", ...after } } },
+  });
+  const { lost, replaced, restored } = plan([
+    host("lost", {}, { state: "lost" }),
+    host("moved", {}, { address: "b" }),
+    host("named", {}, { instanceId: "1" }),
+    host("rebuilt", { instanceId: "1" }, { instanceId: UNKNOWN }),
+    host("resized", { instanceId: "1" }, { instanceId: "1", address: UNKNOWN }),
+    { op: "create", urn: `${CLUSTER}kubestrap:index:Node$command:remote:Command::c/cp-1/monday/restore` },
+  ]);
+  assert.deepEqual([lost, replaced, restored], [["c/lost"], ["c/moved", "c/rebuilt"], ["c/cp-1"]]);
+});
