@@ -1,4 +1,5 @@
 // What is timed. Each case gives seconds for each of its marks, for one installer, and leaves the hosts bare.
+import type { Host } from "../host";
 import type { Lab } from "../lab";
 import { run } from "../shell";
 import { Stack } from "../stack";
@@ -49,7 +50,7 @@ async function timed({ hosts, contender, afterStep }: Turn, step: Step): Promise
 }
 
 async function withCluster({ hosts, contender }: Turn, version: string): Promise<void> {
-  await contender.prepare(version);
+  await contender.prepare(version, hosts);
   await contender.create();
   await waitUntilServing(hosts, contender.kubectl);
   await hosts.controlPlanes[0]!.run(
@@ -59,7 +60,7 @@ async function withCluster({ hosts, contender }: Turn, version: string): Promise
 
 export async function create(turn: Turn): Promise<Marks> {
   const { lab, hosts, contender } = turn;
-  await contender.prepare(lab.kubernetesVersion);
+  await contender.prepare(lab.kubernetesVersion, hosts);
   let started = 0;
   const seconds = await timed(turn, () => ((started = Date.now()), contender.create()));
   return { create: seconds, "last node Ready": ((await lastReadyAt(hosts, contender.kubectl)) - started) / 1000 };
@@ -79,4 +80,22 @@ export async function change(turn: Turn): Promise<Marks> {
 export async function upgrade(turn: Turn): Promise<Marks> {
   await withCluster(turn, UPGRADE_FROM);
   return { upgrade: await timed(turn, await turn.contender.planUpgrade()) };
+}
+
+/** On 4+2 hosts: 3+1 gains a worker, and then a fourth control plane takes the place of the third. */
+export async function members(turn: Turn): Promise<Marks> {
+  const { lab, hosts, contender } = turn;
+  const [first, second, outgoing, incoming] = hosts.controlPlanes as [Host, Host, Host, Host];
+  const on = (third: Host, workers: Host[]): Turn => ({
+    ...turn,
+    hosts: { controlPlanes: [first, second, third], workers },
+  });
+  await withCluster(on(outgoing, hosts.workers.slice(0, 1)), lab.kubernetesVersion);
+  return {
+    "worker added": await timed(on(outgoing, hosts.workers), await contender.planNewWorker(hosts.workers[1]!)),
+    "control plane replaced": await timed(
+      on(incoming, hosts.workers),
+      await contender.planReplacement(outgoing, incoming),
+    ),
+  };
 }

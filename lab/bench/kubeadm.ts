@@ -25,7 +25,8 @@ function download(version: string, directory: string): string[] {
  */
 export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender {
   const hosts = [...controlPlanes, ...workers];
-  const [first, ...others] = controlPlanes as [Host, ...Host[]];
+  const first = controlPlanes[0]!;
+  let founders: Hosts;
   let config = "";
   const onEveryHost = async (script: (files: Record<string, string>) => string[]): Promise<void> => {
     await Promise.all(
@@ -33,10 +34,12 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
     );
   };
   const join = `kubeadm join ${first.address}:6443 --token ${TOKEN} --discovery-token-unsafe-skip-ca-verification --ignore-preflight-errors=all`;
+  const joinControlPlane = `${join} --control-plane --certificate-key ${CERTIFICATE_KEY}`;
   return {
     kubectl: KUBECTL,
 
-    prepare(version) {
+    prepare(version, members) {
+      founders = members;
       config = configuration(version, first);
       return onEveryHost((files) => [
         "ln -sf /opt/kubestrap/downloads/{containerd,runc,cniPlugins}-*/* /usr/local/bin/",
@@ -52,9 +55,9 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
     async create() {
       await first.run("kubeadm init --config kubeadm.yaml --upload-certs --ignore-preflight-errors=all");
       const inTurn = async (): Promise<void> => {
-        for (const host of others) await host.run(`${join} --control-plane --certificate-key ${CERTIFICATE_KEY}`);
+        for (const host of founders.controlPlanes.slice(1)) await host.run(joinControlPlane);
       };
-      await Promise.all([inTurn(), ...workers.map((host) => host.run(join))]);
+      await Promise.all([inTurn(), ...founders.workers.map((host) => host.run(join))]);
     },
 
     planKubeletChange: async (maxPods) => async () => {
@@ -95,6 +98,15 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
           await first.run(`${KUBECTL} uncordon ${host.name}`);
         }
       };
+    },
+
+    planNewWorker: async (host) => () => host.run(join),
+
+    planReplacement: async (outgoing, incoming) => async () => {
+      await incoming.run(joinControlPlane);
+      await first.run(`${KUBECTL} drain ${outgoing.name} --ignore-daemonsets`);
+      await outgoing.run("kubeadm reset --force");
+      await first.run(`${KUBECTL} delete node ${outgoing.name}`);
     },
 
     remove: () =>

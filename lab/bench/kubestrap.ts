@@ -3,16 +3,16 @@ import type { ClusterArgs } from "../../src";
 import type { Lab } from "../lab";
 import { labSettings } from "../settings";
 import { nodesFor, Stack } from "../stack";
-import type { Contender, Hosts, Step } from "./contender";
+import type { Contender, Step } from "./contender";
 
 export function eventLog(lab: Lab): string {
   return join(lab.directory, "events.jsonl");
 }
 
 /** Each cluster starts from an empty stack, so making keys and certificates is part of its time. */
-export function kubestrap(lab: Lab, { controlPlanes, workers }: Hosts): Contender {
+export function kubestrap(lab: Lab): Contender {
   const stack = new Stack(lab);
-  const names = [...controlPlanes, ...workers].map(({ name }) => name);
+  let names: string[] = [];
   const logged = { env: { PULUMI_DEBUG_COMMANDS: "true" } };
   const up = async (): Promise<void> =>
     void (await stack.run(["up", "--yes", "--skip-preview", "--event-log", eventLog(lab)], logged));
@@ -23,11 +23,22 @@ export function kubestrap(lab: Lab, { controlPlanes, workers }: Hosts): Contende
     return up;
   };
   return {
-    prepare: async (version) => void (await edit(await labSettings(version))),
+    async prepare(version, { controlPlanes, workers }) {
+      names = [...controlPlanes, ...workers].map(({ name }) => name);
+      await edit(await labSettings(version));
+    },
     create: up,
     planKubeletChange: (maxPods) => edit({ kubelet: { config: { maxPods } } }),
     planApiServerChange: (days) => edit({ apiServer: { flags: { "audit-log-maxage": days } } }),
     planUpgrade: async () => edit(await labSettings(lab.kubernetesVersion)),
+    planNewWorker({ name }) {
+      names.push(name);
+      return edit({});
+    },
+    planReplacement(outgoing, incoming) {
+      names[names.indexOf(outgoing.name)] = incoming.name;
+      return edit({});
+    },
     remove: async () => void (await stack.run(["destroy", "--yes", "--skip-preview"])),
     kubectl: "/var/lib/kubestrap/bin/kubectl --kubeconfig /etc/kubernetes/admin.conf",
   };

@@ -1,18 +1,23 @@
-// `npm run bench -- [--runs N] [--timeline] [render | change | upgrade | CONTROL_PLANES+WORKERS]...`
+// `npm run bench -- [--runs N] [--timeline] [render | change | upgrade | members | CONTROL_PLANES+WORKERS]...`
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { Lab } from "../lab";
 import { main, run } from "../shell";
 import { hostNames } from "../stack";
-import { change, create, type Marks, type Turn, upgrade, UPGRADE_FROM } from "./cases";
+import { change, create, type Marks, members, type Turn, upgrade, UPGRADE_FROM } from "./cases";
 import { kubeadm } from "./kubeadm";
 import { eventLog, kubestrap } from "./kubestrap";
 import { timeline } from "./timeline";
 
 type Case = (turn: Turn) => Promise<Marks>;
 
-const NAMED: Record<string, Case> = { change, upgrade };
-const USAGE = "Usage: npm run bench -- [--runs N] [--timeline] [render | change | upgrade | CONTROL_PLANES+WORKERS]...";
+const NAMED: Record<string, [size: string, measure: Case]> = {
+  change: ["3+2", change],
+  upgrade: ["3+2", upgrade],
+  members: ["4+2", members],
+};
+const USAGE =
+  "Usage: npm run bench -- [--runs N] [--timeline] [render | change | upgrade | members | CONTROL_PLANES+WORKERS]...";
 
 function median(values: number[]): number {
   const sorted = values.toSorted((first, second) => first - second);
@@ -23,19 +28,16 @@ function versus(size: string, ours: Marks[], theirs: Marks[]): string[] {
   return Object.keys(ours[0]!).map((mark) => {
     const [own = 0, peer] = [ours, theirs].map((runs) => median(runs.map((marks) => marks[mark]!)));
     const beside = peer ? `, kubeadm ${peer.toFixed(1)} s, ratio ${(own / peer).toFixed(2)}` : "";
-    return `${mark} ${size}: ${own.toFixed(1)} s${beside}`;
+    return `${mark}, on ${size} hosts: ${own.toFixed(1)} s${beside}`;
   });
 }
 
-/** The size of the lab whose hosts already have their binaries and images. */
-let warmSize = "";
-
 async function compare(lab: Lab, name: string, runs: number, showTimeline: boolean): Promise<string> {
-  const [size, measure] = NAMED[name] ? ["3+2", NAMED[name]] : [name, create];
+  const [size, measure] = NAMED[name] ?? [name, create];
   const [controlPlanes = 0, workers = 0] = size.split("+").map(Number);
   const names = hostNames(controlPlanes, workers);
-  const isWarm = warmSize === size;
-  warmSize = size;
+  // The hosts of an earlier case already have their binaries and images.
+  const isWarm = lab.hosts.map((host) => host.name).join() === names.join();
   if (!isWarm) await lab.down().then(() => lab.up(names));
   if (measure === upgrade) await lab.serveAlso(UPGRADE_FROM);
   const hosts = { controlPlanes: lab.hosts.slice(0, controlPlanes), workers: lab.hosts.slice(controlPlanes) };
@@ -79,14 +81,17 @@ main(async () => {
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (
     !/^[1-9]\d*$/.test(values.runs) ||
-    positionals.some((name) => !/^(render|change|upgrade|[1-9]\d*\+\d+)$/.test(name))
+    positionals.some((name) => !/^(render|change|upgrade|members|[1-9]\d*\+\d+)$/.test(name))
   ) {
     throw new Error(USAGE);
   }
   const runs = Number(values.runs);
   const lab = new Lab("lab-bench");
   try {
-    for (const name of positionals.length > 0 ? positionals : ["render", "1+2", "3+2", "change", "upgrade"]) {
+    await lab.down();
+    for (const name of positionals.length > 0
+      ? positionals
+      : ["render", "1+2", "3+2", "change", "upgrade", "members"]) {
       console.log(await (name === "render" ? render(runs) : compare(lab, name, runs, values.timeline)));
     }
   } finally {
