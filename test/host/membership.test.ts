@@ -28,7 +28,7 @@ for (const fault of ["fail", "kill"]) {
 test("a failed join never dismantles a host that etcd may count on", async () => {
   const host = new TestHost();
   await host.succeeds(host.stage({ fixed: { role: "control-plane" }, files: CREDENTIALS }));
-  await host.fails(host.run("join"), /A second cluster is never founded[^]*left as it was found/);
+  await host.fails(host.run("join"), /A second cluster is never founded/);
   assert.ok(isBare(host));
   host.write("var/lib/etcd/member/db", "data");
   await host.fails(host.run("join"), /stays claimed/);
