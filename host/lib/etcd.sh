@@ -8,9 +8,9 @@ member_marks=/kubestrap/members/
 established_key=/kubestrap/established
 
 etcdctl() {
-  local files=$generation/files credentials=$generation/files${setting[etcd_credentials]}
-  "$files${setting[bin]}/etcdctl" --endpoints "${etcd_endpoint:-https://127.0.0.1:2379}" --dial-timeout 2s \
-    --command-timeout 3s --cacert "$credentials/ca.crt" --cert "$credentials/server.crt" --key "$credentials/server.key" "$@"
+  local endpoint=${etcd_endpoint:-https://127.0.0.1:2379} keys=$generation/files${setting[etcd_credentials]} tls=()
+  [[ $endpoint == unix:* ]] || tls=(--cacert "$keys/ca.crt" --cert "$keys/server.crt" --key "$keys/server.key")
+  "$generation/files${setting[bin]}/etcdctl" --endpoints "$endpoint" --dial-timeout 2s --command-timeout 3s "${tls[@]}" "$@"
 }
 
 etcdutl() { "$generation/files${setting[bin]}/etcdutl" "$@"; }

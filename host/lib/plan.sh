@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # A plan describes one generation, as calls to the plan_ functions. Hosts keep plans, so these calls never change.
 
+# Whose tools and keys are used. Preflight comes before the new one is written.
+generation=$state/current
+
 clear_plan() {
   paths=() services=() directories=() downloads=() images=() modules=() sysctls=() cleanups=()
   declare -gA setting=() fixed=() mode_of=() owner_of=() service_of=() restarts_of=() download_of=() member_of=()
