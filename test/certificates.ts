@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
+import { createPrivateKey } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { X509Certificate, X509CertificateGenerator } from "@peculiar/x509";
 
 const KEYS = { ec: "ec -pkeyopt ec_paramgen_curve:P-256", rsa: "rsa:2048" };
 
@@ -35,9 +37,22 @@ export function certificate(subject, { issuer, days = 1, extension, type = "ec" 
 
 export const IS_CA = "basicConstraints=critical,CA:TRUE";
 
-/** The same certificate, signed again to end at once. */
-export function expired(cert, issuer) {
-  return inFolder({ cert, issuer: issuer.cert + issuer.key }, (openssl) =>
-    openssl("x509 -in cert -CA issuer -CAkey issuer -set_serial 2 -days 0").toString(),
+/** The same certificate, signed again to have ended when it began. */
+export async function expired(cert, issuer) {
+  const key = createPrivateKey(issuer.key);
+  const algorithm = {
+    name: key.asymmetricKeyType === "rsa" ? "RSASSA-PKCS1-v1_5" : "ECDSA",
+    namedCurve: "P-256",
+    hash: "SHA-256",
+  };
+  const signingKey = await crypto.subtle.importKey(
+    "pkcs8",
+    key.export({ type: "pkcs8", format: "der" }),
+    algorithm,
+    false,
+    ["sign"],
   );
+  const { subjectName, issuerName, publicKey, extensions, notBefore } = new X509Certificate(cert);
+  const fields = { subject: subjectName, issuer: issuerName, publicKey, extensions, notBefore, notAfter: notBefore };
+  return `${await X509CertificateGenerator.create({ ...fields, signingKey, signingAlgorithm: algorithm })}\n`;
 }

@@ -85,9 +85,9 @@ step("the restore runs once, even if it leaves the program and comes back", asyn
 
 step("with two of three control planes gone, the survivor's data carries on, with every write", async () => {
   // Only the leader is sure to hold each write that was acknowledged, so the others go one by one.
-  await lab.host("cp-1").kill();
-  await assertWritesKept(dropped);
   await lab.host("cp-2").kill();
+  await assertWritesKept(dropped);
+  await lab.host("cp-1").kill();
   await lab.host("cp-3").kill();
   await lab.up(["cp-3"]);
   await up(NAMES, restoring(undefined, LOST), { fails: /set etcd.restore/ });

@@ -176,7 +176,7 @@ async function ageState(change) {
   const state = JSON.parse(await scenario.exportState());
   const leaves = state.deployment.resources.filter(({ type }) => type.endsWith("LocallySignedCert"));
   for (const resource of leaves)
-    change(resource, resourcesIn(JSON.stringify({ deployment: { resources: [resource] } }))[0]);
+    await change(resource, resourcesIn(JSON.stringify({ deployment: { resources: [resource] } }))[0]);
   const checkpoint = state.deployment.resources.find(({ urn }) => urn.endsWith("/credentials")).inputs;
   checkpoint.stdin = JSON.stringify({ ...JSON.parse(checkpoint.stdin), expiresAt: leaves[0].outputs.validityEndTime });
   await scenario.importState(JSON.stringify(state));
@@ -206,9 +206,9 @@ step(
 
 step("with every certificate expired and a control plane dead, one edit and one `up` recover the cluster", async () => {
   const [survivors, issuers] = [["cp-2", "cp-3", "w-1"], []];
-  await ageState(({ outputs }, { inputs }) => {
+  await ageState(async ({ outputs }, { inputs }) => {
     issuers.push({ cert: inputs.caCertPem, key: inputs.caPrivateKeyPem });
-    outputs.certPem = expired(outputs.certPem, issuers.at(-1));
+    outputs.certPem = await expired(outputs.certPem, issuers.at(-1));
     outputs.validityEndTime = new Date().toISOString();
   });
   await lab.host("cp-1").kill();
@@ -219,7 +219,7 @@ step("with every certificate expired and a control plane dead, one edit and one 
       const text = await host.run(`cat ${path}`);
       const leaf = new X509Certificate(text);
       const issuer = issuers.find(({ cert }) => leaf.checkIssued(new X509Certificate(cert)));
-      await host.run(`cat >${path}`, { input: text.replace(leaf.toString(), expired(text, issuer)) });
+      await host.run(`cat >${path}`, { input: text.replace(leaf.toString(), await expired(leaf.toString(), issuer)) });
     }
     // Open connections would outlive their certificates.
     await host.run("systemctl try-restart etcd kubelet; true");
