@@ -37,7 +37,7 @@ remove_outgoing() {
   for id in "${down[@]}" "${up[@]}"; do remove_member "$id"; done
 }
 
-# As `judgeMembership` does in a preview. It asks this member alone, so that it needs no quorum.
+# As `judgeMembership` does in a preview. It asks this member alone, which answers without a quorum unless it has restarted since.
 check_members() {
   local id name fate voters=0 outgoing=() only_removes=yes names=' '
   if ! is_control_plane || ! has_etcd_data || is_restore_pending || ! read_members --consistency s 2>/dev/null; then return; fi

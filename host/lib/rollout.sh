@@ -60,8 +60,9 @@ roll_service() {
 }
 
 wait_unless_done() {
-  [[ ${healthy_before[$1]-} ]] || wait_healthy "$1" "${replaced_pid[$1]-}" ||
-    fail "$node keeps the new files, as $1 has no healthy state to go back to. Correct the cause, and run pulumi up."
+  if [[ ${healthy_before[$1]-} ]] || wait_healthy "$1" "${replaced_pid[$1]-}"; then return; fi
+  if [[ $1 == etcd ]]; then say "etcd needs more than half of its members. If those are gone for good, set etcd.restore."; fi
+  fail "$node keeps the new files, as $1 has no healthy state to go back to. Correct the cause, and run pulumi up."
 }
 
 # Loads the staged plan, and sets $to_restart. That is empty only if no file changes.

@@ -90,7 +90,9 @@ step("with two of three control planes gone, the survivor's data carries on, wit
   await lab.host("cp-1").kill();
   await lab.host("cp-3").kill();
   await lab.up(["cp-3"]);
-  await up(NAMES, restoring(undefined, LOST), { fails: /set etcd.restore/ });
+  const withoutRestore = { nodes: LOST, rollout: { timeoutSeconds: 5 } };
+  for (const run of [scenario.preview, up])
+    await run(NAMES, withoutRestore, { fails: /gone for good, set etcd.restore/ });
   await up(NAMES, restoring({ id: "b", node: "cp-3" }, LOST));
   await assertRestored(["cp-3"]);
   assert.deepEqual(await scenario.nodeNames(), ["cp-3", "w-1"]);
