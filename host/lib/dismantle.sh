@@ -86,12 +86,12 @@ dismantle() {
   finish_journal
   stop_first_start
   stop_backups
-  systemctl disable --now kubelet 2>/dev/null || true
+  systemctl disable --no-reload --now kubelet 2>/dev/null || true
   stop_watch
   stop_pods
   # Its shims would outlive a plain stop.
   systemctl kill --signal KILL containerd 2>/dev/null || true
-  for unit in $(services_of_kind unit) kubestrap-recover; do systemctl disable --now "$unit" 2>/dev/null || true; done
+  for unit in $(services_of_kind unit) kubestrap-recover; do systemctl disable --no-reload --now "$unit" 2>/dev/null || true; done
   remove_leftovers "${setting[leftovers]}"
   remove_links
   retire_etcd_data

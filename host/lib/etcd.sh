@@ -7,15 +7,25 @@ member_marks=/kubestrap/members/
 # Present from the first complete `up` until `destroy`. While it is, a working member refuses to be reset.
 established_key=/kubestrap/established
 
+own_etcd=https://127.0.0.1:2379
+
 etcdctl() {
-  local endpoint=${etcd_endpoint:-https://127.0.0.1:2379} keys=$generation/files${setting[etcd_credentials]} tls=()
+  local endpoint=${etcd_endpoint:-$own_etcd} keys=$generation/files${setting[etcd_credentials]} tls=()
   [[ $endpoint == unix:* ]] || tls=(--cacert "$keys/ca.crt" --cert "$keys/server.crt" --key "$keys/server.key")
   "$generation/files${setting[bin]}/etcdctl" --endpoints "$endpoint" --dial-timeout 2s --command-timeout 3s "${tls[@]}" "$@"
 }
 
 etcdutl() { "$generation/files${setting[bin]}/etcdutl" "$@"; }
 
-is_established() { [[ $(etcdctl get "$established_key" --print-value-only 2>/dev/null) ]]; }
+# etcdctl keeps trying a closed port until its deadline.
+is_closed() {
+  local keys=$generation/files${setting[etcd_credentials]} status=0
+  curl -q --silent --noproxy '*' --max-time 0.5 --output /dev/null --cacert "$keys/ca.crt" --cert "$keys/server.crt" \
+    --key "$keys/server.key" "$1/version" || status=$?
+  ((status == 7))
+}
+
+is_established() { ! is_closed "${etcd_endpoint:-$own_etcd}" && [[ $(etcdctl get "$established_key" --print-value-only 2>/dev/null) ]]; }
 
 peer_url() { echo "https://$1:2380"; }
 
@@ -37,7 +47,7 @@ read_members() {
   done <<<"${listing// /}"
 }
 
-answers() { [[ $1 ]] && etcd_endpoint=$1 etcdctl endpoint health >/dev/null 2>&1; }
+answers() { [[ $1 ]] && ! is_closed "$1" && etcd_endpoint=$1 etcdctl endpoint health >/dev/null 2>&1; }
 
 mark_member() { etcdctl put "$member_marks$(peer_url "$address")" "$node $instance" >/dev/null; }
 

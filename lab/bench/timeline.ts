@@ -2,20 +2,21 @@ import { readFile } from "node:fs/promises";
 
 interface EngineEvent {
   timestamp: number;
-  resourcePreEvent?: { metadata: { urn: string } };
-  resOutputsEvent?: { metadata: { urn: string } };
+  resourcePreEvent?: { metadata: { urn: string; op: string } };
+  resOutputsEvent?: { metadata: { urn: string; op: string } };
 }
 
-/** When each command started and ended, in the whole seconds that Pulumi's event log has. */
+/** When each command that ran started and ended, in the whole seconds that Pulumi's event log has. */
 export async function timeline(eventLog: string): Promise<string[]> {
   const lines = (await readFile(eventLog, "utf8")).trim().split("\n");
   const events: EngineEvent[] = lines.map((line) => JSON.parse(line));
   const spans = new Map<string, number[]>();
   for (const { timestamp, resourcePreEvent, resOutputsEvent } of events) {
-    const [, name] = (resourcePreEvent ?? resOutputsEvent)?.metadata.urn.split("command:remote:Command::") ?? [];
-    if (name) spans.set(name, [...(spans.get(name) ?? []), timestamp - events[0]!.timestamp]);
+    const { urn = "", op } = (resourcePreEvent ?? resOutputsEvent)?.metadata ?? {};
+    const [, name] = urn.split("command:remote:Command::");
+    if (name && op !== "same") spans.set(name, [...(spans.get(name) ?? []), timestamp - events[0]!.timestamp]);
   }
   return [...spans].map(
-    ([name, span]) => `    ${span.map((second) => String(second).padStart(3)).join(" to")} s  ${name}`,
+    ([name, span]) => `    ${span.map((second) => String(second).padStart(3)).join(" to ")} s  ${name}`,
   );
 }

@@ -36,6 +36,7 @@ journalctl() { echo "cannot use token abcdef.0123456789abcdef at https://me:hunt
 ip() { [[ $* != *'address show'* || ${*: -1} != 10.0.0.21 ]] || echo found; }
 ss() { command cat "$root/listening" 2>/dev/null || true; }
 uname() { echo 6.1.0; }
+is_closed() { false; }
 etcdctl() { command cat "$root/etcd-answer"; }
 umount() { [[ ! -e $root/busy ]] && : >"$root/proc/self/mountinfo"; }
 ctr() { [[ ! -e $root/containerd-is-down ]]; }
