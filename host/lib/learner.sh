@@ -95,13 +95,13 @@ list_clusters() {
 # For a host that has data. Sets $etcd_endpoint only if a peer must be asked whether it is still a voter: when its own
 # etcd is silent or a learner, or was left behind by a restore, which raises the revision.
 find_authority() {
-  local peer own revision learner theirs their_revision running=() endpoints=$own_etcd
-  for peer in "${peers[@]}"; do is_closed "https://$peer:2379" || running+=("$peer") endpoints+=,https://$peer:2379; done
-  ((${#running[@]} > 0)) || return 0
+  local peer own revision learner theirs their_revision listening=() endpoints=$own_etcd
+  for peer in "${peers[@]}"; do is_closed "https://$peer:2379" || listening+=("$peer") endpoints+=,https://$peer:2379; done
+  ((${#listening[@]} > 0)) || return 0
   theirs=$(list_clusters "$endpoints" | cut -d ' ' -f 1,3 | uniq -c)
-  [[ ! $theirs =~ ^\ *$((${#running[@]} + 1))\ [0-9]+\ ?$ ]] || return 0
+  [[ ! $theirs =~ ^\ *$((${#listening[@]} + 1))\ [0-9]+\ ?$ ]] || return 0
   read -r own revision learner <<<"$(list_clusters "$own_etcd")"
-  for peer in "${running[@]}"; do
+  for peer in "${listening[@]}"; do
     read -r theirs their_revision _ <<<"$(list_clusters "https://$peer:2379")"
     [[ $theirs && (-z $own || $learner || ($theirs != "$own" && $their_revision -gt $revision)) ]] || continue
     if answers "https://$peer:2379"; then

@@ -1,6 +1,5 @@
 import { quote } from "../../src/renderers/shell";
 import { MIRROR, REGISTRY } from "../addresses";
-import type { Host } from "../host";
 import type { Lab } from "../lab";
 import { ARCHITECTURE } from "../paths";
 import { VERSIONS } from "../toolchain/programs";
