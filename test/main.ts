@@ -12,10 +12,10 @@ const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-report
 const MAIN = join(__dirname, "e2e/main.test.ts");
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
-const LARGE = ["main", "interruptions", "membership", "replacement", "rotation", "recovery"];
+const LARGE = ["main", "membership", "replacement", "rotation", "recovery"];
 
-/** These allow no failed request. Another lab's downloads can stall the shared disk, and so every etcd member at once. */
-const ALONE = ["rollout", "upgrade"];
+/** These allow no failed request. Another lab can starve the shared cores or disk, and so every etcd member at once. */
+const ALONE = ["interruptions", "rollout", "upgrade"];
 
 interface Scenario {
   file: string;
