@@ -2,23 +2,30 @@
 # The start of every payload: becomes root, leaves the SSH session and hands over to the host program.
 # shellcheck disable=SC2154 # The fixed command line sets $payload.
 
+# Sets $sudo, and $answer to what it will read first. A password that sudo did not ask for would reach the shell.
+choose_sudo() {
+  local refusal remedy="Give $USER passwordless sudo, or set ssh.sudoPassword, or set ssh.user to root."
+  sudo=(sudo -n -k)
+  refusal=$("${sudo[@]}" true 2>&1) && return
+  if [[ ${sudo_password-} ]]; then
+    sudo=(sudo -S -k -p '') answer=$sudo_password$'\n' remedy="Correct ssh.sudoPassword, or set ssh.user to root."
+    refusal=$(printf %s "$answer" | "${sudo[@]}" true 2>&1) && return
+  fi
+  if [[ $refusal == *'must have a tty'* ]]; then remedy="Pulumi has no terminal. Add to sudoers: Defaults:$USER !requiretty"; fi
+  printf '%s\n' "$USER cannot become root: $refusal" "$remedy" >&2
+  return 1
+}
+
 enter() {
-  local sudo=() refusal
+  local sudo=() answer=''
   export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=C
   if [[ ! -d /run/systemd/system ]]; then
     echo "This host does not run systemd, which kubestrap needs. Use another operating system image." >&2
     return 1
   fi
-  if ((EUID != 0)); then
-    sudo=(sudo -n)
-    if ! refusal=$(sudo -n true 2>&1); then
-      echo "$USER cannot become root: $refusal" >&2
-      echo "Give $USER passwordless sudo, with no 'requiretty', or set ssh.user to root." >&2
-      return 1
-    fi
-  fi
+  ((EUID == 0)) || choose_sudo || return
   # In a scope of its own the command survives the end of the session.
-  printf 'entered=yes\n%s\n' "$payload" | "${sudo[@]}" systemd-run --scope --quiet --collect bash -s -- "$@"
+  printf '%sentered=yes\n%s\n' "$answer" "$payload" | "${sudo[@]}" systemd-run --scope --quiet --collect bash -s -- "$@"
 }
 
 # `stage` carries the program, and the other commands run the copy that it left.

@@ -17,6 +17,9 @@ fail() {
 # A finding for later commands. The mark tells it from whatever a login script prints.
 fact() { printf 'kubestrap-fact:%s=%s\n' "$1" "$2"; }
 
+# with_port ADDRESS PORT
+with_port() { if [[ $1 == *:* ]]; then echo "[$1]:$2"; else echo "$1:$2"; fi; }
+
 exists() { [[ -e $1 || -L $1 ]]; }
 
 # Replaces a file with stdin, whole or not at all.

@@ -26,8 +26,11 @@ drain=auto drain_timeout=600
 # `objects` and `roster`: a line for each object that they apply, and whose nodes they may remove.
 inventory=() owner=''
 
-# `objects`.
-objects='' token_hours=''
+# `stage` and `objects`: skipChecks, and how long other hosts may take to boot.
+skipped_checks='' boot_seconds=10
+
+# `objects`, with "NAME ADDRESS" for each worker on a host that no cluster had.
+objects='' token_hours='' tunnel_port='' new_workers=()
 
 # `roster`: the add-ons, and users' objects.
 has_pod_network='' service_proxy_probe='' network_addons=() late_objects='' late_addons=() manifests=''

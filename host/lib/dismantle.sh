@@ -90,9 +90,11 @@ dismantle() {
   stop_watch
   stop_pods
   # Its shims would outlive a plain stop.
-  systemctl kill --signal KILL containerd 2>/dev/null || true
+  if is_containerd_ours; then systemctl kill --signal KILL containerd 2>/dev/null || true; fi
   for unit in $(services_of_kind unit) kubestrap-recover; do systemctl disable --no-reload --now "$unit" 2>/dev/null || true; done
   remove_leftovers "${setting[leftovers]}"
+  # It would remember the pods. A restart stops no one else's containers.
+  is_containerd_ours || systemctl try-restart containerd || true
   remove_links
   retire_etcd_data
   rm -f "$root${setting[etcd_membership]}" "$root${setting[resolver]}"

@@ -27,7 +27,8 @@ is_closed() {
 
 is_established() { ! is_closed "${etcd_endpoint:-$own_etcd}" && [[ $(etcdctl get "$established_key" --print-value-only 2>/dev/null) ]]; }
 
-peer_url() { echo "https://$1:2380"; }
+peer_url() { echo "https://$(with_port "$1" 2380)"; }
+client_url() { echo "https://$(with_port "$1" 2379)"; }
 
 has_etcd_data() { [[ -d $root${setting[etcd_data]}/member ]]; }
 

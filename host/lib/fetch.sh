@@ -21,9 +21,11 @@ home_of() { printf -v home %s "$store/$1-${digest_of[$1]}"; }
 
 # download NAME URL FILE
 download() {
-  curl -q --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 20 --speed-limit 1024 \
+  local hint=''
+  [[ $verb != stage ]] || hint=" A proxy goes in host.proxy, and a CA of your own in host.trustedCas."
+  outward curl -q --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 20 --speed-limit 1024 \
     --speed-time 60 --output "$3" "$2" ||
-    fail "Could not download $2. Give the host access to it, or set artifacts.mirror or $(option_of "$1").url."
+    fail "Could not download $2. Give the host access to it, or set artifacts.mirror or $(option_of "$1").url.$hint"
 }
 
 # The digest that was given, else the one in upstream's checksum file, which is fetched once.
@@ -78,6 +80,7 @@ fetch_one() {
 fetch_downloads() {
   local name
   choose_store
+  write_trusted_bundle
   for name in "${downloads[@]}"; do digest_of[$name]=$(expected_digest "$name"); done
   for_each_at_once fetch_one "${downloads[@]}"
 }

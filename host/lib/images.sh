@@ -6,7 +6,7 @@ ctr() { CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true "$generation/files${settin
 pull_one() {
   local output
   say "Pulling $1"
-  output=$(ctr --timeout 30m images pull --local --hosts-dir "$generation/files${setting[registries]}" "$1" 2>&1) ||
+  output=$(outward ctr --timeout 30m images pull --local --hosts-dir "$generation/files${setting[registries]}" "$1" 2>&1) ||
     fail "Could not pull $1: ${output##*$'\n'}" \
       "Give the host access to it, or set artifacts.imageRegistry, artifacts.images or containerd.registries."
 }
@@ -28,7 +28,7 @@ stop_temporary_containerd() { systemctl stop kubestrap-pull 2>/dev/null || true;
 pull_images() {
   if systemctl is-active --quiet containerd; then
     pull_missing_images
-  elif has_joined; then
+  elif has_joined || ! is_containerd_ours; then
     say "containerd is down, so the images are pulled once it is back."
   else
     # A new host runs no containerd yet, so the staged one fills the same store.

@@ -5,8 +5,8 @@
 working_peer() {
   local peer
   for peer; do
-    if answers "https://$peer:2379"; then
-      echo "https://$peer:2379"
+    if answers "$(client_url "$peer")"; then
+      client_url "$peer"
       return
     fi
   done
@@ -96,16 +96,16 @@ list_clusters() {
 # etcd is silent or a learner, or was left behind by a restore, which raises the revision.
 find_authority() {
   local peer own revision learner theirs their_revision listening=() endpoints=$own_etcd
-  for peer in "${peers[@]}"; do is_closed "https://$peer:2379" || listening+=("$peer") endpoints+=,https://$peer:2379; done
+  for peer in "${peers[@]}"; do is_closed "$(client_url "$peer")" || listening+=("$peer") endpoints+=,$(client_url "$peer"); done
   ((${#listening[@]} > 0)) || return 0
   theirs=$(list_clusters "$endpoints" | cut -d ' ' -f 1,3 | uniq -c)
   [[ ! $theirs =~ ^\ *$((${#listening[@]} + 1))\ [0-9]+\ ?$ ]] || return 0
   read -r own revision learner <<<"$(list_clusters "$own_etcd")"
   for peer in "${listening[@]}"; do
-    read -r theirs their_revision _ <<<"$(list_clusters "https://$peer:2379")"
+    read -r theirs their_revision _ <<<"$(list_clusters "$(client_url "$peer")")"
     [[ $theirs && (-z $own || $learner || ($theirs != "$own" && $their_revision -gt $revision)) ]] || continue
-    if answers "https://$peer:2379"; then
-      etcd_endpoint=https://$peer:2379
+    if answers "$(client_url "$peer")"; then
+      etcd_endpoint=$(client_url "$peer")
       return
     fi
   done

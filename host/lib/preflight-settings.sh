@@ -55,3 +55,17 @@ check_schedule() {
     echo "systemd finds no time to come in etcd.backup.schedule. Give a calendar event, such as hourly or 02:30."
   fi
 }
+
+# Once it forwards, the kernel ignores routers' advertisements, and the default route that came from one runs out.
+check_routes() {
+  local line file
+  [[ " ${sysctls[*]} " == *' net.ipv6.conf.all.forwarding=1 '* ]] && command -v ip >/dev/null || return 0
+  while read -r line; do
+    [[ $line =~ dev\ ([^ ]+) ]] || continue
+    line=net.ipv6.conf.${BASH_REMATCH[1]//.//}.accept_ra
+    sysctl_file "$line"
+    if [[ $(<"$file") == 1 && " ${sysctls[*]} " != *" $line=2 "* ]]; then
+      echo "The host would lose its default IPv6 route once it forwards. Set $line to 2 in host.sysctls."
+    fi
+  done < <(ip -6 route show default proto ra)
+}

@@ -76,16 +76,17 @@ may_replace_containerd() {
 }
 
 check_other_installs() {
-  local path service replaceable=extras found=()
+  local path service remedy replaceable=extras found=()
   if is_claimed; then return; fi
-  if may_replace_containerd; then replaceable+=' containerd'; fi
+  if may_replace_containerd || ! is_containerd_ours; then replaceable+=' containerd'; fi
   for path in "${paths[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
     if exists "$root$path" && [[ " $replaceable " != *" ${service_of[$path]-} "* ]]; then found+=("$path"); fi
   done
   if ((${#found[@]} > 0)); then echo "Another installation left ${found[*]}. Uninstall it, or move them away."; fi
   for service in "${services[@]}"; do
     if [[ ${kind_of[$service]} == unit && " $replaceable " != *" $service "* ]] && systemctl is-active --quiet "$service"; then
-      echo "$service already runs here. Uninstall it: kubestrap brings its own."
+      [[ $service == containerd ]] && remedy=", or set containerd.managed to false" || remedy=''
+      echo "$service already runs here. Uninstall it, as kubestrap brings its own$remedy."
     fi
   done
 }
@@ -96,6 +97,8 @@ check_fixed_settings() {
   [[ -e $state/current ]] || return 0
   for name in "${!fixed[@]}"; do wanted[$name]=${fixed[$name]}; done
   load_plan "$state/current"
+  # Plans from before the option lack it.
+  : "${fixed[containerd.managed]:=true}"
   for name in "${!wanted[@]}"; do
     if [[ ${fixed[$name]-${wanted[$name]}} != "${wanted[$name]}" ]]; then
       echo "$name is ${fixed[$name]} on this host, and cannot change while it is in the cluster. Put it back."
@@ -103,9 +106,27 @@ check_fixed_settings() {
   done
 }
 
-# preflight CHECK...
+is_skipped() { [[ " $skipped_checks " == *" ${1//_/-} "* ]]; }
+
+is_past_cloud_init() { [[ $(cloud-init status 2>/dev/null) != *running* ]]; }
+
+# It may yet install packages, mount disks or set up the network. Some hosts run a last script that never ends.
+check_cloud_init() {
+  if is_claimed || ! command -v cloud-init >/dev/null; then return; fi
+  until_deadline "cloud-init to finish" is_past_cloud_init || say "Going on, though cloud-init still runs."
+}
+
+# preflight CHECK... A question mark after a name says that skipChecks may hold it.
 preflight() {
-  local check problems
-  problems=$(for check; do ("check_$check"); done)
-  [[ -z $problems ]] || fail "Preflight found problems on $node:" "- ${problems//$'\n'/$'\n'- }"
+  local check name found problems=() skippable=''
+  for check; do
+    name=${check%\?}
+    if is_skipped "$name"; then continue; fi
+    found=$("check_$name")
+    [[ $found ]] || continue
+    problems+=("- ${found//$'\n'/$'\n'- }")
+    if [[ $name != "$check" ]]; then skippable+=", ${name//_/-}"; fi
+  done
+  ((${#problems[@]} == 0)) ||
+    fail "Preflight found problems on $node:" "${problems[@]}" ${skippable:+"If a check is wrong for this host, name it in skipChecks:${skippable#,}."}
 }

@@ -10,22 +10,27 @@ register_if_missing() {
   systemctl restart kubelet
 }
 
-own_pod_range() {
-  [[ $(own_node "${setting[local_api]}" '') =~ \"podCIDR\":\ ?\"([^\"]+) ]] || fail "the Node has none"
-  echo "${BASH_REMATCH[1]}"
+own_pod_ranges() {
+  [[ $(own_node "${setting[local_api]}" '') =~ \"podCIDRs\":\ ?\[([^]]+) ]] || fail "the Node has none"
+  echo "${BASH_REMATCH[1]//[\"[:space:]]/}" | tr , ' '
 }
 
 # A new Node may get another pod range, and containerd writes the pod network's configuration only once.
 follow_pod_range() {
   local network=$root${setting[pod_network]} service
-  [[ ${setting[pod_network]} && -e $network ]] || return 0
-  await "a pod range for $node" own_pod_range
-  [[ $(<"$network") != *"\"$last_output\""* ]] || return 0
+  [[ ${setting[pod_network]} ]] || return 0
+  if [[ ! -e $network ]]; then
+    is_containerd_ours || write_pod_network
+    return
+  fi
+  await "a pod range for $node" own_pod_ranges
+  [[ $(<"$network") != *"\"${last_output%% *}\""* ]] || return 0
   say "Restarting the pods of $node, which has another pod range now"
   systemctl stop kubelet
   stop_pods
   remove_leftovers "${setting[pod_network_leftovers]}"
   remove_links
+  is_containerd_ours || write_pod_network
   systemctl restart containerd
   systemctl start kubelet
   for service in $(services_of_kind unit pod check); do wait_healthy "$service"; done

@@ -47,8 +47,9 @@ snapshot_of_data() {
 # On stdin, a URL's credentials stay off the command line.
 download_snapshot() {
   local url=${1//\\/\\\\}
-  printf 'url = "%s"\n' "${url//\"/\\\"}" | curl -q --config - --fail --silent --show-error --location --globoff --retry 3 \
-    --connect-timeout 20 --speed-limit 1024 --speed-time 60 --output "$restoring/etcd.db" ||
+  write_trusted_bundle
+  printf 'url = "%s"\n' "${url//\"/\\\"}" | outward curl -q --config - --fail --silent --show-error --location --globoff \
+    --retry 3 --connect-timeout 20 --speed-limit 1024 --speed-time 60 --output "$restoring/etcd.db" ||
     fail "Could not download etcd.restore.snapshot. Correct it, or give the host access to it."
 }
 

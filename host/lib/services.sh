@@ -88,7 +88,7 @@ unit_log() { journalctl --unit "$1" --lines 15 --output cat --no-pager 2>&1 | re
 service_log() {
   local service=${logs_of[$1]} log newest=
   for log in $(pod_logs "$service"); do if [[ $log -nt $newest ]]; then newest=$log; fi; done
-  if [[ ${kind_of[$service]} == unit ]]; then
+  if [[ ${kind_of[$service]} == unit || $service == containerd ]]; then
     echo "The log of $service ends with:"
     unit_log "$service"
   elif [[ $newest ]]; then

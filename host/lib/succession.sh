@@ -19,7 +19,7 @@ stop_watch() { is_stopped "$watch_unit" || systemctl stop "$watch_unit" 2>/dev/n
 # By its certificate, as another node may have the address by now.
 kubelet_answers() {
   curl -q --silent --noproxy '*' --max-time 3 --output /dev/null --cacert "$root${setting[ca_bundle]}" \
-    --resolve "$1:10250:${node_ip[$1]}" "https://$1:10250/"
+    --connect-to "::$(with_port "${node_ip[$1]}" 10250)" "https://$1:10250/"
 }
 
 has_stepped_down() { ! kubelet_answers "$1"; }
@@ -85,5 +85,5 @@ is_superseded() {
 # Whom a control plane can ask once its own API server has no etcd.
 note_peers() {
   local peer
-  for peer in "${peers[@]}"; do echo "https://$peer:6443"; done >"$state/peers"
+  for peer in "${peers[@]}"; do echo "https://$(with_port "$peer" 6443)"; done >"$state/peers"
 }

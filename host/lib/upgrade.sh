@@ -22,7 +22,7 @@ refuse_older_api_servers() {
   for name in "${!wanted_state[@]}"; do
     [[ ${wanted_state[$name]} == active ]] || continue
     answer=$(curl -q --fail --silent --noproxy '*' --max-time 3 --cacert "$root${setting[ca_bundle]}" \
-      --cert "$root${setting[kubelet_certificate]}" "https://${wanted_address[$name]}:6443/version") || continue
+      --cert "$root${setting[kubelet_certificate]}" "https://$(with_port "${wanted_address[$name]}" 6443)/version") || continue
     if [[ $answer =~ \"gitVersion\":\ ?\"v1\.([0-9]+) ]] && ((BASH_REMATCH[1] < wanted)); then
       fail "The API server of $name runs 1.${BASH_REMATCH[1]}, and no kubelet or add-on may be newer." \
         "Run pulumi up with no --target, which upgrades the control planes first."

@@ -86,7 +86,7 @@ verb_join() {
   # `found` may have started it on the files of an earlier attempt.
   if [[ " ${changes[*]} " == *" ${setting[etcd_credentials]}/"* && -e $state/founded ]]; then systemctl restart etcd; fi
   # The operating system's own may be running.
-  systemctl restart containerd
+  if is_containerd_ours; then systemctl restart containerd; fi
   if is_control_plane; then
     note_peers
     seed_kubelet_certificate

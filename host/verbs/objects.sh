@@ -17,6 +17,7 @@ verb_objects() {
   refuse_older_api_servers "$cluster_version"
   if is_rotating pki.kubernetesCa; then await "the CAs to be published" is_ca_published; fi
   read_nodes
+  refuse_blocked_workers
   tokens
   extend_inventory
   apply "the cluster's objects" "$objects"

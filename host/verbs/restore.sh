@@ -4,7 +4,7 @@
 has_seen_restore() {
   local at
   for at in "$address" "${peers[@]}"; do
-    [[ -z $(etcd_endpoint=https://$at:2379 etcdctl get "$restore_marks$restore_id" --consistency s 2>/dev/null) ]] || return 0
+    [[ -z $(etcd_endpoint=$(client_url "$at") etcdctl get "$restore_marks$restore_id" --consistency s 2>/dev/null) ]] || return 0
   done
   return 1
 }

@@ -26,13 +26,14 @@ publish_staged() {
 
 verb_stage() {
   refuse_others_hosts
-  stage_generation tools architecture digests kernel cgroups address clock ports other_installs fixed_settings versions \
-    resolver users_files sysctls mounts schedule members keyrings
+  stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
+    other_installs containerd\? fixed_settings versions resolver\? users_files\? sysctls\? mounts\? schedule\? members keyrings
   note_pulled_images
   pull_images
   publish_staged
   replace_expired_leaves
 
+  is_claimed || fact unclaimed yes
   if has_etcd_data; then fact etcd-data yes; fi
   fact time "$(printf '%(%s)T')"
   if has_kubelet_certificate; then fact kubelet-certificate "$(kubelet_certificate)"; fi

@@ -11,7 +11,7 @@ check_unit_is_free() {
 }
 
 verb_stage_unit() {
-  stage_generation unit_is_free tools digests users_files
+  stage_generation cloud_init unit_is_free tools digests users_files
   publish_staged
 }
 

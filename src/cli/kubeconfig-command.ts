@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import { embeddedKubeconfig } from "../renderers/kubeconfig";
 import { list, matching, Place, refine, required, suggestion } from "../spec/parser";
 import { type Identity, issueClient, type PemPair } from "./client-certificate";
+import { refuseOptions } from "./options";
 import { parseUrn } from "./preview";
 import { exportStack, type Resource, resourcesIn } from "./stack";
 
@@ -52,8 +53,7 @@ export function requestFrom({ user, group = [], ttl = "8h" }: KubeconfigOptions)
     groups: list(subjectName)(group, root.at("--group")),
     seconds: lifetime(ttl, root.at("--ttl")),
   };
-  const problems = root.problems.map(({ propertyPath, reason }) => `${propertyPath}: ${reason}`);
-  if (problems.length > 0) throw new Error(problems.join("\n"));
+  refuseOptions(root);
   return request as Request;
 }
 

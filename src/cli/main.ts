@@ -6,6 +6,7 @@ const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [-
        kubestrap drift  [--stack NAME] [--cwd DIRECTORY] [--json]
        kubestrap status [--stack NAME] [--cwd DIRECTORY] [--json]
        kubestrap kubeconfig --user NAME [--group NAME]... [--ttl 8h] [--cluster NAME] [--stack NAME] [--cwd DIRECTORY]
+       kubestrap artifacts VERSION [--arch amd64|arm64] [--json]
 
 plan        Says what a preview will do to its clusters, as Markdown for a pull request.
             Exits with 2 if it has what --fail-on names: restart, drain or remove. Repeat that, or use commas.
@@ -13,6 +14,7 @@ drift       Lists what differs on each host from the last up. Exits with 2 if an
 status      Shows each host's generation, versions, health, etcd role and certificates' expiry.
             Exits with 2 if a service is unhealthy or a certificate has expired.
 kubeconfig  Prints a kubeconfig that expires, and is kept nowhere. The group kubestrap:cluster-admins may do anything.
+artifacts   Lists every URL, digest and image that hosts fetch for a version of Kubernetes.
 
 None of them changes anything. Each exits with 1 on an error, such as a failed preview or an unreachable host.`;
 
@@ -53,8 +55,14 @@ async function main([command, ...args]: string[]): Promise<number> {
     const { values } = parseArgs({ args, options });
     return values.help ? help() : (await import("./kubeconfig-command.js")).runKubeconfig(values);
   }
+  if (command === "artifacts") {
+    const options = { ...COMMON, arch: { type: "string", multiple: true } } as const;
+    const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+    if (positionals.length > 1) throw new Error(USAGE);
+    return values.help ? help() : (await import("./artifacts-command.js")).runArtifacts(positionals[0], values);
+  }
   throw new Error(
-    command ? `Unknown command; ${suggestion(command, ["plan", "drift", "status", "kubeconfig"])}` : USAGE,
+    command ? `Unknown command; ${suggestion(command, ["plan", "drift", "status", "kubeconfig", "artifacts"])}` : USAGE,
   );
 }
 

@@ -36,8 +36,8 @@ const AT_ONCE = 8;
 
 async function ask(target: Target, question: string): Promise<[Report, Rows]> {
   const { name, connection, identity } = target;
-  const home = identity.filter((line) => line.startsWith("KUBESTRAP_STATE="));
-  const input = payload([...home, assign("program", HOST_PROGRAM), define("command_data", identity)]);
+  const neededToEnter = identity.filter((line) => /^(KUBESTRAP_STATE|sudo_password)=/.test(line));
+  const input = payload([...neededToEnter, assign("program", HOST_PROGRAM), define("command_data", identity)]);
   try {
     const stdout = await runOver(connection, commandLine(`report ${question}`), input);
     const table = Buffer.from(factsIn(stdout).get("report") ?? "", "base64")

@@ -12,6 +12,7 @@ export interface Connection {
   privateKey?: string;
   privateKeyPassword?: string;
   hostKey?: string;
+  proxy?: Connection;
 }
 
 const DEADLINE_SECONDS = 60;
@@ -24,8 +25,20 @@ function pinned(hostKey: string): ConnectConfig {
   };
 }
 
-async function execute(client: Client, command: string, input: string): Promise<string> {
+async function logIn(connection: Connection, newClient: () => Client): Promise<Client> {
+  const { host, port = 22, user: username, password, privateKey, privateKeyPassword: passphrase } = connection;
+  const bastion = connection.proxy && (await logIn(connection.proxy, newClient));
+  const sock = bastion && (await promisify(bastion.forwardOut.bind(bastion))("0.0.0.0", 0, host, port));
+  const agent = privateKey ? undefined : process.env.SSH_AUTH_SOCK;
+  const login = { username, password, privateKey, passphrase, agent, tryKeyboard: Boolean(password) };
+  const client = newClient();
+  client.on("keyboard-interactive", (_name, _help, _language, prompts, answer) => answer(prompts.map(() => password!)));
+  client.connect({ host, port, sock, ...login, ...(connection.hostKey && pinned(connection.hostKey)) });
   await once(client, "ready");
+  return client;
+}
+
+async function execute(client: Client, command: string, input: string): Promise<string> {
   const channel = await promisify<string, ClientChannel>(client.exec.bind(client))(command);
   channel.end(input);
   const [stdout, stderr, [code]] = await Promise.all([text(channel), text(channel.stderr), once(channel, "exit")]);
@@ -34,21 +47,17 @@ async function execute(client: Client, command: string, input: string): Promise<
 }
 
 /** Gives its stdout. */
-export async function runOver(connection: Connection, command: string, input: string): Promise<string> {
-  const { host, port, user: username, password, privateKey, privateKeyPassword: passphrase, hostKey } = connection;
-  const client = new Client();
-  const broken = new Promise<never>((_, reject) => {
-    client.on("error", reject).on("close", () => reject(new Error("the connection closed")));
+export function runOver(connection: Connection, command: string, input: string): Promise<string> {
+  const clients: Client[] = [];
+  const output = new Promise<string>((resolve, reject) => {
+    const newClient = (): Client => {
+      clients.push(new Client().on("error", reject).on("close", () => reject(new Error("the connection closed"))));
+      return clients.at(-1)!;
+    };
     setTimeout(() => reject(new Error(`no answer within ${DEADLINE_SECONDS} s`)), DEADLINE_SECONDS * 1000).unref();
+    logIn(connection, newClient)
+      .then((client) => execute(client, command, input))
+      .then(resolve, reject);
   });
-  const agent = privateKey ? undefined : process.env.SSH_AUTH_SOCK;
-  client.on("keyboard-interactive", (_name, _help, _language, prompts, answer) => answer(prompts.map(() => password!)));
-  const login = { username, password, privateKey, passphrase, agent, tryKeyboard: Boolean(password) };
-  try {
-    client.connect({ host, port, ...login, ...(hostKey && pinned(hostKey)) });
-    return await Promise.race([execute(client, command, input), broken]);
-  } finally {
-    broken.catch(() => {});
-    client.destroy();
-  }
+  return output.finally(() => clients.reverse().forEach((client) => client.destroy()));
 }

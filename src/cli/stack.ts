@@ -9,7 +9,7 @@ export interface Target {
   /** `<cluster>/<node>`, or `<component>/<unit>`. */
   name: string;
   connection: Connection;
-  /** The statements that tell the host program whom a command is meant for. */
+  /** The statements that tell the host program whom a command is meant for, and how to become root. */
   identity: string[];
   /** What the last `up` that succeeded there made current. */
   generation?: string;
@@ -39,7 +39,9 @@ export function targetsIn(state: string): Target[] {
   const targets = resourcesIn(state).flatMap(({ urn, inputs: { connection, stdin } = {}, outputs }): Target[] => {
     const { types, name } = parseUrn(urn);
     if (!types.at(-2)?.startsWith("kubestrap:") || !name.endsWith("/roll") || !connection || !stdin) return [];
-    const identity = stdin.match(/^(KUBESTRAP_STATE|cluster|node|identity)=.*$/gm) ?? [];
+    const identity = stdin
+      .split("\n")
+      .filter((line) => /^(KUBESTRAP_STATE|sudo_password|cluster|node|identity)=/.test(line));
     return [
       {
         name: name.slice(0, -"/roll".length),

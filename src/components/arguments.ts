@@ -18,7 +18,7 @@ export async function peek<T>(output: pulumi.Output<T>): Promise<Peeked<T>> {
   return { known, isSecret };
 }
 
-function isLate(value: unknown): boolean {
+export function isLate(value: unknown): boolean {
   return pulumi.Output.isInstance(value) || value instanceof Promise;
 }
 

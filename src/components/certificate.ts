@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { CA_VALIDITY_DAYS, type Leaf, subjectNames } from "../renderers/certificates";
 import type { Lifetime } from "../spec/schema/pki";
+import { orIfMocked } from "./mocks";
 import { untraced } from "./untraced";
 
 export interface Pair {
@@ -11,13 +12,18 @@ export interface Pair {
 }
 
 // The provider's default curve is one that Go's TLS does not use.
-export function ellipticKey(name: string, parent: pulumi.Resource): tls.PrivateKey {
-  return untraced(() => new tls.PrivateKey(name, { algorithm: "ECDSA", ecdsaCurve: "P256" }, { parent }));
+export function ellipticKey(name: string, parent: pulumi.Resource): pulumi.Output<string> {
+  const key = untraced(() => new tls.PrivateKey(name, { algorithm: "ECDSA", ecdsaCurve: "P256" }, { parent }));
+  return orIfMocked(key.privateKeyPem);
+}
+
+function pairOf(key: Pair["key"], { certPem, validityEndTime }: tls.SelfSignedCert | tls.LocallySignedCert): Pair {
+  return { key, certificate: orIfMocked(certPem), expiresAt: orIfMocked(validityEndTime, "2100-01-01T00:00:00Z") };
 }
 
 /** A CA never renews by itself: a new one would drag every leaf with it, and be trusted by no host. */
 export function rootAuthority(name: string, commonName: string, parent: pulumi.Resource): Pair {
-  const key = ellipticKey(name, parent).privateKeyPem;
+  const key = ellipticKey(name, parent);
   const args = {
     privateKeyPem: key,
     subject: { commonName },
@@ -25,8 +31,10 @@ export function rootAuthority(name: string, commonName: string, parent: pulumi.R
     allowedUses: ["cert_signing", "digital_signature"],
     validityPeriodHours: CA_VALIDITY_DAYS * 24,
   };
-  const { certPem, validityEndTime } = untraced(() => new tls.SelfSignedCert(name, args, { parent }));
-  return { key, certificate: certPem, expiresAt: validityEndTime };
+  return pairOf(
+    key,
+    untraced(() => new tls.SelfSignedCert(name, args, { parent })),
+  );
 }
 
 export interface Terms {
@@ -36,7 +44,7 @@ export interface Terms {
 }
 
 export function issue(name: string, leaf: Leaf, { issuer, lifetime, hosts }: Terms, parent: pulumi.Resource): Pair {
-  const key = ellipticKey(name, parent).privateKeyPem;
+  const key = ellipticKey(name, parent);
   const names = hosts?.apply(subjectNames);
   const subject = { commonName: leaf.commonName, organization: leaf.organization };
   const request = untraced(
@@ -48,13 +56,15 @@ export function issue(name: string, leaf: Leaf, { issuer, lifetime, hosts }: Ter
       ),
   );
   const args = {
-    certRequestPem: request.certRequestPem,
+    certRequestPem: orIfMocked(request.certRequestPem),
     caCertPem: issuer.certificate,
     caPrivateKeyPem: issuer.key,
     allowedUses: ["digital_signature", ...leaf.usages],
     validityPeriodHours: lifetime.apply(({ validityDays }) => validityDays * 24),
     earlyRenewalHours: lifetime.apply(({ renewBeforeDays }) => renewBeforeDays * 24),
   };
-  const { certPem, validityEndTime } = untraced(() => new tls.LocallySignedCert(name, args, { parent }));
-  return { key, certificate: certPem, expiresAt: validityEndTime };
+  return pairOf(
+    key,
+    untraced(() => new tls.LocallySignedCert(name, args, { parent })),
+  );
 }

@@ -49,12 +49,13 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const nodes = this.nodes.map(({ nodeName: name, target, facts }) =>
       pulumi
         .all([target, facts, pki.credentials[name]?.["bootstrap-token"]])
-        .apply(([{ address, instance }, { nonce, needsCertificate, certificate }, token]) => ({
+        .apply(([{ address, instance }, { nonce, isUnclaimed, needsCertificate, certificate }, token]) => ({
           name,
           address,
           instance,
           nonce,
           token: needsCertificate || certificate.outdated ? token : undefined,
+          isUnclaimed,
           mayBeNew: needsCertificate,
         })),
     );
@@ -87,6 +88,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
       keyrings: scope.keyrings(),
       paused: scope.settings.shape.paused,
       kubernetesVersion: scope.settings.cluster.kubernetesVersion,
+      skipChecks: scope.settings.skipChecks,
       drainTimeout: scope.settings.rollout().drainTimeout,
     });
   }

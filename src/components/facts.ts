@@ -14,6 +14,7 @@ export function factsIn(stdout = ""): Map<string, string> {
 export interface Facts {
   /** Names the staged generation, and differs on every run. */
   nonce: string;
+  isUnclaimed: boolean;
   hasEtcdData: boolean;
   /** The kubelet has no client certificate that it can use. */
   needsCertificate: boolean;
@@ -42,6 +43,7 @@ export function parseFacts(stdout: string | undefined, node: string, caBundle: s
   const needsCertificate = !isFrom(caBundle);
   return {
     nonce: facts.get("nonce") ?? "none",
+    isUnclaimed: facts.has("unclaimed"),
     hasEtcdData: facts.has("etcd-data"),
     needsCertificate,
     certificate: needsCertificate ? { unusable: reported } : isFrom(issuer) ? {} : { outdated: reported },

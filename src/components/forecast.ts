@@ -4,6 +4,7 @@ import { announce, type Announcement, ANY_SERVICE } from "../renderers/announcem
 import { Drain } from "../spec/args";
 import { judgeVersions, type NodeVersions, type Verdict } from "../spec/transitions";
 import { peek } from "./arguments";
+import { isMocked } from "./mocks";
 import { type ExpectedReceipt, type Receipt, receiptIn } from "./receipt";
 
 export type Forecast = Announcement & Verdict;
@@ -57,7 +58,7 @@ export function beforePreviewedUpdate(
   subject: pulumi.Resource,
   judge: (args: pulumi.ResourceHookArgs) => Promise<Verdict>,
 ): pulumi.ResourceHookBinding | undefined {
-  if (!pulumi.runtime.isDryRun() || !pulumi.runtime.getMonitor()?.registerResourceHook) return undefined;
+  if (!pulumi.runtime.isDryRun() || isMocked()) return undefined;
   const check = async (args: pulumi.ResourceHookArgs): Promise<void> => {
     const { refusals, warnings } = await judge(args);
     if (refusals.length > 0) throw new Error(refusals.join("\n"));

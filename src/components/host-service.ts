@@ -6,11 +6,13 @@ import { assign } from "../renderers/shell";
 import type { Effect } from "../renderers/sources";
 import type { HostServiceArgs } from "../spec/args";
 import { serviceState } from "../spec/paths";
-import { DEFAULT_TIMEOUT, SSH_DEFAULTS } from "../spec/resolve";
+import { DEFAULT_TIMEOUT } from "../spec/resolve";
+import { type ResolvedSsh, withSshDefaults } from "../spec/schema/ssh";
 import { validateHostService } from "../spec/validate";
-import { Arguments } from "./arguments";
+import { Arguments, fieldOf, isLate } from "./arguments";
 import { bindContents } from "./binding";
 import { ellipticKey } from "./certificate";
+import { withDefaultWait } from "./connection";
 import { clusterId, fingerprintKey } from "./derived-secrets";
 import { factsIn } from "./facts";
 import { HOST_PROGRAM } from "./payload";
@@ -35,9 +37,11 @@ export class HostService extends pulumi.ComponentResource {
     // The arguments hold credentials, and Pulumi would store them as they are.
     super("kubestrap:index:HostService", name, {}, opts);
     const unit = input.immediate.name!;
-    const seed = ellipticKey(`${name}/seed`, this).privateKeyPem;
+    const seed = ellipticKey(`${name}/seed`, this);
     const key = seed.apply(fingerprintKey);
-    const ssh = input.derive([args.ssh], (value) => ({ ...SSH_DEFAULTS, ...value.ssh, host: value.ssh!.host! }));
+    const ssh = input.derive([args.ssh], (value) =>
+      withDefaultWait(withSshDefaults(value.ssh as ResolvedSsh), isLate(fieldOf(args.ssh, "host"))),
+    );
     const generation = input.derive([args.unit, args.files, args.binaries, args.binDir, args.probe], renderHostService);
     const view = viewOf(generation, input.showable, {
       render: renderHostService,
@@ -65,7 +69,7 @@ export class HostService extends pulumi.ComponentResource {
     // The removal is with the first command, so that it runs whatever became of the second.
     const stage = remote(
       `${prefix}/stage`,
-      { ssh, verb: "stage_unit", undo: "remove_unit", data: staging },
+      { ssh, verb: "stage_unit", isFirst: true, undo: "remove_unit", data: staging },
       parent,
       [],
     );

@@ -11,6 +11,7 @@ import { certificatesIn } from "../spec/schema/pem";
 import type { Arguments } from "./arguments";
 import { ellipticKey, type Pair, rootAuthority } from "./certificate";
 import { encryptionKey } from "./derived-secrets";
+import { orIfMocked } from "./mocks";
 import { untraced } from "./untraced";
 
 type Text = pulumi.Output<string>;
@@ -27,7 +28,7 @@ export interface Authority {
 
 /** Hosts keep these. One with no record has only generated keys, which it tells by the prefix. */
 function fingerprintOf(origin: "generated" | "given", identity: Text): Text {
-  const hash = (text = ""): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+  const hash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
   return pulumi.unsecret(identity.apply((text) => `${origin}-${hash(text)}`));
 }
 
@@ -84,7 +85,8 @@ export class Keys {
         const key = untraced(
           () => new tls.PrivateKey(name, { algorithm: "RSA", rsaBits: 2048 }, { parent: this.parent }),
         );
-        return [key, key.publicKeyPem];
+        const publicKeyPem = orIfMocked(key.publicKeyPem);
+        return [{ privateKeyPem: orIfMocked(key.privateKeyPem), publicKeyPem }, publicKeyPem];
       },
       given: (keyName) => {
         const privateKeyPem = pulumi.secret(this.given("service-account", keyName, "key"));
@@ -103,7 +105,7 @@ export class Keys {
   encryption(): Record<string, Text> {
     const entry = (keyName: string, key: Text): [[string, Text], Text] => [[`encryption/${keyName}`, key], key];
     const { all } = this.each("encryption", {
-      generated: (name, keyName) => entry(keyName, ellipticKey(name, this.parent).privateKeyPem.apply(encryptionKey)),
+      generated: (name, keyName) => entry(keyName, ellipticKey(name, this.parent).apply(encryptionKey)),
       given: (keyName) => entry(keyName, pulumi.secret(this.given("encryption", keyName, "key"))),
     });
     return Object.fromEntries(all);

@@ -5,6 +5,7 @@ import { shortHash } from "../renderers/serialize";
 import { NodeState } from "../spec/args";
 import type { RolloutSpec } from "../spec/resolve";
 import { bindContents, type Values } from "./binding";
+import { USUAL_WAIT } from "./connection";
 import { fingerprint } from "./derived-secrets";
 import { type Facts, factsIn, parseFacts } from "./facts";
 import { HOST_PROGRAM } from "./payload";
@@ -17,16 +18,18 @@ import { generationRendering, viewOf } from "./views";
 const TYPE = "kubestrap:index:Node";
 
 function stageContext(scope: Scope, name: string): pulumi.Output<Context> {
-  const { shape, keyrings, restore } = scope.settings;
+  const { shape, keyrings, restore, skipChecks } = scope.settings;
+  const bootSeconds = scope.settings.ssh(name).apply(({ waitSeconds = USUAL_WAIT }) => waitSeconds);
+  const common = { restoreId: restore?.id, skipChecks, bootSeconds };
   if (!scope.settings.isControlPlane(name))
-    return pulumi.output({ keyrings: scope.keyrings(["kubernetes-ca"]), restoreId: restore?.id });
+    return pulumi.output({ ...common, controlPlanes: scope.apiServers(), keyrings: scope.keyrings(["kubernetes-ca"]) });
   // A paused worker matters only to a key's activation.
   const isRotating = Object.values(keyrings).some(({ keys }) => keys.length > 1);
   return pulumi.output({
     controlPlanes: scope.controlPlanes(),
     keyrings: scope.keyrings(),
     paused: isRotating ? shape.paused : [],
-    restoreId: restore?.id,
+    ...common,
   });
 }
 
@@ -77,7 +80,7 @@ export class Node extends pulumi.ComponentResource {
       .apply(([target, generation, files, repair, context]) =>
         stageData(target, HOST_PROGRAM, { generation, ...files, triggers: [shortHash(repair)] }, context),
       );
-    const stage = this.run("stage", { verb: "stage", data }, []);
+    const stage = this.run("stage", { verb: "stage", isFirst: true, data }, []);
     this.staged = stage;
     this.facts = pulumi
       .all([stage.stdout, pki.caCertificate, values["kubernetes-ca.crt"]!])

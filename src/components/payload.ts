@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { STATE } from "../spec/paths";
 
 const HOST = join(__dirname, "../../host");
 
@@ -21,9 +22,12 @@ export const HOST_PROGRAM = `${[...scriptsIn("lib"), ...scriptsIn("verbs"), scri
 
 const ENTRY = script("entry.sh");
 
+/** `found` keeps its first payload, whose sudo password may be long out of date. Its delete seldom has any work. */
+const ONLY_IF_UNJOINED = `test -e ${STATE}/claim -a ! -e ${STATE}/joined || exit 0; `;
+
 /** The same under any login shell, and free of anything secret or chosen by users. */
 export function commandLine(verb: string): string {
-  return `bash -c 'payload=$(cat); eval "$payload"' kubestrap ${verb}`;
+  return `bash -c 'payload=$(cat); ${verb === "unfound" ? ONLY_IF_UNJOINED : ""}eval "$payload"' kubestrap ${verb}`;
 }
 
 /** What goes on stdin. It is one compound command, so that bash runs none of it if any is cut off. */

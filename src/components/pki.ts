@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import * as profiles from "../renderers/certificates";
 import { embeddedKubeconfig } from "../renderers/kubeconfig";
+import { withPort } from "../spec/addresses";
 import type { ClusterPkiArgs } from "../spec/args";
 import { CA_NAMES, type CaName, KEYRING_OPTIONS } from "../spec/keyring";
 import { identityOf, resolveEndpoint, resolveIdentity, resolveNetwork, resolveShape } from "../spec/resolve";
@@ -42,7 +43,7 @@ export class ClusterPki extends pulumi.ComponentResource {
     super("kubestrap:index:ClusterPki", name, {}, opts);
     const { controlPlanes, workers, first } = resolveShape(input.immediate);
 
-    const seed = ellipticKey(`${name}/seed`, this).privateKeyPem;
+    const seed = ellipticKey(`${name}/seed`, this);
     const keys = new Keys(name, args, input, this);
     const entries = CA_NAMES.map((ca) => [ca, keys.authority(ca)]);
     const authorities: Record<CaName, Authority> = Object.fromEntries(entries);
@@ -116,7 +117,9 @@ export class ClusterPki extends pulumi.ComponentResource {
     const admin = leaf("admin", profiles.ADMIN);
     const clusterName = input.derive([args.clusterName], (value) => value.clusterName ?? name);
     const endpointInputs = [args.endpoint, args.nodes[first]!.address];
-    this.endpoint = input.derive(endpointInputs, resolveEndpoint).apply(({ host, port }) => `https://${host}:${port}`);
+    this.endpoint = input
+      .derive(endpointInputs, resolveEndpoint)
+      .apply(({ host, port }) => `https://${withPort(host, port)}`);
     this.caCertificate = authorities["kubernetes-ca"].bundle;
     this.kubeconfig = pulumi
       .all([clusterName, this.endpoint, authorities["kubernetes-ca"].anchors, admin.certificate, admin.key])

@@ -2,7 +2,8 @@ import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { assign } from "../renderers/shell";
 import type { Drain } from "../spec/args";
-import type { SshSpec } from "../spec/schema/ssh";
+import type { ResolvedSsh } from "../spec/schema/ssh";
+import { connection } from "./connection";
 import { forecastHooks } from "./forecast";
 import { commandLine, payload } from "./payload";
 import { encodeReceipt, type ExpectedReceipt } from "./receipt";
@@ -13,8 +14,10 @@ export type Command = command.remote.Command;
 export type After = pulumi.Resource[] | Promise<pulumi.Resource[]>;
 
 export interface Call {
-  ssh: pulumi.Output<SshSpec & { host: string }>;
+  ssh: pulumi.Output<ResolvedSsh>;
   verb: string;
+  /** The host may still be booting. */
+  isFirst?: boolean;
   /** What deleting the command runs, with the stored connection and data. */
   undo?: string;
   /** Runs only on creation. The connection still follows the program, so that `undo` can log in. */
@@ -31,18 +34,18 @@ export interface Call {
   drain?: pulumi.Output<Drain>;
 }
 
-/** Known fields only: given any other, the provider prints the whole connection in its error. */
-function connection(ssh: SshSpec & { host: string }): command.types.input.remote.ConnectionArgs {
-  const { host, port, user, privateKey, passphrase, password, hostKey } = ssh;
-  return { host, port, user, privateKey, privateKeyPassword: passphrase, password, hostKey };
-}
-
 /** Runs a verb of the host program, again whenever its data or connection changes. It is never replaced. */
 export function remote(name: string, call: Call, parent: pulumi.Resource, after: After): Command {
   const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
-  const statements = pulumi.all([call.data, receipt]).apply(([data, text]) => [...data, assign("receipt", text)]);
+  const statements = pulumi
+    .all([call.data, receipt, call.ssh.sudoPassword])
+    .apply(([data, text, password]) => [
+      ...(password ? [assign("sudo_password", password)] : []),
+      ...data,
+      assign("receipt", text),
+    ]);
   const args = {
-    connection: call.ssh.apply(connection),
+    connection: call.ssh.apply((ssh) => connection(ssh, call.isFirst)),
     create: call.dormant ? undefined : commandLine(call.verb),
     update: call.once && !call.dormant ? "true" : undefined,
     delete: call.undo && commandLine(call.undo),

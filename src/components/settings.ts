@@ -8,7 +8,8 @@ import type { ClusterInput } from "../spec/schema";
 import { lifetimeOf } from "../spec/schema/pki";
 import type { RestoreSpec } from "../spec/schema/restore";
 import { validateCluster } from "../spec/validate";
-import { Arguments, fieldOf, type Showable } from "./arguments";
+import { Arguments, fieldOf, isLate, type Showable } from "./arguments";
+import { withDefaultWait } from "./connection";
 
 type Resolved<F extends (...args: never[]) => unknown> = pulumi.Output<ReturnType<F>>;
 
@@ -24,6 +25,7 @@ export class Settings {
   readonly pools: pulumi.Output<resolve.PoolSpec[]>;
   readonly manifests: pulumi.Output<ClusterInput["manifests"]>;
   readonly repair: pulumi.Output<string>;
+  readonly skipChecks: pulumi.Output<string[]>;
   readonly warnings: Promise<string[]>;
   readonly showable: Promise<Showable<ClusterInput>>;
   private readonly input: Arguments<ClusterInput>;
@@ -58,6 +60,7 @@ export class Settings {
     );
     this.manifests = this.input.derive([args.manifests], ({ manifests }) => manifests);
     this.repair = this.input.derive([args.repair], ({ repair = "" }) => repair);
+    this.skipChecks = this.input.derive([args.skipChecks], ({ skipChecks = [] }) => skipChecks);
     this.showable = this.input.showable;
     this.warnings = this.input.settled.then(({ warnings }) => warnings);
   }
@@ -117,7 +120,11 @@ export class Settings {
   }
 
   ssh(name: string): Resolved<typeof resolve.resolveSsh> {
-    return this.input.derive(this.layers(name, ["address", "ssh"]), (input) => resolve.resolveSsh(input, name));
+    const { address, instanceId, ssh } = this.args.nodes[name]!;
+    const isMadeInStack = [address, instanceId, fieldOf(ssh, "host")].some(isLate);
+    return this.input.derive(this.layers(name, ["address", "ssh"]), (input) =>
+      withDefaultWait(resolve.resolveSsh(input, name), isMadeInStack),
+    );
   }
 
   /** Passed on only once valid, so that a problem is reported once, and under the cluster's name. */

@@ -1,4 +1,4 @@
-import { API_PORT } from "../spec/addresses";
+import { API_PORT, withPort } from "../spec/addresses";
 import type { ClusterSpec } from "../spec/resolve";
 import { credential, type Service } from "./file";
 import { LOCAL_API } from "../spec/paths";
@@ -29,7 +29,7 @@ function haproxyConfig(caPath: string, servers: string[]): string {
       // A server that restarts between two checks answers 403 until it has read the roles.
       "default-server observe layer4 error-limit 1 on-error sudden-death",
       `default-server check-ssl verify required verifyhost kubernetes ca-file ${caPath}`,
-      ...servers.map((server) => `server ${server}:${API_PORT}`),
+      ...servers.map((server) => `server ${server}`),
     ],
   };
   return toLines(Object.entries(sections).flatMap(([title, lines]) => [title, ...lines.map((line) => `  ${line}`)]));
@@ -46,7 +46,7 @@ export function apiProxy({ controlPlanes, artifacts, minor }: ClusterSpec): Serv
     render: (...addresses) =>
       haproxyConfig(
         ca,
-        controlPlanes.map((name, index) => `${name} ${addresses[index]}`),
+        controlPlanes.map((name, index) => `${name} ${withPort(addresses[index]!, API_PORT)}`),
       ),
   });
   return pod.service({

@@ -65,7 +65,7 @@ export function apiServer(
   const ours = {
     "advertise-address": node.address,
     "secure-port": API_PORT,
-    "service-cluster-ip-range": cluster.network.serviceCidr,
+    "service-cluster-ip-range": cluster.network.serviceCidrs.join(),
     "allow-privileged": true,
     profiling: false,
     ...pair("apiserver", "tls-cert-file", "tls-private-key-file"),

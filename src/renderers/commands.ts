@@ -41,6 +41,9 @@ export interface Context {
   kubernetesVersion?: string;
   drain?: Drain;
   drainTimeout?: number;
+  skipChecks?: string[];
+  /** How long other hosts may take to boot. */
+  bootSeconds?: number;
 }
 
 /** The kubelet's client certificate as `stage` reported it, if that must be replaced. */
@@ -73,6 +76,7 @@ export interface JoiningNode extends StagedNode {
   token?: string;
   /** Without a certificate that works, it may be a new host for an old Node. */
   mayBeNew: boolean;
+  isUnclaimed: boolean;
 }
 
 export interface RosterEntry extends StagedNode {
@@ -112,6 +116,8 @@ function contextVariables(context: Context): Variables {
     cluster_version: kubernetesVersion,
     drain,
     drain_timeout: drainTimeout,
+    skipped_checks: context.skipChecks?.join(" "),
+    boot_seconds: context.bootSeconds,
   };
 }
 
@@ -168,7 +174,7 @@ export function restoreData(target: Target, nonce: string, restoring: Restoring,
 
 export function objectsData(
   target: Target,
-  { early }: ClusterObjects,
+  { early, tunnelPort }: ClusterObjects,
   nodes: JoiningNode[],
   context: Context,
 ): string[] {
@@ -182,6 +188,10 @@ export function objectsData(
     objects: documents(early),
     inventory: early.map(inventoryLine),
     token_hours: TOKEN_HOURS,
+    tunnel_port: tunnelPort,
+    new_workers: nodes.flatMap(({ name, address, token, isUnclaimed }) =>
+      token && isUnclaimed ? `${name} ${address}` : [],
+    ),
     triggers: nodes.map(({ nonce }) => nonce),
   };
   return [commandData(target, { ...variables, ...contextVariables(context) }), define("tokens", tokens)];

@@ -2,39 +2,24 @@ import { CONTAINERD_CONFIG as POLICY, CRI_IMAGES, CRI_RUNTIME, RUNC_RUNTIME } fr
 import type { Document } from "../spec/documents";
 import { merge } from "../spec/merge";
 import type { ClusterSpec, NodeSpec } from "../spec/resolve";
-import { directory, file, type File, type Service } from "./file";
+import { egressFiles } from "./egress";
+import { directory, file, type Service } from "./file";
 import {
   BIN,
   CNI_BIN,
   CNI_CONFIGS,
   CNI_TEMPLATE,
   CONTAINERD_CONFIG,
+  CONTAINERD_ENVIRONMENT,
   CONTAINERD_OVERRIDE,
-  REGISTRIES,
   SEARCH_PATH,
 } from "../spec/paths";
-import { sortedEntries, toLines, toToml } from "./serialize";
+import { CNI_PLUGINS, cniTemplate, SHARED_CNI_BINS } from "./pod-network";
+import { registryFiles } from "./registries";
+import { toLines, toToml } from "./serialize";
 import { ALWAYS_RESTART, unitFile } from "./systemd";
 
-/** Where other networks install their plugins: the usual place, and Container-Optimized OS's. */
-export const SHARED_CNI_BINS = ["/opt/cni/bin", "/home/kubernetes/bin"];
-export const CNI_NETWORK = "kubestrap";
-export const CNI_BRIDGE = "cni0";
-
-/** containerd fills in the node's pod range, which spares flannel a CNI binary of its own. */
-function cniTemplate(): string {
-  const bridge = {
-    type: "bridge",
-    bridge: CNI_BRIDGE,
-    isDefaultGateway: true,
-    hairpinMode: true,
-    // Ethernet's 1500, less VXLAN's header.
-    mtu: 1450,
-    ipam: { type: "host-local", ranges: [[{ subnet: "{{.PodCIDR}}" }]] },
-  };
-  const plugins = [bridge, { type: "portmap", capabilities: { portMappings: true } }];
-  return `${JSON.stringify({ cniVersion: "1.0.0", name: CNI_NETWORK, plugins }, null, 2)}\n`;
-}
+const CTR = { path: `${BIN}/ctr`, download: "containerd", member: "ctr", restarts: [] };
 
 function runtime(given: Document): Document {
   return (given.runtime_type ?? RUNC_RUNTIME.runtime_type) === RUNC_RUNTIME.runtime_type
@@ -60,24 +45,38 @@ function config({ artifacts, addons }: ClusterSpec, { containerd: settings }: No
   );
 }
 
-function insecureRegistry(registry: string): File {
-  const capabilities = ["pull", "resolve"];
-  const hosts = {
-    server: `http://${registry}`,
-    capabilities,
-    host: { [`https://${registry}`]: { capabilities, skip_verify: true } },
+/** The host's own is only watched. flannel needs plugins where that looks for them. */
+function unmanaged({ addons, network }: ClusterSpec, node: NodeSpec): Service {
+  const plugins = CNI_PLUGINS.map((member) => ({
+    path: `${SHARED_CNI_BINS[0]}/${member}`,
+    download: "cniPlugins",
+    member,
+    restarts: [],
+  }));
+  return {
+    name: "containerd",
+    kind: "check",
+    probe: ["containerd"],
+    directories: [directory(CNI_CONFIGS), directory("/var/lib/cni")],
+    files: [
+      ...(addons.flannel ? [file(CNI_TEMPLATE, cniTemplate(network))] : []),
+      ...registryFiles(node.containerd.registries),
+    ],
+    links: [CTR, ...(addons.flannel ? plugins : [])],
   };
-  return file(`${REGISTRIES}/${registry}/hosts.toml`, toToml(hosts));
 }
 
 export function containerd(cluster: ClusterSpec, node: NodeSpec): Service {
+  if (node.containerd.managed === false) return unmanaged(cluster, node);
   const restarts = ["containerd"];
+  const egress = egressFiles(cluster, node);
   const command = `${BIN}/containerd --config ${CONTAINERD_CONFIG}`;
   const unit = {
     Unit: { Description: "containerd container runtime", After: "network.target dbus.service", ...ALWAYS_RESTART.Unit },
     Service: {
       Type: "notify",
       Environment: `PATH=${SEARCH_PATH}`,
+      EnvironmentFile: egress.length > 0 ? [CONTAINERD_ENVIRONMENT] : [],
       ExecStart: command,
       ...ALWAYS_RESTART.Service,
       Delegate: "yes",
@@ -90,7 +89,6 @@ export function containerd(cluster: ClusterSpec, node: NodeSpec): Service {
       TasksMax: "infinity",
     },
   };
-  const registries = sortedEntries(node.containerd.registries ?? {}).filter(([, { insecure }]) => insecure);
   return {
     name: "containerd",
     kind: "unit",
@@ -102,8 +100,9 @@ export function containerd(cluster: ClusterSpec, node: NodeSpec): Service {
       // An operating system that ships containerd may name its own in a drop-in, which would outrank our unit.
       file(CONTAINERD_OVERRIDE, toLines(["[Service]", "ExecStart=", `ExecStart=${command}`]), { restarts }),
       file(CONTAINERD_CONFIG, config(cluster, node), { restarts }),
-      ...(cluster.addons.flannel ? [file(CNI_TEMPLATE, cniTemplate())] : []),
-      ...registries.map(([registry]) => insecureRegistry(registry)),
+      ...(cluster.addons.flannel ? [file(CNI_TEMPLATE, cniTemplate(cluster.network))] : []),
+      ...egress,
+      ...registryFiles(node.containerd.registries),
     ],
     links: [
       { path: `${BIN}/containerd`, download: "containerd", member: "containerd", restarts },
@@ -113,7 +112,7 @@ export function containerd(cluster: ClusterSpec, node: NodeSpec): Service {
         member: "containerd-shim-runc-v2",
         restarts: [],
       },
-      { path: `${BIN}/ctr`, download: "containerd", member: "ctr", restarts: [] },
+      CTR,
       { path: `${BIN}/runc`, download: "runc", member: "runc", restarts: [] },
       { path: CNI_BIN, download: "cniPlugins", member: "", restarts: [] },
     ],

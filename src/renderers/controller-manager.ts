@@ -1,5 +1,6 @@
+import { familyOf } from "../spec/addresses";
 import { CONTROLLER_MANAGER_FLAGS } from "../spec/flag-policies";
-import { type ClusterSpec, NODE_RANGE_PREFIX } from "../spec/resolve";
+import { type ClusterSpec, maskFlagOf, NODE_RANGE_PREFIX } from "../spec/resolve";
 import type { ComponentSpec } from "../spec/schema/control-plane";
 import { controllerAccess, controllerHealth, leaseUnlessSet } from "./controller";
 import { credential, type Service } from "./file";
@@ -37,9 +38,11 @@ export function controllerManager(
     "cluster-signing-key-file": pod.add("issuer.key", credential("kubernetes-ca.key", "secret")),
 
     "allocate-node-cidrs": true,
-    "cluster-cidr": network.podCidr,
-    "node-cidr-mask-size": NODE_RANGE_PREFIX,
-    "service-cluster-ip-range": network.serviceCidr,
+    "cluster-cidr": network.podCidrs.join(),
+    ...Object.fromEntries(
+      network.podCidrs.map((range) => [maskFlagOf(network, range), NODE_RANGE_PREFIX[familyOf(range)]]),
+    ),
+    "service-cluster-ip-range": network.serviceCidrs.join(),
   };
   return pod.service({
     image: artifacts.images.kubeControllerManager,

@@ -1,3 +1,4 @@
+import { withPort } from "../spec/addresses";
 import { ETCD_FLAGS } from "../spec/flag-policies";
 import { type Flags, itemsIn, valuesOf } from "../spec/flags";
 import type { NodeSpec } from "../spec/resolve";
@@ -23,10 +24,10 @@ function flags({ name, address }: NodeSpec, theirs?: Flags): string[] {
   const ours = {
     name,
     "data-dir": ETCD_DATA,
-    "advertise-client-urls": `https://${address}:2379`,
-    "listen-client-urls": `${LOCAL_ETCD},https://${address}:2379`,
-    "initial-advertise-peer-urls": `https://${address}:2380`,
-    "listen-peer-urls": `https://${address}:2380`,
+    "advertise-client-urls": `https://${withPort(address, 2379)}`,
+    "listen-client-urls": `${LOCAL_ETCD},https://${withPort(address, 2379)}`,
+    "initial-advertise-peer-urls": `https://${withPort(address, 2380)}`,
+    "listen-peer-urls": `https://${withPort(address, 2380)}`,
     "listen-metrics-urls": coversLoopback ? undefined : METRICS,
     "feature-gates": { InitialCorruptCheck: true },
     "watch-progress-notify-interval": "5s",

@@ -4,8 +4,9 @@ import { type Addons, type ClusterSpec, type NodeSpec, seenFromPool } from "../s
 import { minorOf } from "../spec/versions";
 import { apiProxy } from "./api-proxy";
 import { administrator, apiServer } from "./api-server";
-import { CNI_BRIDGE, CNI_NETWORK, containerd, SHARED_CNI_BINS } from "./containerd";
+import { containerd } from "./containerd";
 import { controllerManager } from "./controller-manager";
+import { egressSettings } from "./egress";
 import { etcd } from "./etcd";
 import { etcdBackup, scheduleOf } from "./etcd-backup";
 import type { File, Service } from "./file";
@@ -14,6 +15,7 @@ import { configRecord, kubeletConfig } from "./kubelet-config";
 import { KUBELET_NAMESPACE } from "./kubelet-container";
 import { kubelet, managerSettings, registration } from "./kubelet-service";
 import * as paths from "../spec/paths";
+import { CNI_BRIDGE, CNI_NETWORK, hasIpv6, SHARED_CNI_BINS } from "./pod-network";
 import { scheduler } from "./scheduler";
 import { kernelModules, sysctls, system } from "./system";
 
@@ -37,15 +39,18 @@ const POD_NETWORK = `${paths.CNI_CONFIGS}/10-containerd-net.conflist`;
 const POD_NETWORK_LEFTOVERS = [POD_NETWORK, "/run/flannel/", `/var/lib/cni/networks/${CNI_NETWORK}/`];
 
 /** What pods leave behind, for a reset to delete: a directory's contents, or all that starts with a name. */
-const LEFTOVERS = [
-  ...[`${paths.KUBELET_DATA}/`, paths.KUBELET_KUBECONFIG, ...POD_NETWORK_LEFTOVERS],
-  ...["/run/containerd/", "/run/netns/cni-", "/var/log/pods/", "/var/log/containers/", "/var/lib/cni/results/"],
-];
+function leftovers(isManaged: boolean): string[] {
+  const runtime = isManaged ? "/run/containerd/" : "/run/containerd/io.containerd.grpc.v1.cri/";
+  return [
+    ...[`${paths.KUBELET_DATA}/`, paths.KUBELET_KUBECONFIG, ...POD_NETWORK_LEFTOVERS],
+    ...[runtime, "/run/netns/cni-", "/var/log/pods/", "/var/log/containers/", "/var/lib/cni/results/"],
+  ];
+}
 
 const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
 
 function servicesOf(cluster: ClusterSpec, node: NodeSpec): Service[] {
-  const base = [system(node), hostExtras(cluster, node), containerd(cluster, node)];
+  const base = [system(cluster, node), hostExtras(cluster, node), containerd(cluster, node)];
   const settings = node.controlPlane;
   if (!settings) return [...base, apiProxy(cluster), kubelet(cluster, node), registration(node)];
   const controlPlane = [
@@ -70,7 +75,8 @@ function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
 
 /** What pods cannot safely stay through. The node is drained when this changes. */
 function drainKey({ kubernetesVersion, artifacts }: ClusterSpec, node: NodeSpec): string {
-  const minors = [kubernetesVersion, artifacts.downloads.containerd.version].map(minorOf);
+  const runtime = node.containerd.managed === false ? [] : [artifacts.downloads.containerd.version];
+  const minors = [kubernetesVersion, ...runtime].map(minorOf);
   return [...minors, ...Object.values(managerSettings(node))].join(" ");
 }
 
@@ -81,6 +87,7 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
   const linked = new Set(services.flatMap(({ links = [] }) => links.map(({ download }) => download)));
   const addons = Object.keys(cluster.addons) as (keyof Addons)[];
   const { failCgroupV1, resolvConf } = kubeletConfig(cluster, node);
+  const isManaged = node.containerd.managed ?? true;
   return {
     services,
     downloads: [...Object.values(downloads), ...toolDownloads(node.host.binaries)].filter(({ name }) =>
@@ -88,11 +95,12 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
     ),
     images: [...services.flatMap((service) => service.images ?? []), ...addons.map((addon) => images[addon])],
     modules: kernelModules(node),
-    sysctls: sysctls(node),
+    sysctls: sysctls(cluster, node),
     fixed: {
       role: node.role,
-      "network.podCidrs": cluster.network.podCidr,
-      "network.serviceCidrs": cluster.network.serviceCidr,
+      "containerd.managed": String(isManaged),
+      "network.podCidrs": cluster.network.podCidrs.join(),
+      "network.serviceCidrs": cluster.network.serviceCidrs.join(),
       "network.dnsDomain": cluster.network.dnsDomain,
       "network.flannel.enabled": String(addons.includes("flannel")),
       ...(node.providerId && { providerId: node.providerId }),
@@ -109,7 +117,7 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       cni_bin: SHARED_CNI_BINS[0]!,
       config_record: configRecord(cluster, node),
       containerd_config: paths.CONTAINERD_CONFIG,
-      containerd_version: downloads.containerd.version,
+      containerd_version: isManaged ? downloads.containerd.version : "",
       control_plane_version: whole.kubernetesVersion,
       drain_key: drainKey(cluster, node),
       encryption_config: paths.ENCRYPTION_CONFIG,
@@ -126,8 +134,8 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       kubelet_mounts: (node.kubelet.extraMounts ?? []).map(({ source }) => source).join(" "),
       kubelet_namespace: KUBELET_NAMESPACE,
       kubernetes_version: cluster.kubernetesVersion,
-      leftovers: LEFTOVERS.join(" "),
-      links: `${CNI_BRIDGE} flannel.1`,
+      leftovers: leftovers(isManaged).join(" "),
+      links: `${CNI_BRIDGE} flannel.1${hasIpv6(cluster.network) ? " flannel-v6.1" : ""}`,
       local_api: paths.LOCAL_API,
       manifests: paths.MANIFESTS,
       // kube-proxy's floor for nftables.
@@ -141,6 +149,8 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       upload_environment: paths.UPLOAD_ENVIRONMENT,
       upload_script: paths.UPLOAD_SCRIPT,
       users_modules: (node.host.kernelModules ?? []).join(" "),
+      ...(!isManaged && { pod_network_template: paths.CNI_TEMPLATE }),
+      ...egressSettings(cluster, node),
     },
     cleanups: cleanups(cluster),
   };

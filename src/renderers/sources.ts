@@ -17,7 +17,7 @@ const kubeletFile = (name: string): string => `${paths.KUBELET_FILES}/${name}`;
 
 // Keys and certificates reach files as references, which are unknown on their own.
 const NOT_ON_HOSTS = [
-  ...["ssh", "labels", "annotations", "manifests", "rollout", "repair"],
+  ...["ssh", "labels", "annotations", "manifests", "rollout", "repair", "skipChecks"],
   ...["clusterName", "endpoint", "instanceId", "pki"],
 ];
 const ADDONS: Record<string, string> = { kubeProxy: "kube-proxy", flannel: "kube-flannel", coreDns: "coredns" };
@@ -99,8 +99,9 @@ export function effectOnFiles(path: ArgumentPath): Effect | undefined {
     scheduleOnControlPlanes: changing(kubeletFile("registration.env")),
     etcd: ofEtcd(rest),
     encryption: changing(paths.ENCRYPTION_CONFIG),
-    containerd:
-      rest[0] && rest[0] !== "registries" ? changing(paths.CONTAINERD_CONFIG, kubeletFile("container.env")) : undefined,
+    containerd: ["config", "runtimes", "defaultRuntime"].includes(rest[0]!)
+      ? changing(paths.CONTAINERD_CONFIG, kubeletFile("container.env"))
+      : undefined,
     kubelet: ofKubelet(rest),
     host: ofHost(rest),
   };

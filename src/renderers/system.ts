@@ -1,9 +1,10 @@
 import { Role } from "../spec/args";
-import type { NodeSpec } from "../spec/resolve";
+import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import { including } from "../spec/merge";
 import { SYSCTLS } from "../spec/schema/host";
 import { directory, file, type Service } from "./file";
 import { ACCOUNTS, BIN, KUBERNETES, MODULES_FILE, POD_UIDS, STATE, SYSCTLS_FILE } from "../spec/paths";
+import { hasIpv6 } from "./pod-network";
 import { sortedEntries, toLines } from "./serialize";
 import { unitFile } from "./systemd";
 
@@ -11,12 +12,14 @@ export function kernelModules({ host }: NodeSpec): string[] {
   return including(["br_netfilter", "nf_tables", "overlay", "vxlan"], host.kernelModules ?? []);
 }
 
-export function sysctls({ host }: NodeSpec): [string, string][] {
-  return sortedEntries({ ...host.sysctls, ...SYSCTLS });
+const IPV6_SYSCTLS = { "net.bridge.bridge-nf-call-ip6tables": "1", "net.ipv6.conf.all.forwarding": "1" };
+
+export function sysctls({ network }: ClusterSpec, { host }: NodeSpec): [string, string][] {
+  return sortedEntries({ ...(hasIpv6(network) && IPV6_SYSCTLS), ...host.sysctls, ...SYSCTLS });
 }
 
 /** What every other service on the host builds on. */
-export function system(node: NodeSpec): Service {
+export function system(cluster: ClusterSpec, node: NodeSpec): Service {
   const { "kube-api-proxy": proxy, ...controlPlane } = POD_UIDS;
   const accounts = node.role === Role.ControlPlane ? { etcd: "-", ...controlPlane } : { "kube-api-proxy": proxy };
   const readable = { mode: 0o644 };
@@ -37,7 +40,7 @@ export function system(node: NodeSpec): Service {
     files: [
       file(ACCOUNTS, toLines(Object.entries(accounts).map(([name, uid]) => `u ${name} ${uid}`)), readable),
       file(MODULES_FILE, toLines(kernelModules(node)), readable),
-      file(SYSCTLS_FILE, toLines(sysctls(node).map((entry) => entry.join(" = "))), readable),
+      file(SYSCTLS_FILE, toLines(sysctls(cluster, node).map((entry) => entry.join(" = "))), readable),
       unitFile("kubestrap-recover", recover, []),
     ],
     links: [{ path: `${BIN}/kubectl`, download: "kubectl", member: "kubectl", restarts: [] }],

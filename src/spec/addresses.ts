@@ -1,5 +1,5 @@
-import { isIPv4, isIPv6 } from "node:net";
-import { IPv4, IPv6 } from "ipaddr.js";
+import { isIP, isIPv4, isIPv6 } from "node:net";
+import { fromByteArray, IPv4, IPv6, parse, parseCIDR } from "ipaddr.js";
 import { list, matching, type Parser, refine, trimmed } from "./parser";
 
 export const API_PORT = 6443;
@@ -15,28 +15,35 @@ export const dnsName: Parser<string> = matching(
   refine(lowercase, (value) => value.replace(/\.$/, "")),
 );
 
-export const nodeAddress: Parser<string> = refine(trimmed, (value, place) => {
-  if (isIPv6(value)) return place.refuse("must be the host's IPv4 address; an IPv6 one goes in secondaryAddress");
-  if (!isIPv4(value)) {
-    return place.refuse(
-      "must be an IPv4 address, with no prefix length, port or leading zeros; a name to dial goes in ssh.host",
-    );
-  }
-  const unusable = ["unspecified", "loopback", "multicast", "broadcast"].includes(IPv4.parse(value).range());
-  return unusable ? place.refuse("must be an address by which other hosts can reach this one") : value;
-});
+export type Family = "IPv4" | "IPv6";
 
-export const secondaryAddress: Parser<string> = refine(trimmed, (value, place) => {
-  if (!isIPv6(value) || value.includes("%")) {
+/** Of an address or a range. */
+export function familyOf(text: string): Family {
+  return text.includes(":") ? "IPv6" : "IPv4";
+}
+
+export function withPort(host: string, port: number): string {
+  return isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+const isAddress = (text: string): boolean => isIP(text) > 0 && !text.includes("%");
+
+/** As Go writes it, since hosts compare addresses as text. */
+const canonical = (address: IPv4 | IPv6): string =>
+  address instanceof IPv6 ? address.toRFC5952String() : address.toString();
+
+const UNUSABLE = ["unspecified", "loopback", "multicast", "broadcast", "ipv4Mapped"];
+
+export const nodeAddress: Parser<string> = refine(trimmed, (value, place) => {
+  if (!isAddress(value)) {
     return place.refuse(
-      "must be an IPv6 address with no prefix length or zone, as a node has one address of each family",
+      "must be an IPv4 or IPv6 address, with no prefix length, port, zone or leading zeros; a name to dial goes in ssh.host",
     );
   }
-  const address = IPv6.parse(value);
-  const unusable = ["unspecified", "loopback", "multicast", "linkLocal", "ipv4Mapped"].includes(address.range());
-  return unusable
+  const address = parse(value);
+  return UNUSABLE.includes(address.range()) || (isIPv6(value) && address.range() === "linkLocal")
     ? place.refuse("must be an address by which other hosts can reach this one")
-    : address.toRFC5952String();
+    : canonical(address);
 });
 
 export const certificateName: Parser<string> = refine(lowercase, (value, place) => {
@@ -52,43 +59,48 @@ export interface Endpoint {
 }
 
 export const endpoint: Parser<Endpoint> = refine(lowercase, (value, place) => {
-  const [, host, port = API_PORT] = /^(?:https:\/\/)?([^:/]+?)\.?(?::(\d+))?\/?$/.exec(value) ?? [];
-  const isHost = host && (/^[\d.]+$/.test(host) ? isIPv4(host) : new RegExp(`^${DNS_NAME}$`).test(host));
-  if (!isHost || +port < 1 || +port > 65535)
-    return place.refuse("must be a DNS name or IPv4 address, with an optional :port");
+  const typed = isIPv6(value) ? `[${value}]` : value;
+  const [, inBrackets, host = "", port] = /^(?:https:\/\/)?(?:\[(.+)\]|([^:/]+?)\.?)(?::(\d+))?\/?$/.exec(typed) ?? [];
+  const isName = /^[\d.]+$/.test(host) ? isIPv4(host) : new RegExp(`^${DNS_NAME}$`).test(host);
   // A URL with no port means 443, as it does everywhere else.
-  return { host, port: value.startsWith("https://") && !/:\d+\/?$/.test(value) ? 443 : +port };
+  const number = Number(port ?? (value.startsWith("https://") ? 443 : API_PORT));
+  if (!(inBrackets ? isIPv6(inBrackets) && isAddress(inBrackets) : isName) || number < 1 || number > 65535)
+    return place.refuse("must be a DNS name or an IP address, with an optional :port");
+  return { host: inBrackets ? canonical(parse(inBrackets)) : host, port: number };
 });
 
-/** A list that holds one IPv4 range, whose prefix length is within the limits. */
-export function ranges(shortest: number, longest: number): Parser<string[]> {
+/** One range, or one of each family, with prefix lengths within the limits. */
+export function ranges(limits: Record<Family, [shortest: number, longest: number]>): Parser<string[]> {
   const range = refine(trimmed, (value, place) => {
     const [, address = "", length = ""] = /^(.*)\/(\d{1,3})$/.exec(value) ?? [];
-    if (isIPv6(address)) return place.refuse("IPv6 is not supported; give an IPv4 range");
-    if (!isIPv4(address)) return place.refuse("must be an IPv4 range, such as 10.244.0.0/16");
+    if (!isAddress(address)) return place.refuse("must be a range, such as 10.244.0.0/16 or fd00:10:244::/56");
+    const [shortest, longest] = limits[familyOf(address)];
     if (+length < shortest || +length > longest) return place.refuse(`must be from /${shortest} to /${longest}`);
-    const isFirst = IPv4.networkAddressFromCIDR(value).toString() === address;
-    return isFirst ? `${address}/${+length}` : place.refuse("has host bits set; give the first address of the range");
+    const first = canonical(parse(address));
+    const isFirst = addressIn(`${address}/${+length}`, 0) === first;
+    return isFirst ? `${first}/${+length}` : place.refuse("has host bits set; give the first address of the range");
   });
   return refine(list(range), (values, place) =>
-    values.length === 1 || !place.isSettled() ? values : place.refuse("must hold exactly one range"),
+    (values.length > 0 && new Set(values.map(familyOf)).size === values.length) || !place.isSettled()
+      ? values
+      : place.refuse("must hold one range, or one of each IP family"),
   );
 }
 
 export function prefixLength(range: string): number {
-  return IPv4.parseCIDR(range)[1];
+  return parseCIDR(range)[1];
 }
 
 export function contains(range: string, address: string): boolean {
-  return IPv4.parse(address).match(IPv4.parseCIDR(range));
+  return familyOf(range) === familyOf(address) && parse(address).match(parseCIDR(range));
 }
 
 export function overlap(first: string, second: string): boolean {
   return contains(first, addressIn(second, 0)) || contains(second, addressIn(first, 0));
 }
 
-/** For offsets that stay within the last octet. */
+/** For offsets that stay within the last byte. */
 export function addressIn(range: string, offset: number): string {
-  const { octets } = IPv4.networkAddressFromCIDR(range);
-  return octets.map((octet, index) => (index === 3 ? octet + offset : octet)).join(".");
+  const bytes = (familyOf(range) === "IPv6" ? IPv6 : IPv4).networkAddressFromCIDR(range).toByteArray();
+  return canonical(fromByteArray(bytes.with(-1, bytes.at(-1)! + offset)));
 }

@@ -96,6 +96,4 @@ export const KUBE_PROXY_CONFIG: DocumentRules = {
   reserved: { hostnameOverride: OURS },
 };
 
-export const FLANNEL_CONFIG: FieldPolicy = { forced: { EnableIPv4: true, EnableIPv6: false } };
-
 export const POD: DocumentRules = { type: "Pod" };

@@ -125,13 +125,17 @@ export const CONTROLLER_MANAGER_FLAGS: FlagPolicy = {
       "cluster-signing-kube*",
       "cluster-signing-legacy-*",
     ),
-    ...all("use node-cidr-mask-size", "node-cidr-mask-size-*"),
     "cloud-provider": "use externalCloudProvider",
     "cluster-cidr": "use network.podCidrs",
     "service-cluster-ip-range": "use network.serviceCidrs",
   },
   added: ["controllers", "requestheader-allowed-names"],
-  limited: { ...CONTROLLER_LIMITS, "node-cidr-mask-size": refine(integer(8, 29), String) },
+  limited: {
+    ...CONTROLLER_LIMITS,
+    "node-cidr-mask-size": refine(integer(8, 125), String),
+    "node-cidr-mask-size-ipv4": refine(integer(8, 29), String),
+    "node-cidr-mask-size-ipv6": refine(integer(48, 125), String),
+  },
 };
 
 export const SCHEDULER_FLAGS: FlagPolicy = {

@@ -121,6 +121,10 @@ export const line: Parser<string> = refine(
     Buffer.byteLength(value) > 32 << 10 ? place.refuse("is longer than the limit of 32 KiB; use a file") : value,
 );
 
+/** A secret that was read from a file or a pipe ends in a line break, which is no part of it. */
+export const secretLine: Parser<string> = (value, place) =>
+  line(typeof value === "string" ? value.replace(/\r?\n$/, "") : value, place);
+
 export function oneOf<T extends string>(choices: readonly T[]): Parser<T> {
   return refine(
     trimmed,

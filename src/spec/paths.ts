@@ -21,7 +21,10 @@ export const CONTAINERD_OVERRIDE = `${UNITS}/containerd.service.d/zz-kubestrap.c
 export const CONTAINERD_SOCKET = "/run/containerd/containerd.sock";
 export const CNI_TEMPLATE = "/etc/containerd/cni.template";
 export const CONTAINERD_CONFIG = "/etc/containerd/config.toml";
+export const CONTAINERD_ENVIRONMENT = "/etc/containerd/kubestrap.env";
+export const TRUSTED_CAS = "/etc/containerd/kubestrap-cas";
 export const REGISTRIES = "/etc/containerd/certs.d";
+export const REGISTRY_CA = "kubestrap-ca.crt";
 export const CNI_CONFIGS = "/etc/cni/net.d";
 
 export const KUBERNETES = "/etc/kubernetes";

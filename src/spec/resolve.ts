@@ -1,5 +1,5 @@
 // Defaults, and the merge from cluster to pool to node. Each function needs only its own part of the input to be known.
-import { addressIn, API_PORT, type Endpoint } from "./addresses";
+import { addressIn, API_PORT, type Endpoint, familyOf } from "./addresses";
 import { Drain, NodeState, Role } from "./args";
 import { type ArtifactChoices, type Artifacts, type BinaryChoice, resolveArtifacts } from "./artifacts";
 import type { Document } from "./documents";
@@ -10,11 +10,10 @@ import type { ContainerdSpec } from "./schema/containerd";
 import type { ControlPlaneSpec } from "./schema/control-plane";
 import type { HostSpec } from "./schema/host";
 import type { KubeletSpec } from "./schema/kubelet";
-import type { SshSpec } from "./schema/ssh";
+import { type ResolvedSsh, withSshDefaults } from "./schema/ssh";
 import { rulesMinorOf } from "./versions";
 
-export const SSH_DEFAULTS = { port: 22, user: "root" };
-export const NODE_RANGE_PREFIX = 24;
+export const NODE_RANGE_PREFIX = { IPv4: 24, IPv6: 64 };
 export const CONTROL_PLANE_KEY = "node-role.kubernetes.io/control-plane";
 
 /** Node names, sorted. */
@@ -35,8 +34,9 @@ export interface Shape extends ByRole {
 }
 
 export interface NetworkSpec {
-  podCidr: string;
-  serviceCidr: string;
+  /** The cluster's main family comes first in each. */
+  podCidrs: string[];
+  serviceCidrs: string[];
   dnsDomain: string;
   apiServiceAddress: string;
   dnsServiceAddress: string;
@@ -119,14 +119,25 @@ export function resolveShape({ nodes = {} }: PkiInput): Shape {
 }
 
 export function resolveNetwork({ network }: Pick<ClusterInput, "network">): NetworkSpec {
-  const serviceCidr = network?.serviceCidrs?.[0] ?? "10.96.0.0/12";
+  const serviceCidrs = network?.serviceCidrs?.length ? network.serviceCidrs : ["10.96.0.0/12"];
   return {
-    podCidr: network?.podCidrs?.[0] ?? "10.244.0.0/16",
-    serviceCidr,
+    podCidrs: network?.podCidrs?.length ? network.podCidrs : ["10.244.0.0/16"],
+    serviceCidrs,
     dnsDomain: network?.dnsDomain ?? "cluster.local",
-    apiServiceAddress: addressIn(serviceCidr, 1),
-    dnsServiceAddress: addressIn(serviceCidr, 10),
+    apiServiceAddress: addressIn(serviceCidrs[0]!, 1),
+    dnsServiceAddress: addressIn(serviceCidrs[0]!, 10),
   };
+}
+
+/** The controller-manager's flag for the size of each node's part of a pod range. */
+export function maskFlagOf({ podCidrs }: NetworkSpec, range: string): string {
+  return podCidrs.length === 1 ? "node-cidr-mask-size" : `node-cidr-mask-size-${familyOf(range).toLowerCase()}`;
+}
+
+/** What flannel's configuration says of the pod ranges. */
+export function flannelRanges({ podCidrs }: NetworkSpec): Record<string, string | boolean | undefined> {
+  const [Network, IPv6Network] = ["IPv4", "IPv6"].map((family) => podCidrs.find((range) => familyOf(range) === family));
+  return { Network, IPv6Network, EnableIPv4: Boolean(Network), EnableIPv6: Boolean(IPv6Network) };
 }
 
 export function resolveEndpoint(input: PkiInput): Endpoint {
@@ -250,7 +261,7 @@ export function resolveNode(input: ClusterInput, name: string): NodeSpec {
   };
 }
 
-export function resolveSsh(input: ClusterInput, name: string): SshSpec & { host: string } {
+export function resolveSsh(input: ClusterInput, name: string): ResolvedSsh {
   const { ssh, address } = layered(input, name);
-  return { ...SSH_DEFAULTS, ...ssh, host: ssh?.host ?? address! };
+  return withSshDefaults({ ...ssh, host: ssh?.host ?? address! });
 }

@@ -2,7 +2,7 @@ import { checkApiServer, checkFileFlags } from "./checks/control-plane";
 import { checkHosts } from "./checks/host";
 import { checkServiceFiles } from "./checks/host-service";
 import { checkManifests } from "./checks/manifests";
-import { checkFlannel, checkRanges, checkRepeats } from "./checks/network";
+import { checkFamilies, checkFlannel, checkMasks, checkRanges, checkRepeats } from "./checks/network";
 import { checkHostsDiffer, checkNodes, checkPools, checkRestore, checkWorkers } from "./checks/nodes";
 import { checkPoolVersions } from "./checks/pool-versions";
 import { warningsFor } from "./checks/warnings";
@@ -18,7 +18,8 @@ export interface Validated<T> {
 }
 
 const CHECKS: ((input: ClusterInput, root: Place) => void)[] = [
-  ...[checkNodes, checkHostsDiffer, checkPools, checkWorkers, checkRanges, checkRepeats, checkFlannel],
+  ...[checkNodes, checkHostsDiffer, checkPools, checkWorkers, checkRanges, checkMasks, checkFamilies],
+  ...[checkRepeats, checkFlannel],
   ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions, checkRestore],
 ];
 

@@ -4,11 +4,11 @@ import { join, relative } from "node:path";
 import { after, test } from "node:test";
 import { Lab } from "../../lab/lab";
 import { CHECKOUT } from "../../lab/paths";
-import { eventually, run } from "../../lab/shell";
+import { eventually } from "../../lab/shell";
 import { nodesFor, Stack } from "../../lab/stack";
-import { containerBase } from "../../lab/toolchain/debian";
 import { apply, busyboxPod } from "../../lab/workload";
 import { merge } from "../../src/spec/merge";
+import { nft } from "./firewall";
 
 export const lab = new Lab(process.env.KUBESTRAP_TEST_LAB ?? "lab-test");
 export const stack = new Stack(lab);
@@ -201,13 +201,8 @@ export async function restartedDuring(names, action) {
 export async function assertBare(names) {
   const leftovers = `find /etc/kubernetes /etc/containerd /etc/cni /var/lib/kubelet /var/lib/etcd /var/lib/kubestrap/claim -type f 2>/dev/null
     pgrep -l 'kube|containerd|etcd|haproxy|flanneld|coredns'; ip -o link | grep -E 'cni0|flannel'; grep -E 'lib/kubelet|run/containerd' /proc/mounts; true`;
-  const nft = ["chroot", await containerBase(), "/usr/sbin/nft", "list", "tables"];
   for (const name of names) {
     assert.equal(await lab.host(name).run("bash", { input: leftovers }), "", name);
-    assert.doesNotMatch(
-      await run(["nsenter", `--net=/run/netns/${lab.host(name).namespace}`, ...nft]),
-      /kube-proxy|flannel/,
-      name,
-    );
+    assert.doesNotMatch(await nft(lab.host(name), "list tables"), /kube-proxy|flannel/, name);
   }
 }

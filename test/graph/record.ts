@@ -12,6 +12,7 @@ function outputsFor({ type, name, inputs }) {
     .digest("hex");
   if (type.endsWith("PrivateKey"))
     return { privateKeyPem: pulumi.secret(`PRIVATE KEY ${digest}`), publicKeyPem: `public ${digest}` };
+  if (type.startsWith("hcloud:")) return { ipv4: "192.0.2.1", ipv4Address: "192.0.2.2" };
   if (type.endsWith("CertRequest")) return { certRequestPem: `request ${digest}` };
   if (type.endsWith("Cert")) return { certPem: `certificate ${digest}`, validityEndTime: "2030-01-01T00:00:00Z" };
   return name.endsWith("/stage") ? { stdout: `kubestrap-fact:nonce=${digest}` } : {};
@@ -34,6 +35,9 @@ export async function record(program, preview = false) {
       name: request.getName(),
       inputs: request.getObject().toJavaScript(),
       after: request.getDependenciesList().map((urn) => urn.split("::").at(-1)),
+      parent: request.getParent().split("::").at(-1),
+      provider: request.getProvider().split("::").at(-2),
+      protect: request.getProtect(),
       ignoreChanges: request.getIgnorechangesList(),
     });
     return register(request, done);

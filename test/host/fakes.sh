@@ -27,7 +27,7 @@ first_start_of_worker() {
   command mkdir -p "$root/var/lib/kubelet/pki"
   printf '%s\n' '-----BEGIN CERTIFICATE-----' Zmlyc3Q= '-----END CERTIFICATE-----' key >"$root${setting[kubelet_certificate]}"
 }
-own_node() { echo '{"spec":{"podCIDR":"10.244.1.0/24"}}'; }
+own_node() { echo '{"spec":{"podCIDRs":["10.244.1.0/24"]}}'; }
 patch_own_node() {
   echo "$1" >>"$root/patches"
   [[ ! -e $root/conflicts ]] || (($(wc -l <"$root/patches") > $(<"$root/conflicts"))) || fail "error: 409"

@@ -3,13 +3,15 @@ import { execFileSync } from "node:child_process";
 import { rmSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { ARCHITECTURE } from "../../lab/paths";
+import { HOST_PROGRAM } from "../../src/components/payload";
+import { SKIPPABLE_CHECKS } from "../../src/spec/schema/checks";
 import { worker } from "../fixtures";
 import { script, served, sha256, TestHost, urlOf } from "./test-host";
 
 test("staging changes nothing live, keeps its files from other users, and reports no certificate", async () => {
   const host = new TestHost();
   const { stdout } = await host.stage({ kubelet: "it's $(secret)\n\n" });
-  assert.match(stdout, /^kubestrap-fact:nonce=[\w-]+\nkubestrap-fact:time=\d+\n$/);
+  assert.match(stdout, /^kubestrap-fact:nonce=[\w-]+\nkubestrap-fact:unclaimed=yes\nkubestrap-fact:time=\d+\n$/);
   assert.deepEqual([host.list("etc"), host.started()], [["resolv.conf"], []]);
   assert.equal(
     host.read(`var/lib/kubestrap/generations/${host.nonce}/files/etc/kubelet/settings`),
@@ -37,6 +39,19 @@ test("preflight reports all problems at once, and writes nothing", async () => {
     assert.match(output, expected);
   }
   assert.deepEqual(host.list("var"), ["lib", "lib/kubelet"]);
+});
+
+test("a check that skipChecks names is left out, and only those that it may name are offered", async () => {
+  const host = new TestHost();
+  rmSync(host.path("sys/fs/cgroup/cgroup.controllers"));
+  host.write("listening", "LISTEN 0 4096 *:10250 *:*");
+  host.write("etc/containerd/settings", "someone else's");
+  await host.fails(host.stage(), /name it in skipChecks: cgroups, ports\.\n/);
+  rmSync(host.path("etc/containerd/settings"));
+  await host.fails(host.stage({}, { skipChecks: ["cgroups"] }), /problems on w-1:\n- Port 10250.*\nIf a check/);
+  await host.succeeds(host.stage({}, { skipChecks: ["cgroups", "ports"] }));
+  const offered = /stage_generation cloud_init[^]*?keyrings/.exec(HOST_PROGRAM)[0].match(/\w+(?=\\\?)/g);
+  assert.deepEqual(offered.map((name) => name.replace("_", "-")).sort(), SKIPPABLE_CHECKS);
 });
 
 test("a host of another cluster, name, address or layout is refused before anything is written", async () => {

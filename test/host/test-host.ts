@@ -115,10 +115,13 @@ export class TestHost {
     return names.slice(this.seen ?? 0, (this.seen = names.length));
   }
 
-  async stage(options, { issuedAt = 0, ...target } = {}) {
+  async stage(options, { issuedAt = 0, skipChecks, ...target } = {}) {
     const staged = await generation(options);
     const staging = { generation: staged, contents: contentsOf(staged), issuedAt, triggers: [] };
-    const outcome = await this.execute("stage", stageData({ ...this.target, ...target }, HOST_PROGRAM, staging));
+    const outcome = await this.execute(
+      "stage",
+      stageData({ ...this.target, ...target }, HOST_PROGRAM, staging, { skipChecks }),
+    );
     if (outcome.code === 0) this.nonce = factsIn(outcome.stdout).get("nonce");
     return outcome;
   }

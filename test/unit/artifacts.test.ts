@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { describeArtifacts, listArtifacts } from "../../src/cli/artifacts-command";
 import { resolveArtifacts } from "../../src/spec/artifacts";
+import { generationOf } from "../fixtures";
 
 test("with no options, every download is upstream's and has a pinned digest", () => {
   const sources = Object.values(resolveArtifacts("1.34.3").downloads).flatMap((download) => download.sources);
@@ -41,4 +43,17 @@ test("imageRegistry moves every image that is not named outright", () => {
     Object.values(images).filter((image) => !image.startsWith("r.example.com/k8s/")),
     ["other.example.com/p:1"],
   );
+});
+
+test("`kubestrap artifacts` lists exactly what hosts fetch", () => {
+  const args = { kubernetesVersion: "1.37.3" };
+  const fetched = ["cp-1", "w-1"].flatMap((node) => {
+    const { downloads, images } = generationOf(node, args);
+    const sources = downloads.flatMap((download) => download.sources).filter((one) => one.architecture === "arm64");
+    return [...sources.flatMap(({ url, checksumsUrl }) => [url, checksumsUrl ?? url]), ...images];
+  });
+  const lines = describeArtifacts(listArtifacts("v1.37.3", ["arm64"])).split("\n");
+  assert.deepEqual(new Set(lines.map((line) => line.split(" ")[1])), new Set(fetched));
+  assert.match(lines.join("\n"), /^file \S+runc.arm64 [0-9a-f]{64}$/m);
+  assert.throws(() => listArtifacts("1.34", ["x86"]), /VERSION: must be a version[^]*--arch\[0\]: unknown value/);
 });

@@ -1,15 +1,34 @@
-import { API_PORT } from "../../spec/addresses";
+import { API_PORT, familyOf } from "../../spec/addresses";
+import { valueAt } from "../../spec/documents";
 import { merge } from "../../spec/merge";
-import type { ClusterSpec } from "../../spec/resolve";
+import { type ClusterSpec, flannelRanges, type NetworkSpec } from "../../spec/resolve";
+import { hasIpv6 } from "../pod-network";
 import { toJson } from "../serialize";
 import { fieldVariable, nodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, serviceAccount } from "./object";
 
+export function vxlanPort({ addons }: ClusterSpec): number | undefined {
+  const backend = (field: string): unknown => valueAt(addons.flannel?.config, "Backend", field);
+  return addons.flannel && (backend("Type") ?? "vxlan") === "vxlan" ? Number(backend("Port")) || 8472 : undefined;
+}
+
+/** Left to choose, flannel takes the interface of the default route, and its first IPv6 address. */
+function command({ podCidrs }: NetworkSpec): string[] {
+  const flanneld = ["/opt/bin/flanneld", "--ip-masq", "--kube-subnet-mgr"];
+  if (podCidrs.length === 1) return [...flanneld, "--iface=$(NODE_IP)"];
+  const both = ['"${NODE_IP%,*}"', '"${NODE_IP#*,}"'];
+  const [ipv4, ipv6] = familyOf(podCidrs[0]!) === "IPv4" ? both : both.reverse();
+  return ["/bin/sh", "-c", `exec ${flanneld.join(" ")} --iface=${ipv4} --public-ipv6=${ipv6} "$@"`, "flanneld"];
+}
+
 export function flannel({ network, artifacts, addons, minor }: ClusterSpec): KubernetesObject[] {
   const { config, podPatch } = addons.flannel!;
-  const settings = merge<object>({ EnableNFTables: true, Backend: { Type: "vxlan" } }, config, {
-    Network: network.podCidr,
-  });
+  const ranges = flannelRanges(network);
+  const settings = merge<object>(
+    { EnableNFTables: true, Backend: { Type: "vxlan" } },
+    config,
+    hasIpv6(network) ? ranges : { Network: ranges.Network },
+  );
   const rights = [
     { apiGroups: [""], resources: ["nodes"], verbs: ["get", "list", "watch"] },
     { apiGroups: [""], resources: ["nodes/status"], verbs: ["patch"] },
@@ -22,11 +41,10 @@ export function flannel({ network, artifacts, addons, minor }: ClusterSpec): Kub
       hostPaths: { ...XTABLES_LOCK, run: { path: "/run/flannel", type: "DirectoryOrCreate" } },
       container: {
         image: artifacts.images.flannel,
-        // Left to choose, flannel takes the interface of the default route.
-        command: ["/opt/bin/flanneld", "--ip-masq", "--kube-subnet-mgr", "--iface=$(NODE_IP)"],
+        command: command(network),
         env: [
           fieldVariable("NODE_NAME", "spec.nodeName"),
-          fieldVariable("NODE_IP", "status.hostIP"),
+          fieldVariable("NODE_IP", network.podCidrs.length === 1 ? "status.hostIP" : "status.hostIPs"),
           // The node's own way to the API works before kube-proxy does.
           { name: "KUBERNETES_SERVICE_HOST", value: "127.0.0.1" },
           { name: "KUBERNETES_SERVICE_PORT", value: String(API_PORT) },

@@ -5,7 +5,7 @@ import type { Manifest } from "../../spec/schema/manifests";
 import { sortedEntries } from "../serialize";
 import { accessRules } from "./access";
 import { coreDnsDeployment, coreDnsSetup } from "./core-dns";
-import { flannel } from "./flannel";
+import { flannel, vxlanPort } from "./flannel";
 import { labelled } from "./inventory";
 import { kubeProxy } from "./kube-proxy";
 import { kubeletConfigs } from "./kubelet-configs";
@@ -20,6 +20,8 @@ export interface ClusterObjects {
   /** Whether nodes become Ready, and pods reach Services, with nothing but our own add-ons. */
   hasPodNetwork: boolean;
   hasServiceProxy: boolean;
+  /** The UDP port on which nodes exchange pods' packets, if we know it. */
+  tunnelPort?: number;
 }
 
 /** The add-ons read the CA only when they start. */
@@ -44,6 +46,7 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
     late: addons.coreDns ? [finished(coreDnsDeployment(cluster))] : [],
     hasPodNetwork: Boolean(addons.flannel),
     hasServiceProxy: Boolean(addons.kubeProxy),
+    tunnelPort: vxlanPort(cluster),
   };
 }
 

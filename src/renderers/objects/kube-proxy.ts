@@ -11,7 +11,7 @@ const CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";
 export function kubeProxy({ network, artifacts, addons, minor }: ClusterSpec): KubernetesObject[] {
   const { config, podPatch } = addons.kubeProxy!;
   const ours = {
-    clusterCIDR: network.podCidr,
+    clusterCIDR: network.podCidrs.join(),
     clientConnection: { kubeconfig: "/etc/kube-proxy/kubeconfig" },
   };
   const agent = nodeAgent(

@@ -2,6 +2,7 @@ import type { Input } from "@pulumi/pulumi";
 import type { ArtifactsArgs, BinaryArgs } from "./artifacts";
 import type { ApiServerArgs, ComponentArgs, EncryptionArgs, EtcdArgs, SchedulerArgs } from "./control-plane";
 import type { ContainerdArgs, HostArgs, KubeletArgs, SshArgs } from "./host";
+import type { AmountInput } from "./inputs";
 import type { NetworkArgs } from "./network";
 import type { PkiArgs } from "./pki";
 
@@ -57,28 +58,43 @@ export interface ClusterArgs {
    * the kubelets and the controller-managers.
    */
   externalCloudProvider?: Input<boolean>;
+  /** Files, programs, kernel settings and the way out, for every host. */
   host?: Input<HostArgs>;
+  /** For every node's kubelet. */
   kubelet?: Input<KubeletArgs>;
+  /** For every node's container runtime. */
   containerd?: Input<ContainerdArgs>;
+  /** For the API servers. */
   apiServer?: Input<ApiServerArgs>;
+  /** For the controller-managers. */
   controllerManager?: Input<ComponentArgs>;
+  /** For the schedulers. */
   scheduler?: Input<SchedulerArgs>;
+  /** Its flags, backups and restores. */
   etcd?: Input<EtcdArgs>;
+  /** What is encrypted in etcd, and with which keys. */
   encryption?: Input<EncryptionArgs>;
+  /** The CAs, the service-account key, and how long certificates last. */
   pki?: PkiArgs;
+  /** Address ranges, and the add-ons. */
   network?: Input<NetworkArgs>;
   /** YAML texts, by any name, to apply to the cluster. Default: none. An object that is taken out of them is deleted. */
   manifests?: Input<Record<string, Input<string>>>;
+  /** Where programs and images come from. */
   artifacts?: Input<ArtifactsArgs>;
+  /** How a change goes out. */
   rollout?: Input<RolloutArgs>;
   /** Any text. A new value checks every host again, puts its files right and bootstraps any kubelet that needs it. */
   repair?: Input<string>;
   /** From the next `up` on, no host is reset by its removal or by `destroy`. A plain value. Default: false. A change dials no host. */
   retainHosts?: boolean;
+  /** Preflight checks to leave out, by the names that their errors give. Default: none. A change restarts nothing. */
+  skipChecks?: Input<Input<string>[]>;
 }
 
 /** What a pool and a node can both set. */
 export interface PerNodeArgs {
+  /** Merged over the cluster's. */
   ssh?: Input<SshArgs>;
   /** Labels for the Node. Default: none. A change restarts nothing, and leaves others' labels alone. */
   labels?: Input<Record<string, Input<string>>>;
@@ -86,8 +102,11 @@ export interface PerNodeArgs {
   annotations?: Input<Record<string, Input<string>>>;
   /** Taints for the Node, from its registration on. Default: none. A change restarts nothing. */
   taints?: Input<Input<TaintArgs>[]>;
+  /** Merged over the cluster's. */
   host?: Input<HostArgs>;
+  /** Merged over the cluster's. */
   kubelet?: Input<KubeletArgs>;
+  /** Merged over the cluster's. */
   containerd?: Input<ContainerdArgs>;
 }
 
@@ -103,13 +122,13 @@ export interface PoolArgs extends PerNodeArgs {
 export interface NodeArgs extends PerNodeArgs {
   /** A plain value. A change is refused. */
   role: Role;
-  /** The IPv4 address, on one of the host's interfaces, by which other nodes reach it. A change means another host. */
+  /** The host's address by which other nodes reach it, of the family of the first pod range. A change means another host. */
   address: Input<string>;
   /** Any text that is new when the host is, such as a VM's id. Default: none. A change means another host; setting it first does not. */
   instanceId?: Input<string>;
   /** A plain value. Default: `active`. */
   state?: NodeState;
-  /** The host's IPv6 address, which the Node then lists too. Default: none. A change restarts the kubelet. */
+  /** The host's address of the other family, which a dual-stack cluster needs. Default: none. A change restarts the kubelet. */
   secondaryAddress?: Input<string>;
   /** The Node's `spec.providerID`. Default: none. Once it is set, a change is refused unless the host changes too. */
   providerId?: Input<string>;
@@ -118,8 +137,11 @@ export interface NodeArgs extends PerNodeArgs {
 }
 
 export interface TaintArgs {
+  /** Such as `nvidia.com/gpu`. */
   key: Input<string>;
+  /** Default: none. */
   value?: Input<string>;
+  /** What it does to pods that do not tolerate it. */
   effect: Input<TaintEffect>;
 }
 
@@ -127,7 +149,7 @@ export interface RolloutArgs {
   /** The longest that any one wait on a host may take. Default: 240. A change restarts nothing. */
   timeoutSeconds?: Input<number>;
   /** How many of a pool's workers may change at once, after the first: a number, or a share such as `"25%"`. Default: 10%, and at least one. */
-  maxUnavailable?: Input<number | string>;
+  maxUnavailable?: AmountInput;
   /** When a change drains its node. Default: `auto`. A node that is removed is always drained. */
   drain?: Input<Drain>;
   /** How long a drain may wait for pods to leave. Default: 600. */

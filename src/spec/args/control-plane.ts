@@ -5,11 +5,13 @@ import type { KeyringArgs } from "./pki";
 
 /** By default each is empty. A change restarts this component, on one control plane at a time, and no other. */
 export interface ComponentArgs {
+  /** By name. A list repeats a flag. */
   flags?: FlagsInput;
   /** Environment variables. Whoever can read pods in kube-system can read them. */
   env?: TextsInput;
   /** Texts by file name, for flags to name as `/etc/kubernetes/<component>/files/<name>`. */
   files?: TextsInput;
+  /** A part of a Pod, merged over ours as by `kubectl patch --type strategic`. */
   podPatch?: PodPatchInput;
 }
 
@@ -47,6 +49,7 @@ export interface SchedulerArgs extends ComponentArgs {
 export interface EtcdArgs {
   /** Default: none. A change restarts the members, one at a time. */
   flags?: FlagsInput;
+  /** Default: a snapshot every six hours, kept on each control plane. */
   backup?: Input<EtcdBackupArgs>;
   /** Default: none. With it, `etcd` cannot be an Output as a whole. */
   restore?: EtcdRestoreArgs;

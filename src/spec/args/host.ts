@@ -8,7 +8,7 @@ export interface SshArgs {
   host?: Input<string>;
   /** Default: 22. */
   port?: Input<number>;
-  /** root, or a user with passwordless sudo. Default: root. */
+  /** root, or a user who may run anything with sudo. Default: root. */
   user?: Input<string>;
   /** The key itself, and not its path. Default: the agent's keys. */
   privateKey?: Input<string>;
@@ -17,6 +17,32 @@ export interface SshArgs {
   /** For password logins. Default: none. */
   password?: Input<string>;
   /** The host's public key, as in `/etc/ssh/ssh_host_ed25519_key.pub`. Default: the host is not verified. */
+  hostKey?: Input<string>;
+  /** What sudo asks for, if it does. Default: none. */
+  sudoPassword?: Input<string>;
+  /** The host to dial through. Default: none. */
+  bastion?: Input<BastionArgs>;
+  /**
+   * About how long a host may take to accept a login. Default: 300 if its address, `host` or `instanceId` is an Output, as
+   * for a VM in the same stack, and otherwise 10.
+   */
+  waitSeconds?: Input<number>;
+}
+
+export interface BastionArgs {
+  /** The name or address to dial. */
+  host?: Input<string>;
+  /** Default: 22. */
+  port?: Input<number>;
+  /** Default: `ssh.user`. */
+  user?: Input<string>;
+  /** The key itself. Default: `ssh.privateKey`, unless the bastion has a `password`. */
+  privateKey?: Input<string>;
+  /** Decrypts `privateKey`. Default: none. */
+  passphrase?: Input<string>;
+  /** Default: none. `ssh.password` is never sent to the bastion. */
+  password?: Input<string>;
+  /** The bastion's public key. Default: it is not verified. */
   hostKey?: Input<string>;
 }
 
@@ -36,6 +62,19 @@ export interface HostArgs {
   sysctls?: FlagsInput;
   /** Modules to load, now and at boot, besides ours. A change restarts nothing. */
   kernelModules?: Input<Input<string>[]>;
+  /** PEM certificates that downloads and image pulls trust, besides the host's own. A change restarts containerd, and no pod. */
+  trustedCas?: Input<Input<string>[]>;
+  /** For downloads and image pulls. Default: none. A change restarts containerd, and no pod. */
+  proxy?: Input<ProxyArgs>;
+}
+
+export interface ProxyArgs {
+  /** The proxy for `http` URLs, such as `http://user:password@proxy:3128`. Default: none. */
+  http?: Input<string>;
+  /** The proxy for `https` URLs. Default: `http`. */
+  https?: Input<string>;
+  /** Domains, addresses and ranges to reach directly. Loopback and the cluster's own ranges and domain always are. */
+  noProxy?: Input<Input<string>[]>;
 }
 
 export interface ToolArgs {
@@ -45,6 +84,7 @@ export interface ToolArgs {
   sha256: TextsInput;
   /** The program's path within the archive. Default: its name. */
   member?: Input<string>;
+  /** Shown in previews. Default: none. */
   version?: Input<string>;
 }
 
@@ -84,6 +124,8 @@ export interface MountArgs {
 }
 
 export interface ContainerdArgs {
+  /** Turn it off to use the containerd that the host already runs, as you have set it up. Default: true. A change is refused. */
+  managed?: Input<boolean>;
   /** containerd's version 3 configuration, as an object or TOML, merged over ours. A change restarts containerd, and no pod. */
   config?: DocumentInput;
   /**
@@ -98,6 +140,14 @@ export interface ContainerdArgs {
 }
 
 export interface RegistryArgs {
+  /** URLs to try first, in order. Each takes its CA and login from its own entry in `registries`. Default: none. */
+  mirrors?: Input<Input<string>[]>;
+  /** PEM certificates to trust for it, besides the host's own. Default: none. */
+  ca?: Input<string>;
+  /** Every pod on the node may pull with this login. Default: none. */
+  username?: Input<string>;
+  /** A password or an access token, never shown in previews. Default: none. */
+  password?: Input<string>;
   /** Accept any certificate, or plain HTTP. Default: false. */
   insecure?: Input<boolean>;
 }

@@ -18,3 +18,6 @@ export type PodPatchInput = DocumentInput<{
   metadata?: Input<types.input.meta.v1.ObjectMeta>;
   spec?: Input<Partial<types.input.core.v1.PodSpec>>;
 }>;
+
+/** A number, or text such as `"25%"`. Other languages see `any`, as Pulumi's schemas are inferred with no unions. */
+export type AmountInput = number | string | Promise<any> | OutputInstance<any>;

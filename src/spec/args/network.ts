@@ -3,14 +3,17 @@ import type { KubeProxyConfiguration } from "../upstream/types";
 import type { DocumentInput, PodPatchInput } from "./inputs";
 
 export interface NetworkArgs {
-  /** One IPv4 range, from which each node gets a /24. Default: `10.244.0.0/16`. A change is refused. */
+  /** One range, or one of each IP family, from which each node gets a /24 or a /64. Default: `10.244.0.0/16`. A change is refused. */
   podCidrs?: Input<Input<string>[]>;
-  /** One IPv4 range. Default: `10.96.0.0/12`. A change is refused. */
+  /** Of the same families as `podCidrs`, in the same order. Default: `10.96.0.0/12`. A change is refused. */
   serviceCidrs?: Input<Input<string>[]>;
   /** Default: `cluster.local`. A change is refused. */
   dnsDomain?: Input<string>;
+  /** Serves Services on each node. */
   kubeProxy?: Input<KubeProxyArgs>;
+  /** Connects pods across nodes. */
   flannel?: Input<FlannelArgs>;
+  /** The cluster's DNS. */
   coreDns?: Input<CoreDnsArgs>;
 }
 

@@ -39,28 +39,41 @@ export interface KeyArgs {
 
 /** The arguments of a cluster that end up in its certificates. Each means what it does in `ClusterArgs`. */
 export interface ClusterPkiArgs {
+  /** The nodes to issue certificates for, by name. */
   nodes: Record<string, PkiNodeArgs>;
+  /** The name in the kubeconfig. Default: the component's name. */
   clusterName?: Input<string>;
+  /** Where clients outside the cluster reach the API. Default: the first active control plane. */
   endpoint?: Input<string>;
   /** As `apiServer.extraSans`. */
   extraSans?: Input<Input<string>[]>;
+  /** For the API's own Service. */
   network?: Input<PkiNetworkArgs>;
+  /** As for a cluster. */
   pki?: PkiArgs;
+  /** As for a cluster. */
   encryption?: PkiEncryptionArgs;
 }
 
 export interface PkiEncryptionArgs {
+  /** As for a cluster. */
   keyring?: KeyringArgs;
 }
 
 export interface PkiNodeArgs {
+  /** A plain value. */
   role: Role;
+  /** Goes into the node's certificates. */
   address: Input<string>;
+  /** Goes into its kubelet's certificate too. Default: none. */
   secondaryAddress?: Input<string>;
+  /** A lost node gets nothing. Default: `active`. */
   state?: NodeState;
 }
 
 export interface PkiNetworkArgs {
+  /** As for a cluster. */
   serviceCidrs?: Input<Input<string>[]>;
+  /** As for a cluster. */
   dnsDomain?: Input<string>;
 }

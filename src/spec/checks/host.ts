@@ -1,7 +1,10 @@
 import { dirname } from "node:path/posix";
+import { merge } from "../merge";
 import { type Place, suggestion } from "../parser";
-import { REGISTRIES } from "../paths";
+import { REGISTRIES, REGISTRY_CA } from "../paths";
 import type { ClusterInput } from "../schema";
+import type { RegistrySpec } from "../schema/containerd";
+import { LACKS_HOST } from "../schema/ssh";
 import { isSettledInAll, type Layer, layersOf } from "./layers";
 
 function checkMounts(layers: Layer[]): void {
@@ -9,6 +12,42 @@ function checkMounts(layers: Layer[]): void {
   const [settings, place] = layers.find(([{ kubelet }]) => kubelet?.extraMounts) ?? [];
   if (settings?.kubelet?.extraMounts?.length) {
     place!.at("kubelet", "extraMounts").refuse("is for a kubelet in a container; set kubelet.image, or remove it");
+  }
+}
+
+function checkBastion(layers: Layer[]): void {
+  if (layers.some(([{ ssh }]) => ssh?.bastion?.host) || !isSettledInAll(layers, "ssh", "bastion", "host")) return;
+  const [, place] = layers.find(([{ ssh }]) => ssh?.bastion) ?? [];
+  place?.at("ssh", "bastion", "host").refuse(LACKS_HOST);
+}
+
+/** What it inherits is left unused, so that one pool can differ. */
+function checkUnmanaged(layers: Layer[]): void {
+  const depth = layers.findIndex(([{ containerd }]) => containerd?.managed !== undefined);
+  if (layers[depth]?.[0].containerd!.managed !== false) return;
+  for (const [{ host }, place] of layers) {
+    for (const [path, { restarts }] of Object.entries(host?.files ?? {})) {
+      if (!restarts?.includes("containerd")) continue;
+      place
+        .at("host", "files", path, "restarts")
+        .refuse("cannot restart a containerd with managed off; set it on the other pools");
+    }
+  }
+  for (const [{ containerd = {} }, place] of layers.slice(0, depth + 1)) {
+    for (const field of ["config", "runtimes", "defaultRuntime"] as const) {
+      if (containerd[field] === undefined) continue;
+      place.at("containerd", field).refuse("has no effect with managed off; put it in the host's own config.toml");
+    }
+  }
+}
+
+function checkLogins(layers: Layer[]): void {
+  const registriesOf = ([{ containerd }]: Layer): Record<string, RegistrySpec> => containerd?.registries ?? {};
+  for (const [name, { username, password }] of Object.entries(merge(...layers.map(registriesOf).reverse()))) {
+    const missing = ["containerd", "registries", name, username ? "password" : "username"];
+    if (Boolean(username) === Boolean(password) || !isSettledInAll(layers, ...missing)) continue;
+    const [, place] = layers.find((layer) => registriesOf(layer)[name])!;
+    place.at(...missing).refuse("is missing; a login needs both username and password");
   }
 }
 
@@ -34,9 +73,11 @@ function checkFiles(layers: Layer[]): void {
     }
   }
   for (const registry of layers.flatMap(([{ containerd }]) => Object.keys(containerd?.registries ?? {}))) {
-    files
-      .get(`${REGISTRIES}/${registry}/hosts.toml`)
-      ?.refuse("is written for containerd.registries too; keep one of the two");
+    for (const name of ["hosts.toml", REGISTRY_CA]) {
+      files
+        .get(`${REGISTRIES}/${registry}/${name}`)
+        ?.refuse("is written for containerd.registries too; keep one of the two");
+    }
   }
 }
 
@@ -44,6 +85,7 @@ function checkFiles(layers: Layer[]): void {
 export function checkHosts(input: ClusterInput, root: Place): void {
   for (const name of Object.keys(input.nodes ?? {})) {
     const layers = layersOf(input, name, root);
-    for (const check of [checkMounts, checkRuntime, checkFiles]) check(layers);
+    for (const check of [checkBastion, checkMounts, checkUnmanaged, checkLogins, checkRuntime, checkFiles])
+      check(layers);
   }
 }

@@ -45,8 +45,11 @@ export function checkHostsDiffer(input: ClusterInput, root: Place): void {
     "providerId",
   );
   const dialled = nodes.map(([name, { ssh }]): [string, string?] => {
-    const isKnown = ssh?.host && isSettledInAll(layersOf(input, name, root), "ssh", "port");
-    return [name, isKnown ? `${ssh.host} ${resolveSsh(input, name).port}` : undefined];
+    const layers = layersOf(input, name, root);
+    if (!ssh?.host || !isSettledInAll(layers, "ssh", "port") || !isSettledInAll(layers, "ssh", "bastion"))
+      return [name];
+    const { host, port, bastion } = resolveSsh(input, name);
+    return [name, [host, port, bastion?.host, bastion?.port].join(" ")];
   });
   refuseShared(dialled, root, "SSH host and port", "ssh", "host");
 }

@@ -1,8 +1,22 @@
 import { DNS_NAME } from "../addresses";
 import { CONTAINERD_CONFIG, RUNC_RUNTIME } from "../document-policies";
 import { anyDocument, enforce, fromToml } from "../documents";
-import { anyMap, boolean, integer, list, map, matching, object, type Parsed, refine, text, trimmed } from "../parser";
-import { registryHost } from "./artifacts";
+import {
+  anyMap,
+  boolean,
+  integer,
+  list,
+  map,
+  matching,
+  object,
+  type Parsed,
+  refine,
+  secretLine,
+  text,
+  trimmed,
+} from "../parser";
+import { registryHost, url } from "./artifacts";
+import { certificates } from "./pem";
 
 // A RuntimeClass names its handler by a DNS label.
 const runtimeName = matching(new RegExp(`^(?!.*\\.)${DNS_NAME}$`), "a name of lowercase letters, digits and dashes");
@@ -27,11 +41,26 @@ const runtimeFields = object({
 
 const runtime = enforce(refine(anyDocument(fromToml), runtimeFields), { forced: { options: RUNC_RUNTIME.options } });
 
+const mirror = refine(url, (value, place) =>
+  URL.canParse(value) ? value : place.refuse("must be a URL such as https://registry.example.com:5000"),
+);
+
+const registry = object({
+  mirrors: list(mirror),
+  ca: certificates,
+  username: matching(/^[^:\p{Cc}]+$/u, "a user's name, with no colon"),
+  password: secretLine,
+  insecure: boolean,
+});
+
+export type RegistrySpec = Parsed<typeof registry>;
+
 export const containerdSchema = object({
+  managed: boolean,
   config: enforce(anyDocument(fromToml), CONTAINERD_CONFIG),
   runtimes: map(runtimeName, runtime),
   defaultRuntime: runtimeName,
-  registries: map(registryHost, object({ insecure: boolean })),
+  registries: map(registryHost, registry),
 });
 
 export type ContainerdSpec = Parsed<typeof containerdSchema>;

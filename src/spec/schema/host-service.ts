@@ -3,7 +3,7 @@ import { line, list, map, matching, object, type Parsed, plain, refine, required
 import { fileFields, filePath, tool } from "./host";
 import { absolutePath, fileName } from "./process";
 import { timeoutSeconds } from "./rollout";
-import { nodeSshSchema } from "./ssh";
+import { LACKS_HOST, nodeSshSchema } from "./ssh";
 
 const name = refine(
   matching(
@@ -37,11 +37,12 @@ const probe = refine(
       : value,
 );
 
-const ssh = refine(nodeSshSchema, (value, place) =>
-  value.host || !place.at("host").isSettled()
-    ? value
-    : place.at("host").refuse("is missing; give the name or address to dial"),
-);
+const ssh = refine(nodeSshSchema, (value, place) => {
+  if (!value.host && place.at("host").isSettled()) place.at("host").refuse(LACKS_HOST);
+  const bastion = place.at("bastion", "host");
+  if (value.bastion && !value.bastion.host && bastion.isSettled()) bastion.refuse(LACKS_HOST);
+  return value;
+});
 
 export const hostServiceSchema = object({
   ssh: required(ssh, "give at least its host"),

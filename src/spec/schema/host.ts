@@ -16,8 +16,10 @@ import {
 import * as paths from "../paths";
 import { digests, url } from "./artifacts";
 import { resourceName } from "./metadata";
+import { certificates } from "./pem";
 import { staticPod } from "./pod";
 import { absolutePath, fileName } from "./process";
+import { proxySchema } from "./proxy";
 
 export const SYSCTLS: Record<string, string> = {
   "net.bridge.bridge-nf-call-iptables": "1",
@@ -44,6 +46,8 @@ const TAKEN: [string, string][] = [
   [paths.CLOUD_CONFIG, "use kubelet.cloudConfig"],
   [paths.CONTAINERD_CONFIG, "use containerd.config"],
   [`${paths.KUBELET_DATA}/config.yaml`, "use kubelet.config"],
+  [paths.CONTAINERD_ENVIRONMENT, "use host.proxy"],
+  [paths.TRUSTED_CAS, "use host.trustedCas"],
   ["/proc", "use host.sysctls"],
   ...[paths.BACKUP_FILES, paths.BACKUP_TIMER, paths.BACKUP_AT_BOOT, paths.BACKUP_SERVICE].map(
     (path): [string, string] => [path, "use etcd.backup"],
@@ -141,6 +145,8 @@ export const hostSchema = object({
   staticPods: map(without(PODS, resourceName, "use another name"), staticPod),
   sysctls: keyedMap(sysctlName, sysctlValue),
   kernelModules: list(matching(/^\w[\w-]*$/, "a module's name alone, such as nf_conntrack")),
+  trustedCas: list(certificates),
+  proxy: proxySchema,
 });
 
 export type HostSpec = Parsed<typeof hostSchema>;

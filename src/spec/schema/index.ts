@@ -1,5 +1,5 @@
 // Each argument alone. `../checks` compares them with each other.
-import { endpoint, nodeAddress, secondaryAddress } from "../addresses";
+import { endpoint, nodeAddress } from "../addresses";
 import { NodeState, Role } from "../args";
 import { valueAt } from "../documents";
 import {
@@ -20,6 +20,7 @@ import {
 } from "../parser";
 import { kubernetesVersion, rulesMinorOf } from "../versions";
 import { artifactsSchema, kubernetesBinary } from "./artifacts";
+import { skipChecks } from "./checks";
 import { containerdSchema } from "./containerd";
 import { controlPlaneFields, extraSans } from "./control-plane";
 import { hostSchema } from "./host";
@@ -61,8 +62,8 @@ function pools<T>(pool: Parser<T>): Parser<Record<string, T>> {
 
 const identity = {
   role: plain(required(oneOf(Object.values(Role)), "give control-plane or worker")),
-  address: required(nodeAddress, "give the host's IPv4 address"),
-  secondaryAddress,
+  address: required(nodeAddress, "give the host's IP address"),
+  secondaryAddress: nodeAddress,
   state: plain(oneOf(Object.values(NodeState))),
 };
 
@@ -101,6 +102,7 @@ const clusterFields = {
   pki: credentialsSchema,
   repair: text,
   retainHosts: plain(boolean),
+  skipChecks,
 };
 
 /** Tidied arguments, without defaults. Whatever is still pending is absent. */

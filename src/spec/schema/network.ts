@@ -1,14 +1,15 @@
 import { dnsName, ranges } from "../addresses";
-import { FLANNEL_CONFIG, KUBE_PROXY_CONFIG } from "../document-policies";
-import { anyDocument, document, enforce, fileText } from "../documents";
+import { KUBE_PROXY_CONFIG } from "../document-policies";
+import { anyDocument, document, fileText } from "../documents";
 import { anyMap, boolean, integer, object, refine, trimmed } from "../parser";
 import { podPatch } from "./pod";
 
 // The limits are the API server's.
-export const serviceFields = { serviceCidrs: ranges(12, 28), dnsDomain: dnsName };
+export const serviceFields = { serviceCidrs: ranges({ IPv4: [12, 28], IPv6: [108, 124] }), dnsDomain: dnsName };
 
 const flannelFields = object({
   Network: trimmed,
+  IPv6Network: trimmed,
   Backend: anyMap,
   EnableNFTables: boolean,
   EnableIPv4: boolean,
@@ -24,7 +25,7 @@ const corefile = refine(fileText, (value, place) =>
 export const networkSchema = object({
   ...serviceFields,
   // The controller-manager hands out at most 2^16 node ranges.
-  podCidrs: ranges(8, 24),
+  podCidrs: ranges({ IPv4: [8, 24], IPv6: [48, 64] }),
   kubeProxy: object({
     enabled: boolean,
     config: document(KUBE_PROXY_CONFIG),
@@ -32,7 +33,7 @@ export const networkSchema = object({
   }),
   flannel: object({
     enabled: boolean,
-    config: enforce(refine(anyDocument(), flannelFields), FLANNEL_CONFIG),
+    config: refine(anyDocument(), flannelFields),
     podPatch: podPatch("kube-flannel"),
   }),
   coreDns: object({ enabled: boolean, config: corefile, replicas: integer(1, 1000), podPatch: podPatch("coredns") }),

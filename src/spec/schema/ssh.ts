@@ -1,4 +1,15 @@
-import { integer, matching, object, type Parsed, type Parser, parser, refine, text, trimmed } from "../parser";
+import {
+  integer,
+  matching,
+  object,
+  type Parsed,
+  type Parser,
+  parser,
+  refine,
+  secretLine,
+  text,
+  trimmed,
+} from "../parser";
 import { tidyLines } from "./pem";
 
 const privateKey = refine(trimmed, (value, place) => {
@@ -28,17 +39,35 @@ const login = {
   hostKey,
 };
 
-export const nodeSshSchema = object({
+const host = matching(
+  /^([\w.-]+|[\da-f.]*:[\da-f.]*:[\da-f:.]*)$/i,
+  "a name or address alone; the user and port have fields of their own",
+);
+
+const fields = {
   ...login,
-  host: matching(
-    /^([\w.-]+|[\da-f.]*:[\da-f.]*:[\da-f:.]*)$/i,
-    "a name or address alone; the user and port have fields of their own",
-  ),
-});
+  sudoPassword: secretLine,
+  bastion: object({ ...login, host }),
+  waitSeconds: integer(0, 3600),
+};
+
+export const nodeSshSchema = object({ ...fields, host });
 
 export type SshSpec = Parsed<typeof nodeSshSchema>;
 
 export const sharedSshSchema: Parser<SshSpec> = object({
-  ...login,
+  ...fields,
   host: parser<string>((_, place) => place.refuse("would send every node's commands to one host; set it on each node")),
 });
+
+export const LACKS_HOST = "is missing; give the name or address to dial";
+
+const DEFAULTS = { port: 22, user: "root" };
+
+export type ResolvedSsh = SshSpec & { host: string };
+
+export function withSshDefaults(ssh: ResolvedSsh): ResolvedSsh {
+  const { user, privateKey, passphrase, bastion } = { ...DEFAULTS, ...ssh };
+  const key = bastion?.privateKey || bastion?.password ? {} : { privateKey, passphrase };
+  return { ...DEFAULTS, ...ssh, ...(bastion && { bastion: { ...DEFAULTS, user, ...key, ...bastion } }) };
+}

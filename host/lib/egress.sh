@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# host.proxy and host.trustedCas, for what this program fetches. The variables keep a proxy's login off command lines.
+
+system_bundles=(/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem)
+
+# curl takes one bundle, in place of the host's own.
+write_trusted_bundle() {
+  local bundle
+  [[ ${setting[trusted_cas]-} ]] || return 0
+  {
+    for bundle in "${system_bundles[@]}"; do if [[ -e $root$bundle ]]; then cat "$root$bundle" && echo && break; fi; done
+    echo "${setting[trusted_cas]}"
+  } | write_atomically "$root/run/kubestrap-trusted.pem"
+}
+
+# outward COMMAND...
+outward() (
+  local variable
+  while read -r variable; do [[ -z $variable ]] || export "${variable?}"; done <<<"${setting[proxy_variables]-}"
+  if [[ ${setting[trusted_cas]-} ]]; then export {CURL_CA_BUNDLE,SSL_CERT_FILE}="$root/run/kubestrap-trusted.pem"; fi
+  "$@"
+)

@@ -1,0 +1,6 @@
+import type { Place } from "../spec/parser";
+
+export function refuseOptions({ problems }: Place): void {
+  const lines = problems.map(({ propertyPath, reason }) => `${propertyPath}: ${reason}`);
+  if (lines.length > 0) throw new Error(lines.join("\n"));
+}

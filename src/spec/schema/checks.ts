@@ -1,0 +1,11 @@
+import { list, oneOf, type Parser, refine, trimmed } from "../parser";
+
+/** The others keep data and quorum safe. */
+export const SKIPPABLE_CHECKS = [
+  ...["address", "cgroups", "clock", "cloud-init", "containerd", "firewall", "kernel", "mounts", "ports"],
+  ...["resolver", "routes", "schedule", "sysctls", "tools", "users-files"],
+];
+
+const name = refine(trimmed, (value) => value.toLowerCase().replaceAll("_", "-"));
+
+export const skipChecks: Parser<string[]> = list(refine(name, oneOf(SKIPPABLE_CHECKS)));
