@@ -3,7 +3,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { ServerWritableStream } from "@grpc/grpc-js";
 import { LanguageRuntimeService } from "@pulumi/pulumi/proto/language_grpc_pb";
-import { GetRequiredPluginsResponse, type RunRequest, RunResponse } from "@pulumi/pulumi/proto/language_pb";
+import {
+  GetRequiredPluginsResponse,
+  type RunPluginRequest,
+  RunPluginResponse,
+  type RunRequest,
+  RunResponse,
+} from "@pulumi/pulumi/proto/language_pb";
 import { PluginInfo } from "@pulumi/pulumi/proto/plugin_pb";
 import { ENGINE_ADDRESS, listen } from "./rpc";
 
@@ -40,8 +46,21 @@ async function run(request: RunRequest): Promise<RunResponse> {
   return new RunResponse().setError(`Program exited with non-zero exit code: ${code}`);
 }
 
+/** Hosts a package's components for a program in another language. */
+function runPlugin(call: ServerWritableStream<RunPluginRequest, RunPluginResponse>): void {
+  const cwd = call.request.getInfo()!.getProgramDirectory();
+  const given = call.request.getEnvList().map((entry) => entry.split(/=(.*)/s, 2));
+  const runner = require.resolve("@pulumi/pulumi/cmd/run-plugin", { paths: [cwd] });
+  const env = { ...process.env, ...Object.fromEntries(given), PULUMI_NODEJS_TYPESCRIPT: "true" };
+  const child = spawn(process.execPath, [runner, cwd, ...call.request.getArgsList()], { cwd, env });
+  child.stdout.on("data", (data) => call.write(new RunPluginResponse().setStdout(data)));
+  child.stderr.on("data", (data) => call.write(new RunPluginResponse().setStderr(data)));
+  child.on("close", (code) => call.end(new RunPluginResponse().setExitcode(code ?? 1)));
+  call.on("cancelled", () => child.kill());
+}
+
 listen(
   LanguageRuntimeService,
   { run, getPluginInfo: () => new PluginInfo(), getRequiredPlugins: () => new GetRequiredPluginsResponse() },
-  { installDependencies: (call: ServerWritableStream<unknown, unknown>) => call.end() },
+  { runPlugin, installDependencies: (call: ServerWritableStream<unknown, unknown>) => call.end() },
 );

@@ -11,6 +11,7 @@ export const VERSIONS = {
   flannel: "0.28.4",
   haproxy: "2.6",
   pulumi: "3.248.0",
+  pulumiYaml: "1.25.0",
   terraformTls: "4.3.0",
 };
 
@@ -54,6 +55,14 @@ export function pulumi(): Promise<string> {
     requires: [`github.com/pulumi/pulumi/pkg/v3@v${VERSIONS.pulumi}`],
     binaries: { pulumi: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi" },
     variables: { "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version": `v${VERSIONS.pulumi}` },
+  });
+}
+
+export function pulumiYaml(): Promise<string> {
+  const module = "github.com/pulumi/pulumi-yaml";
+  return goBinaries("pulumi-yaml", {
+    requires: [`${module}@v${VERSIONS.pulumiYaml}`],
+    binaries: { "pulumi-language-yaml": `${module}/cmd/pulumi-language-yaml` },
   });
 }
 

@@ -1,0 +1,113 @@
+// The package as users get it, outside the checkout.
+import assert from "node:assert/strict";
+import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { CHECKOUT } from "../../lab/paths";
+import { labSettings } from "../../lab/settings";
+import { run } from "../../lab/shell";
+import { nodesFor } from "../../lab/stack";
+import { pulumiYaml } from "../../lab/toolchain/programs";
+import * as scenario from "./scenario";
+import { storedState } from "./secrets";
+
+const { lab, pulumi, step } = scenario;
+const NAMES = ["cp-1"];
+const UP = ["up", "--yes", "--skip-preview"];
+const repository = join(lab.directory, "repository");
+
+const CLUSTER = 'new Cluster("prod", JSON.parse(process.env.CLUSTER_ARGS))';
+const PROGRAMS = {
+  commonjs: `const { Cluster } = require("kubestrap");\nexports.kubeconfig = ${CLUSTER}.kubeconfig;\n`,
+  module: `import { Cluster } from "kubestrap";\nexport const { kubeconfig } = ${CLUSTER};\n`,
+};
+
+let args;
+
+async function project(name, definition) {
+  const cwd = join(lab.directory, name);
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, "Pulumi.yaml"), JSON.stringify({ name, ...definition }));
+  await pulumi(["stack", "init"], { cwd });
+  return cwd;
+}
+
+async function assertServing(cwd) {
+  writeFileSync(lab.kubeconfig, await scenario.stack.run(["stack", "output", "kubeconfig", "--show-secrets"], { cwd }));
+  assert.deepEqual(await scenario.readyNodes(), NAMES);
+}
+
+/** One kind of module makes the cluster, and the other must find nothing to change. */
+async function useFrom(name, source, [first, second]) {
+  const cwd = await project(name, { runtime: { name: "nodejs", options: { typescript: false } } });
+  const writeProgram = (type) => {
+    writeFileSync(
+      join(cwd, "package.json"),
+      JSON.stringify({ type, main: "index.js", dependencies: { kubestrap: source } }),
+    );
+    writeFileSync(join(cwd, "index.js"), PROGRAMS[type]);
+  };
+  writeProgram(first);
+  await run(["npm", "install", "--prefer-offline", "--no-audit"], { cwd });
+  const contents = readdirSync(join(cwd, "node_modules/kubestrap")).filter((entry) => entry !== "node_modules");
+  assert.deepEqual(contents, ["LICENSE", "README.md", "dist", "host", "package.json"]);
+
+  const options = { cwd, env: { CLUSTER_ARGS: JSON.stringify(args) } };
+  await pulumi(UP, options);
+  await assertServing(cwd);
+  assert.match(await lab.run(["node_modules/.bin/kubestrap", "status", "--stack", lab.name], { cwd }), /healthy/);
+  writeProgram(second);
+  await pulumi(["preview", "--expect-no-changes"], options);
+  await scenario.destroy(options);
+}
+
+scenario.withHosts(NAMES);
+
+step("the source is a git repository of its own", async () => {
+  args = { ...(await labSettings(lab.kubernetesVersion)), nodes: nodesFor(lab, NAMES), scheduleOnControlPlanes: true };
+  const files = await run(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: CHECKOUT });
+  for (const file of files.split("\0").filter(Boolean)) cpSync(join(CHECKOUT, file), join(repository, file));
+  const commit = "git init -q && git add -A && git -c user.name=lab -c user.email=lab@example.com commit -qm source";
+  await run(["sh", "-c", commit], { cwd: repository });
+});
+
+step("installed from its git URL, it makes a cluster from an ES module", () =>
+  useFrom("from-git", `git+file://${repository}`, ["module", "commonjs"]),
+);
+
+step("installed from `npm pack`, it makes a cluster from CommonJS", async () => {
+  symlinkSync(join(CHECKOUT, "node_modules"), join(repository, "node_modules"));
+  const [{ filename, files }] = JSON.parse(await run(["npm", "pack", "--json", "--silent"], { cwd: repository }));
+  assert.ok(files.some(({ path }) => path === "dist/index.d.ts"));
+  await useFrom("from-pack", `file:${join(repository, filename)}`, ["commonjs", "module"]);
+});
+
+step("a YAML program makes a cluster too, and is told of its mistakes by property", async () => {
+  const host = "pulumi-language-yaml";
+  symlinkSync(join(await pulumiYaml(), host), join(lab.directory, "bin", host));
+  const { privateKey } = args.ssh;
+  const definition = (kubelet) => ({
+    runtime: "yaml",
+    packages: { kubestrap: repository },
+    config: { sshKey: { type: "string", secret: true } },
+    resources: {
+      prod: {
+        type: "kubestrap:index:Cluster",
+        properties: { ...args, ssh: { ...args.ssh, privateKey: "${sshKey}" }, kubelet },
+      },
+    },
+    outputs: { kubeconfig: "${prod.kubeconfig}" },
+  });
+  const cwd = await project("from-yaml", definition({ config: { maxPod: 90 } }));
+  await scenario.stack.run(["config", "set", "--secret", "sshKey"], { cwd, input: privateKey });
+  await pulumi(["preview"], { cwd, fails: /kubelet.config.maxPod[^]*did you mean maxPods/ });
+
+  const kubelet = { config: { ...args.kubelet.config, maxPods: 90 } };
+  writeFileSync(join(cwd, "Pulumi.yaml"), JSON.stringify({ name: "from-yaml", ...definition(kubelet) }));
+  await pulumi(UP, { cwd });
+  await assertServing(cwd);
+  assert.equal((await scenario.configz("cp-1")).maxPods, 90);
+  assert.ok(!storedState(cwd).includes("PRIVATE KEY"));
+  await pulumi(["preview", "--expect-no-changes"], { cwd });
+  await scenario.destroy({ cwd });
+  await scenario.assertBare(NAMES);
+});

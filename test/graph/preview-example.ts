@@ -1,0 +1,26 @@
+// preview-example.ts NAME...: previews each under mocks, and prints how many nodes and rolls it has.
+import * as pulumi from "@pulumi/pulumi";
+import { certificate } from "../certificates";
+import { SSH_KEY } from "../fixtures";
+import { record } from "./record";
+
+const HOST_KEY = "ssh-ed25519 AAAAC3";
+const CONFIG = {
+  ...{ sshKey: SSH_KEY, sudoPassword: "one", registryPassword: "two", siteCa: certificate("/CN=Site").cert },
+  ...{ controlPlaneHostKey: HOST_KEY, workerHostKey: HOST_KEY, publicKey: HOST_KEY },
+};
+
+async function main() {
+  for (const [key, value] of Object.entries(CONFIG)) pulumi.runtime.setConfig(`project:${key}`, value);
+  pulumi.runtime.setConfig("hcloud:token", "three");
+  for (const name of process.argv.slice(2)) {
+    const { resources } = await record(async () => {
+      const outputs = await import(`../../examples/${name}/index.ts`);
+      await pulumi.output({ ...outputs }).promise();
+    }, true);
+    const count = (ending) => resources.filter(({ type, name }) => `${type} ${name}`.match(ending)).length;
+    console.log(JSON.stringify([name, count(/index:Node /), count(/remote:Command .*\/roll$/)]));
+  }
+}
+
+void main();
