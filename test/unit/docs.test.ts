@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import ts from "typescript";
+import { CHECKOUT } from "../../lab/paths";
+
+const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)];
+const read = (page) => readFileSync(join(CHECKOUT, page), "utf8");
+
+/** What the pages take for granted. */
+const PREAMBLE = `import { Cluster, type ClusterArgs, HostService, type NodeArgs } from "kubestrap";
+declare const one: NodeArgs, two: NodeArgs, three: NodeArgs;
+declare const key: string, certificate: string, chain: string, signingKey: string, base64Key: string, password: string;
+`;
+
+/** A block is a program, or statements, or else paragraphs of a cluster's arguments. */
+function sourcesOf(block) {
+  if (block.startsWith("import ")) return [block];
+  if (/^(new|const) /.test(block)) return [PREAMBLE + block];
+  return block.split("\n\n").map((part) => `${PREAMBLE}const args: Partial<ClusterArgs> = {\n${part}\n};`);
+}
+
+test("the code in the docs compiles", () => {
+  const sources = new Map(
+    PAGES.flatMap((page) =>
+      [...read(page).matchAll(/^```ts\n([^]*?)^```/gm)]
+        .flatMap(([, block]) => sourcesOf(block))
+        .map((source, index) => [join(CHECKOUT, `${page}.${index}.ts`), source]),
+    ),
+  );
+  assert.ok(sources.size > 15);
+  const paths = { kubestrap: [join(CHECKOUT, "src/index.ts")] };
+  const options = { strict: true, skipLibCheck: true, resolveJsonModule: true, module: ts.ModuleKind.Node20, paths };
+  const host = ts.createCompilerHost(options);
+  host.readFile = (name) => sources.get(name) ?? ts.sys.readFile(name);
+  const program = ts.createProgram([...sources.keys()], options, host);
+  const problems = [...sources.keys()].flatMap((name) => {
+    const file = program.getSourceFile(name);
+    return [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)];
+  });
+  assert.equal(ts.formatDiagnostics(problems, host), "");
+});
+
+test("every link in the docs leads to a file and a heading", () => {
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter(([, path, anchor]) => {
+        const target = path ? join(dirname(page), path) : page;
+        return !existsSync(join(CHECKOUT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${page} ${link}`),
+  );
+  assert.deepEqual(broken, []);
+});
