@@ -36,7 +36,7 @@ load_program() {
   elif [[ -e $copy ]]; then
     # shellcheck disable=SC1090
     source "$copy"
-  elif [[ $1 == reset || $1 == unfound || $1 == teardown ]]; then
+  elif [[ $1 == reset || $1 == unfound || $1 == *teardown ]]; then
     exit 0
   else
     echo "This host has lost what was staged on it. Set \`repair\` to a new value and run pulumi up." >&2

@@ -3,7 +3,8 @@ import { labSettings } from "./settings";
 import { main } from "./shell";
 
 const USAGE = `Usage: npm run lab -- COMMAND
-  up NAME...        boot hosts, at addresses from 10.77.0.11; a killed host boots from its old disk
+  up NAME...        boot hosts, at addresses from 10.77.0.11; a killed host boots from its old disk;
+                    one named vm-… is a virtual machine
   exec CMD...       run a command on the hosts' network, with pulumi and kubectl on PATH
   ssh NAME CMD...   run a command on a host, as root
   kill NAME...      cut hosts' power

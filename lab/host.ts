@@ -5,24 +5,29 @@ import { GATEWAY, hostAddress } from "./addresses";
 import { Daemon } from "./daemon";
 import { attempt, eventually, type Outcome, run, type RunOptions } from "./shell";
 import { hostImage } from "./toolchain/debian";
+import { debianPackages } from "./toolchain/packages";
 
 /** One test host: systemd and sshd in namespaces of their own, with a disk that survives being killed. */
 export class Host {
   readonly address: string;
   readonly namespace: string;
-  private readonly link: string;
-  private readonly disk: string;
-  private readonly init: Daemon;
+  protected readonly mac: string;
+  protected readonly bootSeconds: number = 60;
+  protected readonly link: string;
+  protected readonly disk: string;
+  protected readonly init: Daemon;
 
   constructor(
     readonly name: string,
-    private readonly index: number,
-    private readonly network: string,
+    index: number,
+    protected readonly network: string,
     labDirectory: string,
   ) {
     this.address = hostAddress(index);
     this.namespace = `${network}.${name}`;
     this.link = `host${index}`;
+    // A fixed hardware address keeps the neighbours' ARP entries true across restarts.
+    this.mac = `02:00:0a:4d:00:${index.toString(16).padStart(2, "0")}`;
     this.disk = join(labDirectory, "hosts", name);
     this.init = new Daemon(join(this.disk, "init"));
   }
@@ -32,18 +37,8 @@ export class Host {
     if (await this.init.pid()) return;
     await this.kill();
     await mkdir(this.disk, { recursive: true });
-    await this.plugIn();
-    const image = join(await hostImage(), "root");
-    await this.init.start([
-      "bash",
-      join(__dirname, "boot-host.sh"),
-      this.name,
-      this.disk,
-      image,
-      this.namespace,
-      GATEWAY,
-    ]);
-    await eventually(`SSH on ${this.name}`, 60, () => this.run("true")).catch(async (error: Error) => {
+    await this.powerOn();
+    await eventually(`SSH on ${this.name}`, this.bootSeconds, () => this.run("true")).catch(async (error: Error) => {
       throw new Error(`${error.message}\n${await this.init.log()}`);
     });
   }
@@ -78,6 +73,26 @@ export class Host {
     return attempt(await this.ssh(command), options);
   }
 
+  /** Adds Debian packages to the bare image. */
+  async install(...names: string[]): Promise<void> {
+    await run(["cp", "-rT", await debianPackages(names), join(this.disk, "var/packages")]);
+    await this.run("DEBIAN_FRONTEND=noninteractive dpkg --install /var/packages/*.deb && rm -r /var/packages");
+  }
+
+  protected async powerOn(): Promise<void> {
+    await this.plugIn();
+    const image = join(await hostImage(), "root");
+    await this.init.start([
+      "bash",
+      join(__dirname, "boot-host.sh"),
+      this.name,
+      this.disk,
+      image,
+      this.namespace,
+      GATEWAY,
+    ]);
+  }
+
   private async ssh(command: string): Promise<string[]> {
     const options = ["StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "ConnectTimeout=5", "LogLevel=ERROR"];
     // The post-quantum default costs a tenth of a second each time.
@@ -100,13 +115,11 @@ export class Host {
   }
 
   private async plugIn(): Promise<void> {
-    // A fixed hardware address keeps the neighbours' ARP entries true across restarts.
-    const mac = `02:00:0a:4d:00:${this.index.toString(16).padStart(2, "0")}`;
     const ip = (namespace: string, commands: string[]): Promise<string> =>
       run(["ip", "-n", namespace, "-batch", "-"], { input: commands.join("\n") });
     await run(["ip", "netns", "add", this.namespace]);
     await ip(this.network, [
-      `link add ${this.link} type veth peer name eth0 address ${mac} netns ${this.namespace}`,
+      `link add ${this.link} type veth peer name eth0 address ${this.mac} netns ${this.namespace}`,
       `link set ${this.link} master br0 up`,
     ]);
     await ip(this.namespace, [

@@ -13,6 +13,7 @@ import { images } from "./toolchain/images";
 import { kubernetes } from "./toolchain/kubernetes";
 import { type Companions, VERSIONS } from "./toolchain/programs";
 import { releases } from "./toolchain/releases";
+import { VirtualMachine } from "./virtual-machine";
 
 /** Hosts on a closed network, with a mirror, a registry and a Pulumi backend. Labs of different names do not meet. */
 export class Lab {
@@ -35,7 +36,9 @@ export class Lab {
   get hosts(): Host[] {
     const file = join(this.directory, "hosts.json");
     const names: string[] = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : [];
-    return names.map((name, index) => new Host(name, index, this.network, this.directory));
+    return names.map(
+      (name, index) => new (name.startsWith("vm-") ? VirtualMachine : Host)(name, index, this.network, this.directory),
+    );
   }
 
   host(name: string): Host {

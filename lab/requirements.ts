@@ -37,7 +37,11 @@ export async function meetRequirements(): Promise<void> {
   const reason = await obstacle();
   if (reason) throw new Error(`Cannot start: ${reason}.`);
   const missing = Object.entries(FILES).flatMap(([file, debianPackage]) => (existsSync(file) ? [] : [debianPackage]));
-  for (const [program, debianPackage] of Object.entries(PROGRAMS)) {
+  await installPrograms(PROGRAMS, missing);
+}
+
+export async function installPrograms(programs: Record<string, string>, missing: string[] = []): Promise<void> {
+  for (const [program, debianPackage] of Object.entries(programs)) {
     if (!(await findOnPath(program))) missing.push(debianPackage);
   }
   if (missing.length === 0) return;
@@ -46,5 +50,7 @@ export async function meetRequirements(): Promise<void> {
   console.error(`Installing ${missing.join(", ")}`);
   // One broken third-party source fails the update, but not the install.
   await attempt(["apt-get", "update", "-qq"]);
-  await run(["apt-get", "install", "-qqy", ...missing], { env: { DEBIAN_FRONTEND: "noninteractive" } });
+  await run(["apt-get", "install", "-qqy", "--no-install-recommends", ...missing], {
+    env: { DEBIAN_FRONTEND: "noninteractive" },
+  });
 }

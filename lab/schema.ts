@@ -5,7 +5,7 @@ import { Analyzer } from "@pulumi/pulumi/provider/experimental/analyzer";
 import { generateSchema, type PackageSpec } from "@pulumi/pulumi/provider/experimental/schema";
 import { CHECKOUT } from "./paths";
 
-const COMPONENTS = ["Cluster", "ClusterPki", "HostService"];
+const COMPONENTS = ["Cluster", "ClusterPki", "HostService", "NodePool"];
 
 export function inferSchema(): PackageSpec {
   const manifest = JSON.parse(readFileSync(join(CHECKOUT, "package.json"), "utf8"));

@@ -6,4 +6,4 @@ import { argsFromStackConfig } from "./components/stack-config";
 // The component's name is fixed, so that renaming the stack replaces nothing.
 const cluster = new Cluster("cluster", { clusterName: getStack(), ...argsFromStackConfig() });
 
-export const { kubeconfig, endpoint, caCertificate, ready, nodes, certificatesExpireAt } = cluster;
+export const { kubeconfig, endpoint, caCertificate, ready, nodes, certificatesExpireAt, poolAccess } = cluster;

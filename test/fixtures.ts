@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { parse } from "yaml";
+import { serverList } from "../src/renderers/api-proxy";
 import { filesOf, renderGeneration } from "../src/renderers/generation";
 import { nameOf, renderObjects } from "../src/renderers/objects";
-import { resolveCluster, resolveNode, resolvePools } from "../src/spec/resolve";
+import { resolveCluster, resolveNode, resolvePools, resolveShape } from "../src/spec/resolve";
 import { validateCluster } from "../src/spec/validate";
 
 export const SMALLEST = {
@@ -43,13 +44,17 @@ export function valid(args = {}) {
 
 export function generationOf(node, args = {}) {
   const input = valid(args);
-  return renderGeneration(resolveCluster(input), resolveNode(input, node));
+  const { controlPlanes } = resolveShape(input);
+  const values = { "api-servers": serverList(controlPlanes.map((name) => ({ name, address: `<address/${name}>` }))) };
+  return { ...renderGeneration(resolveCluster(input), resolveNode(input, node)), values };
 }
 
 /** Each file's text, with `<name>` for each reference. */
 export function contentsOf(generation) {
   const text = (content) =>
-    typeof content === "string" ? content : content.render(...content.needs.map((name) => `<${name}>`));
+    typeof content === "string"
+      ? content
+      : content.render(...content.needs.map((name) => generation.values?.[name] ?? `<${name}>`));
   return Object.fromEntries(filesOf(generation).map(({ path, content }) => [path, text(content)]));
 }
 

@@ -26,6 +26,9 @@ drain=auto drain_timeout=600
 # `objects` and `roster`: a line for each object that they apply, and whose nodes they may remove.
 inventory=() owner=''
 
+# A NodePool's commands: its id and, if its hosts boot from user data, their ranges and token.
+pool_id='' address_ranges=() pool_token=''
+
 # `stage` and `objects`: skipChecks, and how long other hosts may take to boot.
 skipped_checks='' boot_seconds=10
 

@@ -92,6 +92,7 @@ dismantle() {
   # Its shims would outlive a plain stop.
   if is_containerd_ours; then systemctl kill --signal KILL containerd 2>/dev/null || true; fi
   for unit in $(services_of_kind unit) kubestrap-recover; do systemctl disable --no-reload --now "$unit" 2>/dev/null || true; done
+  drop_unwanted_virtual_ip
   remove_leftovers "${setting[leftovers]}"
   # It would remember the pods. A restart stops no one else's containers.
   is_containerd_ours || systemctl try-restart containerd || true

@@ -83,4 +83,5 @@ fetch_downloads() {
   write_trusted_bundle
   for name in "${downloads[@]}"; do digest_of[$name]=$(expected_digest "$name"); done
   for_each_at_once fetch_one "${downloads[@]}"
+  label_downloads
 }

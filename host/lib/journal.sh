@@ -48,6 +48,7 @@ swap_files() {
     if [[ ${change_of[$path]} == remove ]]; then mv -fT "$live" "$old"; else mv -fT "$new" "$live"; fi
     if [[ $path == /etc/systemd/* ]]; then units_changed=yes; fi
   done
+  restore_labels "$1"
 }
 
 commit_journal() {

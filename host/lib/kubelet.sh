@@ -65,7 +65,7 @@ patch_own_node() {
 # A conflict is tried again like any other refusal, such as that of a Node which has yet to register.
 record_on_node() {
   local patch
-  for patch in "${setting[config_record]}" "$(incarnation_patch "$(joined_at)" "$address" "$instance")"; do
+  for patch in "${setting[config_record]}" "$(incarnation_patch "$(joined_at)" "$address" "$instance")" $(pool_record); do
     until_deadline "$node to record its configuration" patch_own_node "$patch" ||
       fail "$node could not record its configuration on its Node within $timeout s: $last_output" "$(service_log kubelet)"
   done
@@ -79,3 +79,12 @@ remove_kubelet_container() {
   ctr tasks delete --force kubelet >/dev/null 2>&1 || true
   ctr containers delete kubelet
 }
+
+# with_token ROOT CURL_ARGUMENT...: a request with the worker's token, which on stdin stays off the command line.
+with_token() {
+  [[ $(<"$1${setting[bootstrap_kubeconfig]}") =~ [a-z0-9]{6}\.[a-z0-9]{16} ]] || return
+  echo "Authorization: Bearer ${BASH_REMATCH[0]}" |
+    curl -q --fail --silent --globoff --noproxy '*' --max-time 3 --cacert "$1${setting[ca_bundle]}" --header @- "${@:2}"
+}
+
+is_token_accepted() { with_token "$root" "${setting[local_api]}/version" >/dev/null; }

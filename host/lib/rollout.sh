@@ -37,7 +37,7 @@ take_stock() {
   local service pid units_healthy=yes
   for service in $(services_of_kind unit pod check); do
     if ! is_healthy "$service"; then
-      if [[ ${kind_of[$service]} == unit ]]; then units_healthy=; fi
+      if [[ ${kind_of[$service]} == unit && $service != "$vip_unit" ]]; then units_healthy=; fi
     elif [[ $units_healthy || ${kind_of[$service]} == unit ]]; then
       healthy_before[$service]=yes
     fi

@@ -39,6 +39,7 @@ prepare_system() {
     read -r mode owner group path <<<"$entry"
     install -d -m "$mode" -o "$owner" -g "$group" "$root$path"
   done
+  label_pod_directories
   if command -v modprobe >/dev/null; then modprobe --all "${modules[@]}"; fi
   # Where /opt is read-only, other networks' plugins have a directory of the operating system's.
   mkdir -p "$root${setting[cni_bin]}" 2>/dev/null || true

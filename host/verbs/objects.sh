@@ -5,6 +5,9 @@
 # expiry, which is counted from now.
 token() {
   local expiry
+  if [[ ${node_owner[$1]:-$owner} != "$owner" ]]; then
+    fail "The cluster already has a node $1, which belongs to ${node_owner[$1]/#cluster/its own program}. Give this one another name."
+  fi
   # The roster has seen this node since it asked.
   [[ ${node_generation[$1]-} != "$2" ]] || return 0
   if (($# > 3)) && [[ ${node_owner[$1]-} == "$owner" ]]; then retire_earlier_worker "$1" "$4" "$5"; fi
@@ -21,4 +24,5 @@ verb_objects() {
   tokens
   extend_inventory
   apply "the cluster's objects" "$objects"
+  wait_for_virtual_ip
 }

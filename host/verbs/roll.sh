@@ -3,6 +3,7 @@
 
 undo_roll() {
   roll_back
+  drop_unwanted_virtual_ip
   release_own_node
 }
 
@@ -48,6 +49,7 @@ verb_roll() {
   for service in $(services_of_kind check); do wait_unless_done "$service"; done
   renew_outdated_certificate
   schedule_backups
+  drop_unwanted_virtual_ip
   start_watch
   if is_control_plane; then await "etcd to answer" mark_member; fi
   record_on_node

@@ -54,10 +54,21 @@ remove_departed() {
   local name
   for name in "${registered[@]}"; do
     if [[ ${node_owner[$name]} != "$owner" || ${wanted_object[$name]-} || " ${paused[*]} " == *" $name "* ]]; then continue; fi
+    # No roster knows a host that joined by itself.
+    [[ -z $pool_token || ${node_generation[$name]} ]] || continue
     drain_if_alive "$name" "It stays in the cluster."
     delete_node "$name"
   done
-  remove_outgoing
+}
+
+delete_tokens() {
+  await "used tokens to be deleted" kubectl --namespace kube-system delete secrets --wait=false \
+    --selector "kubestrap/owner=$owner" --field-selector type=bootstrap.kubernetes.io/token
+}
+
+report_ready() {
+  local name
+  for name in "${expected[@]}"; do if [[ ${node_ready[$name]-} == True ]]; then fact "ready.$name" yes; fi; done
 }
 
 # The first of its pods that is not ready, which is seldom the one that kubectl would choose.
@@ -98,7 +109,7 @@ wait_for_dns() {
 }
 
 verb_roster() {
-  local addon name expected=()
+  local addon expected=()
   local -A wanted_generation=() wanted_taints=() wanted_object=()
   begin_cluster_command
   expected_nodes
@@ -107,17 +118,17 @@ verb_roster() {
   [[ -z $manifests ]] || apply_once "$manifests" 2>/dev/null || true
   wait_for_staged_nodes
   start_dns
-  await "used tokens to be deleted" kubectl --namespace kube-system delete secrets --wait=false \
-    --selector "kubestrap/owner=$owner" --field-selector type=bootstrap.kubernetes.io/token
+  delete_tokens
   update_nodes
   remove_departed
+  remove_outgoing
   for addon in "${network_addons[@]}"; do wait_for_addon "$addon" rollout status; done
   wait_for_dns
   apply "the manifests" "$manifests"
   prune_objects
   finish_rotations
   await "etcd to answer" etcdctl put "$established_key" yes
-  for name in "${expected[@]}"; do if [[ ${node_ready[$name]-} == True ]]; then fact "ready.$name" yes; fi; done
+  report_ready
 }
 
 # The command's delete, which only `destroy` runs. With no quorum there is none left for a reset to cost.

@@ -27,7 +27,8 @@ publish_staged() {
 verb_stage() {
   refuse_others_hosts
   stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
-    other_installs containerd\? fixed_settings versions resolver\? users_files\? sysctls\? mounts\? schedule\? members keyrings
+    other_installs containerd\? fixed_settings versions resolver\? users_files\? sysctls\? mounts\? schedule\? \
+    virtual_ip\? members keyrings pools
   note_pulled_images
   pull_images
   publish_staged

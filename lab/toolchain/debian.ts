@@ -4,9 +4,18 @@ import { run } from "../shell";
 import { cached } from "./cache";
 
 // The last release whose systemd boots on cgroup v1.
-const SUITE = "bookworm";
+export const SUITE = "bookworm";
 
-const HOST_PACKAGES = ["systemd", "systemd-sysv", "dbus", "openssh-server", "sudo", "iproute2", "curl", "procps"];
+export const HOST_PACKAGES = [
+  "systemd",
+  "systemd-sysv",
+  "dbus",
+  "openssh-server",
+  "sudo",
+  "iproute2",
+  "curl",
+  "procps",
+];
 
 // These would act on the machine's own kernel, devices or console.
 const MASKED_UNITS = [

@@ -12,6 +12,7 @@ export const VERSIONS = {
   haproxy: "2.6",
   pulumi: "3.248.0",
   pulumiYaml: "1.25.0",
+  pulumiKubernetes: "4.24.1",
   terraformTls: "4.3.0",
 };
 
@@ -106,5 +107,18 @@ export function coreDns(): Promise<string> {
     requires: [`${module}@v${VERSIONS.coreDns}`],
     binaries: { coredns: "." },
     main: ["package main", `import "${module}/coremain"`, ...imports, "func main() { coremain.Run() }"].join("\n"),
+  });
+}
+
+/** The real provider, without the schema that only SDK generation reads. */
+export function pulumiKubernetes(): Promise<string> {
+  const module = "github.com/pulumi/pulumi-kubernetes";
+  const serve = `provider.Serve("kubernetes", "${VERSIONS.pulumiKubernetes}", []byte("{}"), []byte("{}"))`;
+  return goBinaries("pulumi-kubernetes", {
+    requires: [`${module}/provider/v4@v4.0.0-20260115033456-f47bc2d6f199`, `${module}/sdk/v4@v4.29.0`],
+    replaces: ["github.com/pulumi/pulumi/sdk/v3=github.com/pulumi/pulumi/sdk/v3@v3.215.0"],
+    binaries: { "pulumi-resource-kubernetes": "." },
+    main: ["package main", `import "${module}/provider/v4/pkg/provider"`, `func main() { ${serve} }`].join("\n"),
+    unoptimized: true,
   });
 }

@@ -38,7 +38,7 @@ export function rootAuthority(name: string, commonName: string, parent: pulumi.R
 }
 
 export interface Terms {
-  issuer: Pair;
+  issuer: Pick<Pair, "certificate" | "key">;
   lifetime: pulumi.Output<Lifetime>;
   hosts?: pulumi.Output<string[]>;
 }
@@ -67,4 +67,32 @@ export function issue(name: string, leaf: Leaf, { issuer, lifetime, hosts }: Ter
     key,
     untraced(() => new tls.LocallySignedCert(name, args, { parent })),
   );
+}
+
+export function firstExpiry(pairs: Pair[]): pulumi.Output<string> {
+  return pulumi
+    .all(pairs.map(({ expiresAt }) => expiresAt))
+    .apply((times) => new Date(Math.min(...times.map(Date.parse))).toISOString());
+}
+
+/** A time so many days ahead, which moves on at any `up` past half of them. Pulumi has no clock but a certificate's. */
+export function deadline(
+  name: string,
+  key: Pair["key"],
+  days: pulumi.Output<number>,
+  parent: pulumi.Resource,
+): pulumi.Output<string> {
+  const args = {
+    privateKeyPem: key,
+    subject: { commonName: "deadline" },
+    allowedUses: [],
+    validityPeriodHours: days.apply((count) => count * 24),
+    earlyRenewalHours: days.apply((count) => count * 12),
+  };
+  return firstExpiry([
+    pairOf(
+      key,
+      untraced(() => new tls.SelfSignedCert(name, args, { parent })),
+    ),
+  ]);
 }

@@ -46,19 +46,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
 
   objects(after: pulumi.Resource[]): Command {
     const { pki } = this.scope;
-    const nodes = this.nodes.map(({ nodeName: name, target, facts }) =>
-      pulumi
-        .all([target, facts, pki.credentials[name]?.["bootstrap-token"]])
-        .apply(([{ address, instance }, { nonce, isUnclaimed, needsCertificate, certificate }, token]) => ({
-          name,
-          address,
-          instance,
-          nonce,
-          token: needsCertificate || certificate.outdated ? token : undefined,
-          isUnclaimed,
-          mayBeNew: needsCertificate,
-        })),
-    );
+    const nodes = this.nodes.map((node) => node.joining());
     const data = pulumi
       .all([this.target, this.rendered, pulumi.all(nodes), this.context()])
       .apply((values) => objectsData(...values));
@@ -66,10 +54,8 @@ export class ClusterCommands extends pulumi.ComponentResource {
   }
 
   roster(after: pulumi.Resource[]): Command {
-    const { settings, pki } = this.scope;
-    const nodes = this.nodes.map(({ nodeName: name, facts }) =>
-      pulumi.all([facts, settings.metadata(name)]).apply(([{ nonce }, metadata]) => ({ name, nonce, metadata })),
-    );
+    const { pki } = this.scope;
+    const nodes = this.nodes.map((node) => node.expected());
     const data = pulumi
       .all([this.target, this.rendered, this.manifests, pulumi.all(nodes), this.context()])
       .apply((values) => rosterData(...values));

@@ -3,9 +3,10 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ClusterArgs } from "../spec/args";
 import { credentialsCheckpoint, membersCheckpoint } from "./checkpoints";
 import { ClusterCommands } from "./cluster-commands";
-import { groupedBy, inLanes, inTurn } from "./lanes";
-import { idleNode, Node } from "./node";
+import { inTurn } from "./lanes";
+import { idleNode, Node, rollWorkers } from "./node";
 import { ClusterPki } from "./pki";
+import { poolAccessOf } from "./pool-access";
 import { barrier } from "./remote";
 import { restoreEtcd } from "./restore";
 import { Scope } from "./scope";
@@ -29,9 +30,11 @@ export class Cluster extends pulumi.ComponentResource {
   readonly nodes: pulumi.Output<Record<string, NodeStatus>>;
   /** When the first certificate expires, in RFC 3339 form. Any `up` within `pki.renewBeforeDays` of then renews it, unless it is a CA's. */
   readonly certificatesExpireAt: pulumi.Output<string>;
+  /** What a `NodePool` needs. A secret that gives whoever holds it the whole cluster. */
+  readonly poolAccess: pulumi.Output<string>;
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
-    const settings = new Settings(name, args);
+    const settings = new Settings(`Cluster "${name}"`, args);
     // The arguments hold credentials, and Pulumi would store them as they are.
     super("kubestrap:index:Cluster", name, {}, opts);
     void settings.warnings.then((warnings) => Promise.all(warnings.map((warning) => pulumi.log.warn(warning, this))));
@@ -54,17 +57,14 @@ export class Cluster extends pulumi.ComponentResource {
     // A new worker starts while the control planes do. It cannot register until `objects` makes its token.
     const workerJoins = new Map(workers.map((worker) => [worker, worker.join(begun)]));
     const objects = commands.objects(controlPlaneRolls);
-    const workerRolls = groupedBy(workers, ({ nodeName }) => settings.poolOf(nodeName)).flatMap(([pool, members]) =>
-      inLanes<Node, pulumi.Resource>(members, settings.maxUnavailable(pool), (worker, after) =>
-        worker.roll(after.then((earlier) => [objects, workerJoins.get(worker)!, ...earlier])),
-      ),
-    );
+    const workerRolls = rollWorkers(scope, workerJoins, objects);
     const roster = commands.roster([objects, ...workerRolls, ...idleJoins]);
     credentialsCheckpoint(scope, [roster]);
 
     // Ids, unlike a command's output, stay known in the preview of a change.
     const serving = [objects, ...controlPlaneJoins, ...workerJoins.values()].map(({ id }) => id);
     this.kubeconfig = pulumi.all([pki.kubeconfig, ...serving]).apply(([kubeconfig]) => kubeconfig!);
+    this.poolAccess = poolAccessOf(scope, args, serving);
     this.ready = roster.id.apply(() => !settings.isDormant);
     this.nodes = statusOf(nodes, roster);
     this.endpoint = pki.endpoint;

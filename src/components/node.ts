@@ -1,13 +1,23 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type Context, joinData, rollData, stageData, type Target, targetData } from "../renderers/commands";
+import {
+  type Context,
+  joinData,
+  type JoiningNode,
+  rollData,
+  type RosterEntry,
+  stageData,
+  type Target,
+  targetData,
+} from "../renderers/commands";
 import { renderGeneration } from "../renderers/generation";
 import { shortHash } from "../renderers/serialize";
 import { NodeState } from "../spec/args";
 import type { RolloutSpec } from "../spec/resolve";
-import { bindContents, type Values } from "./binding";
+import { bindContents } from "./binding";
 import { USUAL_WAIT } from "./connection";
 import { fingerprint } from "./derived-secrets";
 import { type Facts, factsIn, parseFacts } from "./facts";
+import { groupedBy, inLanes } from "./lanes";
 import { HOST_PROGRAM } from "./payload";
 import { type ExpectedReceipt, generationReceipt } from "./receipt";
 import { type After, type Call, type Command, remote } from "./remote";
@@ -15,14 +25,14 @@ import type { Scope } from "./scope";
 import { shownBinaries, shownFiles, shownHost, shownMetadata } from "./shown";
 import { generationRendering, viewOf } from "./views";
 
-const TYPE = "kubestrap:index:Node";
+export const NODE_TYPE = "kubestrap:index:Node";
 
-function stageContext(scope: Scope, name: string): pulumi.Output<Context> {
+export function stageContext(scope: Scope, name: string): pulumi.Output<Context> {
   const { shape, keyrings, restore, skipChecks } = scope.settings;
   const bootSeconds = scope.settings.ssh(name).apply(({ waitSeconds = USUAL_WAIT }) => waitSeconds);
   const common = { restoreId: restore?.id, skipChecks, bootSeconds };
   if (!scope.settings.isControlPlane(name))
-    return pulumi.output({ ...common, controlPlanes: scope.apiServers(), keyrings: scope.keyrings(["kubernetes-ca"]) });
+    return pulumi.output({ ...common, controlPlanes: scope.apiServers(), keyrings: scope.workersKeyrings() });
   // A paused worker matters only to a key's activation.
   const isRotating = Object.values(keyrings).some(({ keys }) => keys.length > 1);
   return pulumi.output({
@@ -48,11 +58,7 @@ export class Node extends pulumi.ComponentResource {
     readonly nodeName: string,
   ) {
     const { settings, pki } = scope;
-    const { controlPlanes } = settings.shape;
-    const values: Values = {
-      ...pki.credentials[nodeName],
-      ...Object.fromEntries(controlPlanes.map((name) => [`address/${name}`, settings.identity(name).address])),
-    };
+    const values = scope.values(nodeName);
     const generation = pulumi
       .all([settings.cluster, settings.node(nodeName)])
       .apply((specs) => renderGeneration(...specs));
@@ -63,7 +69,7 @@ export class Node extends pulumi.ComponentResource {
       binaries: shownBinaries(view, pki.fingerprintKey),
       metadata: shownMetadata(nodeName, settings.metadata(nodeName), settings.showable, pki.fingerprintKey),
     };
-    super(TYPE, `${scope.prefix}/${nodeName}`, shown, { parent: scope.parent });
+    super(NODE_TYPE, `${scope.prefix}/${nodeName}`, shown, { parent: scope.parent });
     this.ssh = settings.ssh(nodeName);
     this.rollout = settings.rollout(settings.poolOf(nodeName));
     this.target = scope.target(nodeName);
@@ -102,7 +108,7 @@ export class Node extends pulumi.ComponentResource {
   roll(after: After): pulumi.CustomResource {
     const { scope, nodeName } = this;
     const { controlPlanes, workers } = scope.settings.shape;
-    const drain = controlPlanes.length + workers.length === 1 ? undefined : this.rollout.drain;
+    const drain = controlPlanes.length === 1 && workers.length === 0 ? undefined : this.rollout.drain;
     const peers = controlPlanes.includes(nodeName) ? scope.controlPlanes() : scope.apiServers();
     const data = pulumi
       .all([this.target, this.facts, this.rollout, peers])
@@ -115,6 +121,25 @@ export class Node extends pulumi.ComponentResource {
       );
     this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, drain }, after);
     return this.rolled;
+  }
+
+  /** For `objects`. */
+  joining(): pulumi.Output<JoiningNode> {
+    const token = this.scope.pki.credentials[this.nodeName]?.["bootstrap-token"];
+    return pulumi
+      .all([this.target, this.facts, token])
+      .apply(([{ node: name, address, instance }, { nonce, isUnclaimed, needsCertificate, certificate }, token]) => ({
+        ...{ name, address, instance, nonce, isUnclaimed },
+        token: needsCertificate || certificate.outdated ? token : undefined,
+        mayBeNew: needsCertificate,
+      }));
+  }
+
+  /** For `roster`. */
+  expected(): pulumi.Output<RosterEntry> {
+    return pulumi
+      .all([this.facts, this.scope.settings.metadata(this.nodeName)])
+      .apply(([{ nonce }, metadata]) => ({ name: this.nodeName, nonce, metadata }));
   }
 
   /** Needs `roll` to have been called. */
@@ -135,12 +160,25 @@ export function idleNode(scope: Scope, name: string): pulumi.CustomResource {
   const host = shownHost(scope, name, isLost ? NodeState.Lost : NodeState.Paused);
   // Its files then show what changed meanwhile once it is active again.
   const options = { parent: scope.parent, ignoreChanges: ["files", "binaries", "metadata"] };
-  const parent = new pulumi.ComponentResource(TYPE, prefix, { host }, options);
+  const parent = new pulumi.ComponentResource(NODE_TYPE, prefix, { host }, options);
   const call = { ssh: settings.ssh(name), verb: "join", dormant: true, data: scope.target(name).apply(targetData) };
   return remote(
     `${prefix}/join`,
     { ...call, undo: isLost ? undefined : "reset", retain: settings.retainHosts },
     parent,
     [],
+  );
+}
+
+/** Each pool has a canary and then its lanes. A worker rolls once it has joined, and has its token from `objects`. */
+export function rollWorkers(
+  { settings }: Scope,
+  joins: Map<Node, pulumi.Resource>,
+  objects: pulumi.Resource,
+): pulumi.Resource[] {
+  return groupedBy([...joins.keys()], ({ nodeName }) => settings.poolOf(nodeName)).flatMap(([pool, members]) =>
+    inLanes<Node, pulumi.Resource>(members, settings.maxUnavailable(pool), (worker, after) =>
+      worker.roll(after.then((earlier) => [objects, joins.get(worker)!, ...earlier])),
+    ),
   );
 }

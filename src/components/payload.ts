@@ -20,6 +20,8 @@ function scriptsIn(folder: string): string[] {
 
 export const HOST_PROGRAM = `${[...scriptsIn("lib"), ...scriptsIn("verbs"), script("main.sh")].join("\n")}\n`;
 
+export const USER_DATA_PROGRAM = script("user-data.sh");
+
 const ENTRY = script("entry.sh");
 
 /** `found` keeps its first payload, whose sudo password may be long out of date. Its delete seldom has any work. */

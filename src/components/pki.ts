@@ -9,7 +9,7 @@ import { nearExpiry } from "../spec/rotation";
 import { lifetimeOf } from "../spec/schema/pki";
 import { validatePki } from "../spec/validate";
 import { Arguments } from "./arguments";
-import { ellipticKey, issue, type Pair } from "./certificate";
+import { ellipticKey, firstExpiry, issue, type Pair } from "./certificate";
 import * as derived from "./derived-secrets";
 import { type Authority, Keys } from "./keyrings";
 
@@ -17,6 +17,13 @@ type Credentials = Record<string, pulumi.Output<string>>;
 
 function named(name: string, { certificate, key }: Pair): Credentials {
   return { [`${name}.crt`]: certificate, [`${name}.key`]: key };
+}
+
+// Kept off the class, where Pulumi would take it for an output.
+const kubernetesCas = new WeakMap<object, Authority>();
+
+export function kubernetesCaOf(pki: object): Authority {
+  return kubernetesCas.get(pki)!;
 }
 
 /** Every key, certificate and token of a cluster. It touches no host. */
@@ -47,6 +54,7 @@ export class ClusterPki extends pulumi.ComponentResource {
     const keys = new Keys(name, args, input, this);
     const entries = CA_NAMES.map((ca) => [ca, keys.authority(ca)]);
     const authorities: Record<CaName, Authority> = Object.fromEntries(entries);
+    kubernetesCas.set(this, authorities["kubernetes-ca"]);
     const pairs = CA_NAMES.map((ca) => authorities[ca].issuer);
     const lifetime = input.derive([args.pki?.validityDays, args.pki?.renewBeforeDays], ({ pki }) => lifetimeOf(pki));
     for (const ca of CA_NAMES) {
@@ -126,9 +134,7 @@ export class ClusterPki extends pulumi.ComponentResource {
       .apply(([name, server, trusted, certificate, key]) =>
         embeddedKubeconfig({ name, server, trusted }, "admin", { certificate, key }),
       );
-    this.certificatesExpireAt = pulumi
-      .all(pairs.map(({ expiresAt }) => expiresAt))
-      .apply((times) => new Date(Math.min(...times.map(Date.parse))).toISOString());
+    this.certificatesExpireAt = firstExpiry(pairs);
     this.clusterId = pulumi.unsecret(seed.apply(derived.clusterId));
     this.fingerprintKey = seed.apply(derived.fingerprintKey);
     this.keyFingerprints = keys.fingerprints;

@@ -1,19 +1,28 @@
 import * as pulumi from "@pulumi/pulumi";
+import { serverList } from "../renderers/api-proxy";
 import type { Context, Target } from "../renderers/commands";
 import { NodeState } from "../spec/args";
 import { KEYRING_NAMES, type KeyringName } from "../spec/keyring";
 import { identityOf } from "../spec/resolve";
+import type { Values } from "./binding";
 import type { ClusterPki } from "./pki";
 import type { Settings } from "./settings";
 
 type KeyringOutputs = { active: string; fingerprints: Record<string, pulumi.Output<string>> };
 
+export type Credentials = Pick<
+  ClusterPki,
+  "clusterId" | "caCertificate" | "certificatesExpireAt" | "credentials" | "fingerprintKey" | "keyFingerprints"
+>;
+
 /** What the parts of one cluster share. */
 export class Scope {
+  private servers?: pulumi.Output<string>;
+
   constructor(
     readonly prefix: string,
     readonly settings: Settings,
-    readonly pki: ClusterPki,
+    readonly pki: Credentials,
     readonly parent: pulumi.Resource,
   ) {}
 
@@ -56,6 +65,17 @@ export class Scope {
         address: settings.identity(name).address,
       })),
     );
+  }
+
+  /** The references in a node's files. */
+  values(name: string): Values {
+    this.servers ??= this.apiServers().apply((controlPlanes) => serverList(controlPlanes!));
+    return { ...this.pki.credentials[name], "api-servers": this.servers };
+  }
+
+  /** Those whose steps a worker must take in order. */
+  workersKeyrings(): pulumi.Input<Context["keyrings"]> {
+    return pulumi.output(this.keyrings(["kubernetes-ca"]));
   }
 
   keyrings(names: KeyringName[] = KEYRING_NAMES): Record<string, KeyringOutputs> {

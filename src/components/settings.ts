@@ -28,16 +28,17 @@ export class Settings {
   readonly skipChecks: pulumi.Output<string[]>;
   readonly warnings: Promise<string[]>;
   readonly showable: Promise<Showable<ClusterInput>>;
-  private readonly input: Arguments<ClusterInput>;
+  readonly input: Arguments<ClusterInput>;
 
   constructor(
-    name: string,
+    subject: string,
     private readonly args: ClusterArgs,
+    validate = validateCluster,
   ) {
-    this.input = new Arguments(`Cluster "${name}"`, args, validateCluster);
+    this.input = new Arguments(subject, args, validate);
     const { kubernetesVersion, network, artifacts, externalCloudProvider, kubelet, pools } = args;
     this.shape = resolve.resolveShape(this.input.immediate);
-    this.isDormant = this.shape.active.controlPlanes.length === 0;
+    this.isDormant = this.shape.active.controlPlanes.length === 0 && !this.input.immediate.nodePool;
     this.keyrings = resolveKeyrings(this.input.immediate);
     this.retainHosts = this.input.immediate.retainHosts ?? false;
     const restore = this.input.immediate.etcd?.restore;
@@ -80,7 +81,7 @@ export class Settings {
   }
 
   instanceId(name: string): pulumi.Output<string | undefined> {
-    return this.input.derive([this.args.nodes[name]!.instanceId], ({ nodes }) => nodes![name]!.instanceId);
+    return this.input.derive([this.args.nodes[name]?.instanceId], ({ nodes }) => nodes![name]!.instanceId);
   }
 
   poolOf(name: string): string {
@@ -102,14 +103,24 @@ export class Settings {
     return this.input.derive(this.layers(name, ["address"]), (input) => resolve.resolveIdentity(input, name));
   }
 
+  addresses(name: string): pulumi.Output<string[]> {
+    return this.input.derive(this.layers(name, ["address", "secondaryAddress"]), (input) => {
+      const { address, secondaryAddress } = resolve.resolveIdentity(input, name);
+      return secondaryAddress ? [address, secondaryAddress] : [address];
+    });
+  }
+
   node(name: string): Resolved<typeof resolve.resolveNode> {
-    const { scheduleOnControlPlanes, apiServer, controllerManager, scheduler, etcd, encryption } = this.args;
+    const { scheduleOnControlPlanes, apiServer, controllerManager, scheduler, etcd, encryption, virtualIp } = this.args;
     const stores = [fieldOf(etcd, "flags"), fieldOf(etcd, "backup"), fieldOf(encryption, "resources")];
     const pool = this.args.pools?.[this.poolOf(name)];
     const inputs = [
       this.layers(name, ["address", "secondaryAddress", "providerId", "taints", "host", "kubelet", "containerd"]),
       [pool?.kubernetesVersion, pool?.kubeletBinary],
-      this.isControlPlane(name) ? [scheduleOnControlPlanes, apiServer, controllerManager, scheduler, stores] : [],
+      this.input.immediate.nodePool?.isSelfJoining ? this.layers(name, ["labels", "annotations"]) : [],
+      this.isControlPlane(name)
+        ? [scheduleOnControlPlanes, apiServer, controllerManager, scheduler, stores, virtualIp]
+        : [],
     ];
     return this.input.derive(inputs, (input) => resolve.resolveNode(input, name));
   }
@@ -120,7 +131,7 @@ export class Settings {
   }
 
   ssh(name: string): Resolved<typeof resolve.resolveSsh> {
-    const { address, instanceId, ssh } = this.args.nodes[name]!;
+    const { address, instanceId, ssh } = this.args.nodes[name] ?? {};
     const isMadeInStack = [address, instanceId, fieldOf(ssh, "host")].some(isLate);
     return this.input.derive(this.layers(name, ["address", "ssh"]), (input) =>
       withDefaultWait(resolve.resolveSsh(input, name), isMadeInStack),
@@ -132,6 +143,7 @@ export class Settings {
     const { args, input } = this;
     const checked = <T>(value: pulumi.Input<T> | undefined): pulumi.Output<T> | undefined =>
       value === undefined ? undefined : input.derive([value], () => value as T);
+    const virtualIp = fieldOf(args.virtualIp, "address");
     const nodes = Object.entries(input.immediate.nodes!).map(([name, { role, state }]) => [
       name,
       {
@@ -144,13 +156,15 @@ export class Settings {
     return {
       nodes: Object.fromEntries(nodes),
       clusterName: checked(args.clusterName),
-      endpoint: checked(args.endpoint),
+      endpoint:
+        checked(args.endpoint) ??
+        (input.derive([virtualIp], (value) => value.virtualIp?.address) as pulumi.Output<string>),
       pki: input.guarded(args.pki),
       encryption: {
         keyring:
           input.immediate.encryption?.keyring && input.guarded(valueAt(args.encryption, "keyring") as KeyringArgs),
       },
-      extraSans: input.derive([fieldOf(args.apiServer, "extraSans")], ({ apiServer }) => apiServer?.extraSans ?? []),
+      extraSans: input.derive([fieldOf(args.apiServer, "extraSans"), virtualIp], resolve.resolveExtraSans),
       network: input.derive(
         [fieldOf(args.network, "serviceCidrs"), fieldOf(args.network, "dnsDomain")],
         ({ network }) => ({

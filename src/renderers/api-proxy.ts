@@ -35,19 +35,20 @@ function haproxyConfig(caPath: string, servers: string[]): string {
   return toLines(Object.entries(sections).flatMap(([title, lines]) => [title, ...lines.map((line) => `  ${line}`)]));
 }
 
+/** The value of the reference `api-servers`. */
+export function serverList(controlPlanes: { name: string; address: string }[]): string {
+  return controlPlanes.map(({ name, address }) => `${name} ${withPort(address, API_PORT)}`).join("\n");
+}
+
 /** Gives a worker the API on loopback, from whichever control planes are ready. */
-export function apiProxy({ controlPlanes, artifacts, minor }: ClusterSpec): Service {
+export function apiProxy({ artifacts, minor }: ClusterSpec): Service {
   const pod = new StaticPod("kube-api-proxy", minor);
   // HAProxy trusts no intermediate without its root.
   const ca = pod.add("ca.crt", credential("kubernetes-ca.anchors", "certificate"));
   const config = pod.add("haproxy.cfg", {
-    needs: controlPlanes.map((name) => `address/${name}`),
+    needs: ["api-servers"],
     shownAs: "text",
-    render: (...addresses) =>
-      haproxyConfig(
-        ca,
-        controlPlanes.map((name, index) => `${name} ${withPort(addresses[index]!, API_PORT)}`),
-      ),
+    render: (servers) => haproxyConfig(ca, servers.split("\n")),
   });
   return pod.service({
     image: artifacts.images.haproxy,

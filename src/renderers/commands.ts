@@ -9,7 +9,7 @@ import { type ClusterObjects, workloadsIn } from "./objects";
 import { bootstrapToken, TOKEN_HOURS } from "./objects/access";
 import { inventoryLine } from "./objects/inventory";
 import { nodeObject } from "./objects/node";
-import { type KubernetesObject, OWNER } from "./objects/object";
+import { type KubernetesObject, ownedBy, OWNER } from "./objects/object";
 import { renderPlan } from "./plan";
 import { shortHash, toJson } from "./serialize";
 import { assign, call, define } from "./shell";
@@ -44,6 +44,12 @@ export interface Context {
   skipChecks?: string[];
   /** How long other hosts may take to boot. */
   bootSeconds?: number;
+  /** For a NodePool: its name in the cluster, what tells it from another of that name, and its hosts' ranges. */
+  owner?: string;
+  poolId?: string;
+  addressRanges?: string[];
+  /** The pool's current token, if its hosts boot from user data. */
+  poolToken?: KubernetesObject;
 }
 
 /** The kubelet's client certificate as `stage` reported it, if that must be replaced. */
@@ -118,6 +124,9 @@ function contextVariables(context: Context): Variables {
     drain_timeout: drainTimeout,
     skipped_checks: context.skipChecks?.join(" "),
     boot_seconds: context.bootSeconds,
+    pool_id: context.poolId,
+    address_ranges: context.addressRanges,
+    pool_token: context.poolToken && toJson(context.poolToken),
   };
 }
 
@@ -178,13 +187,22 @@ export function objectsData(
   nodes: JoiningNode[],
   context: Context,
 ): string[] {
+  const { owner = OWNER.value } = context;
   const tokens = nodes.flatMap(({ name, address, instance = "", nonce, token, mayBeNew }) =>
     token
-      ? [call("token", name, nonce, toJson(bootstrapToken(name, token)), ...(mayBeNew ? [address, instance] : []))]
+      ? [
+          call(
+            "token",
+            name,
+            nonce,
+            toJson(ownedBy(owner, bootstrapToken(name, token))),
+            ...(mayBeNew ? [address, instance] : []),
+          ),
+        ]
       : [],
   );
   const variables = {
-    owner: OWNER.value,
+    owner,
     objects: documents(early),
     inventory: early.map(inventoryLine),
     token_hours: TOKEN_HOURS,
@@ -205,11 +223,18 @@ export function rosterData(
   context: Context,
 ): string[] {
   const { early, late, hasPodNetwork, hasServiceProxy } = objects;
+  const { owner = OWNER.value } = context;
   const expected = nodes.map(({ name, nonce, metadata }) =>
-    call("expect_node", name, nonce, metadata.taints.join(" "), toJson(nodeObject(name, nonce, metadata))),
+    call(
+      "expect_node",
+      name,
+      nonce,
+      metadata.taints.join(" "),
+      toJson(ownedBy(owner, nodeObject(name, nonce, metadata))),
+    ),
   );
   const variables = {
-    owner: OWNER.value,
+    owner,
     has_pod_network: hasPodNetwork,
     service_proxy_probe: hasServiceProxy ? `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz` : "",
     network_addons: workloadsIn(early),

@@ -18,6 +18,7 @@ import * as paths from "../spec/paths";
 import { CNI_BRIDGE, CNI_NETWORK, hasIpv6, SHARED_CNI_BINS } from "./pod-network";
 import { scheduler } from "./scheduler";
 import { kernelModules, sysctls, system } from "./system";
+import { virtualIp } from "./virtual-ip";
 
 /** All that one host runs at one time. */
 export interface Generation {
@@ -61,7 +62,7 @@ function servicesOf(cluster: ClusterSpec, node: NodeSpec): Service[] {
     controllerManager(cluster, settings.controllerManager),
     scheduler(cluster, settings.scheduler),
   ];
-  return [...base, ...controlPlane, kubelet(cluster, node)];
+  return [...base, ...controlPlane, ...(node.virtualIp ? [virtualIp(node.virtualIp)] : []), kubelet(cluster, node)];
 }
 
 function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
@@ -103,6 +104,7 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       "network.serviceCidrs": cluster.network.serviceCidrs.join(),
       "network.dnsDomain": cluster.network.dnsDomain,
       "network.flannel.enabled": String(addons.includes("flannel")),
+      ...(node.pool.owner && { pool: node.pool.owner }),
       ...(node.providerId && { providerId: node.providerId }),
     },
     settings: {
@@ -150,6 +152,7 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       upload_script: paths.UPLOAD_SCRIPT,
       users_modules: (node.host.kernelModules ?? []).join(" "),
       ...(!isManaged && { pod_network_template: paths.CNI_TEMPLATE }),
+      ...(node.virtualIp && { virtual_ip: node.virtualIp.address!, vip_interface: node.virtualIp.interfaceName ?? "" }),
       ...egressSettings(cluster, node),
     },
     cleanups: cleanups(cluster),

@@ -8,7 +8,7 @@ import { shortHash, toJson, toYaml } from "./serialize";
 
 export const CONFIG_HASH = "kubestrap/kubelet-config-hash";
 
-function withDefaults({ network, minor }: ClusterSpec, given: Document = {}): Document {
+function withDefaults({ network, minor }: ClusterSpec, pool: PoolSpec, given: Document = {}): Document {
   const defaults = {
     clusterDNS: [network.dnsServiceAddress],
     // Upstream's defaults, spelled out because setting one signal would otherwise zero the rest.
@@ -27,11 +27,13 @@ function withDefaults({ network, minor }: ClusterSpec, given: Document = {}): Do
   };
   // Ours is the host's /etc/resolv.conf, unless that names systemd-resolved's stub.
   const resolvConf = (given.resolvConf ?? "/etc/resolv.conf") === "/etc/resolv.conf" ? RESOLVER : given.resolvConf;
-  return completed(KUBELET_CONFIG, minor, defaults, given, { clusterDomain: network.dnsDomain, resolvConf });
+  const config = completed(KUBELET_CONFIG, minor, defaults, given, { clusterDomain: network.dnsDomain, resolvConf });
+  const askForCertificate = { serverTLSBootstrap: true, tlsCertFile: undefined, tlsPrivateKeyFile: undefined };
+  return pool.isSelfJoining ? { ...config, ...askForCertificate } : config;
 }
 
 export function kubeletConfig(cluster: ClusterSpec, node: NodeSpec): Document {
-  return { ...withDefaults(cluster, node.kubelet.config), providerID: node.providerId };
+  return { ...withDefaults(cluster, node.pool, node.kubelet.config), providerID: node.providerId };
 }
 
 export interface PublishedConfig {
@@ -42,12 +44,12 @@ export interface PublishedConfig {
 
 /** A pool's configuration as its ConfigMap holds it. Every node may read that, so headers with credentials stay out. */
 export function publishedConfig(cluster: ClusterSpec, pool: PoolSpec): PublishedConfig {
-  const text = toYaml({ ...withDefaults(cluster, pool.kubeletConfig), staticPodURLHeader: undefined });
+  const text = toYaml({ ...withDefaults(cluster, pool, pool.kubeletConfig), staticPodURLHeader: undefined });
   return { name: `kubelet-config-${pool.name}-${minorOf(cluster.kubernetesVersion)}`, text, hash: shortHash(text) };
 }
 
 /** The patch by which a node records what it runs. `null` deletes an annotation. */
-export function configRecord(cluster: ClusterSpec, { pool, kubelet }: NodeSpec): string {
+export function configRecord(cluster: ClusterSpec, { pool, kubelet, ownMetadata }: NodeSpec): string {
   const { name, hash } = publishedConfig(cluster, pool);
   const own = Object.entries(kubelet.config ?? {}).filter(
     ([field, value]) => toJson([value]) !== toJson([pool.kubeletConfig[field]]),
@@ -58,6 +60,7 @@ export function configRecord(cluster: ClusterSpec, { pool, kubelet }: NodeSpec):
       .sort()
       .join(",") || null;
   const annotations = {
+    ...ownMetadata?.annotations,
     "kubestrap/kubelet-config": name,
     [CONFIG_HASH]: hash,
     "kubestrap/kubelet-config-overrides": overrides,

@@ -1,4 +1,4 @@
-import { Role } from "../spec/args";
+import { Role, Swap } from "../spec/args";
 import { KUBELET_HEALTH_PORT, KUBELET_PORT } from "../spec/document-policies";
 import { KUBELET_FLAGS } from "../spec/flag-policies";
 import { unlessInitial } from "../spec/keyring";
@@ -11,8 +11,8 @@ import { localKubeconfig } from "./kubeconfig";
 import { kubeletConfig } from "./kubelet-config";
 import { CONTAINER_FLAGS, kubeletContainerFiles } from "./kubelet-container";
 import { OWNER } from "./objects/object";
-import { shortHash, toJson, toYaml } from "./serialize";
-import { ALWAYS_RESTART, environmentFile, unitFile, wordsFile } from "./systemd";
+import { shortHash, sortedEntries, toJson, toYaml } from "./serialize";
+import { ALWAYS_RESTART, environmentFile, unitFile, unitText, wordsFile } from "./systemd";
 
 const CONFIG = `${paths.KUBELET_DATA}/config.yaml`;
 const FLAGS = `${paths.KUBELET_FILES}/flags.env`;
@@ -55,8 +55,12 @@ export function managerSettings({ kubelet: { config = {}, flags = {} } }: NodeSp
 }
 
 /** These count only when the Node is first made, so a change restarts nothing. The roster takes over from there. */
-function registrationFlags({ taints }: NodeSpec): FlagValues {
-  return { "node-labels": `${OWNER.label}=${OWNER.value}`, "register-with-taints": taints.join(",") || undefined };
+function registrationFlags({ taints, pool, ownMetadata }: NodeSpec): FlagValues {
+  const labels = sortedEntries({ ...ownMetadata?.labels, [OWNER.label]: pool.owner ?? OWNER.value });
+  return {
+    "node-labels": labels.map((label) => label.join("=")).join(),
+    "register-with-taints": taints.join(",") || undefined,
+  };
 }
 
 /** A worker trades a token for its certificate. A control plane is given its first, as the API may not exist yet. */
@@ -72,10 +76,25 @@ function clientFiles({ role }: NodeSpec): File[] {
   ];
 }
 
+/** The kubelet reloads this pair only for clients that send a server name, and the API server dials its address. */
+function servingFiles({ pool }: NodeSpec): File[] {
+  const pair = keyPair(`${paths.KUBELET_FILES}/server`, "kubelet-server");
+  return pool.isSelfJoining ? [] : pair.map((part) => ({ ...part, restarts }));
+}
+
 /** A kubelet that starts fetches new tokens for its pods. Otherwise they would keep the old key's for up to a day. */
 function tokenSigner({ keyrings }: ClusterSpec): File[] {
   const key = unlessInitial([keyrings["service-account"].active]);
   return key ? [file(`${paths.KUBELET_FILES}/token-signer`, `${key}\n`, { restarts })] : [];
+}
+
+/** At each start, as swap has too many ways of coming back at boot to undo them all. */
+function swapOff({ host }: NodeSpec): File[] {
+  const dropIn = {
+    Unit: { After: "swap.target dphys-swapfile.service zramswap.service" },
+    Service: { ExecStartPre: "swapoff --all", TimeoutStartSec: "10min" },
+  };
+  return host.swap === Swap.Disable ? [file(paths.SWAP_OFF, unitText(dropIn), { restarts })] : [];
 }
 
 function unit({ role, kubelet }: NodeSpec): File {
@@ -121,10 +140,10 @@ export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
       file(REGISTRATION_FLAGS, wordsFile("REGISTRATION_FLAGS", toFlags(registrationFlags(node)))),
       file(ENVIRONMENT, environmentFile({ ...(!image && env), ...managerSettings(node) }), { restarts }),
       file(paths.CA_BUNDLE, credential("kubernetes-ca.bundle", "certificate"), { mode: 0o400, restarts }),
-      // The kubelet reloads this pair only for clients that send a server name, and the API server dials its address.
-      ...keyPair(`${paths.KUBELET_FILES}/server`, "kubelet-server").map((part) => ({ ...part, restarts })),
+      ...servingFiles(node),
       ...clientFiles(node),
       ...tokenSigner(cluster),
+      ...swapOff(node),
       ...(cloudConfig === undefined
         ? []
         : [file(paths.CLOUD_CONFIG, confidential(cloudConfig), { mode: 0o400, restarts })]),

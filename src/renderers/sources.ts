@@ -37,7 +37,13 @@ const DOCUMENTS: Record<string, string> = {
   config: "config.yaml",
 };
 
-export const CONTROL_PLANE_ARGUMENTS = [...Object.keys(PODS), "etcd", "encryption", "scheduleOnControlPlanes"];
+export const CONTROL_PLANE_ARGUMENTS = [
+  ...Object.keys(PODS),
+  "etcd",
+  "encryption",
+  "scheduleOnControlPlanes",
+  "virtualIp",
+];
 
 const changing = (...changes: string[]): Effect => ({ changes });
 

@@ -69,9 +69,10 @@ export const endpoint: Parser<Endpoint> = refine(lowercase, (value, place) => {
   return { host: inBrackets ? canonical(parse(inBrackets)) : host, port: number };
 });
 
-/** One range, or one of each family, with prefix lengths within the limits. */
-export function ranges(limits: Record<Family, [shortest: number, longest: number]>): Parser<string[]> {
-  const range = refine(trimmed, (value, place) => {
+type PrefixLimits = Record<Family, [shortest: number, longest: number]>;
+
+export function range(limits: PrefixLimits): Parser<string> {
+  return refine(trimmed, (value, place) => {
     const [, address = "", length = ""] = /^(.*)\/(\d{1,3})$/.exec(value) ?? [];
     if (!isAddress(address)) return place.refuse("must be a range, such as 10.244.0.0/16 or fd00:10:244::/56");
     const [shortest, longest] = limits[familyOf(address)];
@@ -80,7 +81,11 @@ export function ranges(limits: Record<Family, [shortest: number, longest: number
     const isFirst = addressIn(`${address}/${+length}`, 0) === first;
     return isFirst ? `${first}/${+length}` : place.refuse("has host bits set; give the first address of the range");
   });
-  return refine(list(range), (values, place) =>
+}
+
+/** One range, or one of each family. */
+export function ranges(limits: PrefixLimits): Parser<string[]> {
+  return refine(list(range(limits)), (values, place) =>
     (values.length > 0 && new Set(values.map(familyOf)).size === values.length) || !place.isSettled()
       ? values
       : place.refuse("must hold one range, or one of each IP family"),
@@ -89,6 +94,18 @@ export function ranges(limits: Record<Family, [shortest: number, longest: number
 
 export function prefixLength(range: string): number {
   return parseCIDR(range)[1];
+}
+
+export function lastByteOf(address: string): number {
+  return parse(address).toByteArray().at(-1)!;
+}
+
+/** Its first and last address, as hexadecimal digits that compare as text. */
+export function boundsOf(range: string): string[] {
+  const family = familyOf(range) === "IPv6" ? IPv6 : IPv4;
+  return [family.networkAddressFromCIDR(range), family.broadcastAddressFromCIDR(range)].map((address) =>
+    Buffer.from(address.toByteArray()).toString("hex"),
+  );
 }
 
 export function contains(range: string, address: string): boolean {

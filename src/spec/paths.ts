@@ -49,6 +49,12 @@ export const UPLOAD_SCRIPT = `${BACKUP_FILES}/upload`;
 export const UPLOAD_ENVIRONMENT = `${BACKUP_FILES}/upload.env`;
 export const BACKUPS = `${STATE}/backups`;
 
+export const VIP_UNIT = "kubestrap-vip";
+export const VIP_SERVICE = `${UNITS}/${VIP_UNIT}.service`;
+export const VIP_WITH_KUBELET = `${UNITS}/kubelet.service.d/${VIP_UNIT}.conf`;
+export const VIP_CONFIG = `${KUBERNETES}/${VIP_UNIT}.conf`;
+
+export const SWAP_OFF = `${UNITS}/kubelet.service.d/kubestrap-swap.conf`;
 export const KUBELET_FILES = `${KUBERNETES}/kubelet`;
 export const KUBELET_DATA = "/var/lib/kubelet";
 export const KUBELET_CERTIFICATE = `${KUBELET_DATA}/pki/kubelet-client-current.pem`;

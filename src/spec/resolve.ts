@@ -10,6 +10,7 @@ import type { ContainerdSpec } from "./schema/containerd";
 import type { ControlPlaneSpec } from "./schema/control-plane";
 import type { HostSpec } from "./schema/host";
 import type { KubeletSpec } from "./schema/kubelet";
+import type { VirtualIpSpec } from "./schema/network";
 import { type ResolvedSsh, withSshDefaults } from "./schema/ssh";
 import { rulesMinorOf } from "./versions";
 
@@ -51,7 +52,6 @@ export interface ClusterSpec {
   kubernetesVersion: string;
   /** The minor whose rules apply. */
   minor: string;
-  controlPlanes: string[];
   network: NetworkSpec;
   artifacts: Artifacts;
   artifactChoices: ArtifactChoices;
@@ -73,6 +73,10 @@ export interface PoolSpec {
   kubeletConfig: Document;
   kubernetesVersion?: string;
   kubeletBinary?: BinaryChoice;
+  /** A NodePool's name for itself, in the cluster. */
+  owner?: string;
+  /** Its hosts boot from user data, so no command labels them or brings them a certificate. */
+  isSelfJoining?: boolean;
 }
 
 export interface RolloutSpec {
@@ -84,6 +88,8 @@ export interface RolloutSpec {
 
 export interface NodeSpec extends NodeIdentity {
   taints: string[];
+  /** What it must put on its Node itself. */
+  ownMetadata?: NodeMetadata;
   pool: PoolSpec;
   providerId?: string;
   host: HostSpec;
@@ -91,6 +97,7 @@ export interface NodeSpec extends NodeIdentity {
   containerd: ContainerdSpec;
   /** Absent on a worker, whose files must not depend on it. */
   controlPlane?: ControlPlaneSpec;
+  virtualIp?: VirtualIpSpec;
 }
 
 export interface NodeMetadata {
@@ -99,7 +106,7 @@ export interface NodeMetadata {
   taints: string[];
 }
 
-export function resolveShape({ nodes = {} }: PkiInput): Shape {
+export function resolveShape({ nodes = {}, nodePool }: PkiInput & Pick<ClusterInput, "nodePool">): Shape {
   const names = Object.keys(nodes).sort();
   const inState = (...states: NodeState[]): string[] =>
     names.filter((name) => states.includes(nodes[name]!.state ?? NodeState.Active));
@@ -108,7 +115,7 @@ export function resolveShape({ nodes = {} }: PkiInput): Shape {
     workers: some.filter((name) => nodes[name]!.role === Role.Worker),
   });
   const [kept, active] = [inState(NodeState.Active, NodeState.Paused), byRole(inState(NodeState.Active))];
-  const canRun = active.controlPlanes.length > 0;
+  const canRun = active.controlPlanes.length > 0 || nodePool !== undefined;
   return {
     ...byRole(kept),
     active: canRun ? active : byRole([]),
@@ -144,6 +151,10 @@ export function resolveEndpoint(input: PkiInput): Endpoint {
   return input.endpoint ?? { host: resolveIdentity(input, resolveShape(input).first).address, port: API_PORT };
 }
 
+export function resolveExtraSans({ apiServer, virtualIp }: ClusterInput): string[] {
+  return [...(apiServer?.extraSans ?? []), ...(virtualIp?.address ? [virtualIp.address] : [])];
+}
+
 export const DEFAULT_TIMEOUT = 240;
 
 /** A pool's, or given none the cluster's. */
@@ -169,11 +180,10 @@ export function resolveCluster(input: ClusterInput): ClusterSpec {
   return {
     kubernetesVersion,
     minor: rulesMinorOf(kubernetesVersion),
-    controlPlanes: resolveShape(input).controlPlanes,
     network: resolveNetwork(input),
     artifacts: resolveArtifacts(kubernetesVersion, input.artifacts),
     artifactChoices: input.artifacts ?? {},
-    keyrings: resolveKeyrings(input),
+    keyrings: { ...resolveKeyrings(input), ...input.nodePool?.keyrings },
     addons: resolveAddons(input),
     externalCloudProvider: input.externalCloudProvider ?? false,
   };
@@ -218,9 +228,17 @@ export function layered(input: ClusterInput, name: string): NodeInput {
   return merge<NodeInput>({ ssh, host, kubelet, containerd }, pools?.[poolOf(input, name)], nodes![name]);
 }
 
-function resolvePool({ kubelet, pools }: ClusterInput, name: string): PoolSpec {
+function resolvePool({ kubelet, pools, nodePool }: ClusterInput, name: string): PoolSpec {
   const { kubelet: own, kubernetesVersion, kubeletBinary } = pools?.[name] ?? {};
-  return { name, kubeletConfig: merge(kubelet?.config, own?.config), kubernetesVersion, kubeletBinary };
+  const { owner, isSelfJoining } = nodePool ?? {};
+  return {
+    name,
+    kubeletConfig: merge(kubelet?.config, own?.config),
+    kubernetesVersion,
+    kubeletBinary,
+    owner,
+    isSelfJoining,
+  };
 }
 
 export function resolvePools(input: ClusterInput): PoolSpec[] {
@@ -252,12 +270,14 @@ export function resolveNode(input: ClusterInput, name: string): NodeSpec {
   return {
     ...resolveIdentity(input, name),
     taints: resolveMetadata(input, name).taints,
+    ownMetadata: input.nodePool?.isSelfJoining ? resolveMetadata(input, name) : undefined,
     pool: resolvePool(input, poolOf(input, name)),
     providerId,
     host,
     kubelet,
     containerd,
     controlPlane: role === Role.ControlPlane ? resolveControlPlane(input) : undefined,
+    virtualIp: role === Role.ControlPlane ? input.virtualIp : undefined,
   };
 }
 

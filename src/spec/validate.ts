@@ -2,7 +2,7 @@ import { checkApiServer, checkFileFlags } from "./checks/control-plane";
 import { checkHosts } from "./checks/host";
 import { checkServiceFiles } from "./checks/host-service";
 import { checkManifests } from "./checks/manifests";
-import { checkFamilies, checkFlannel, checkMasks, checkRanges, checkRepeats } from "./checks/network";
+import { checkFamilies, checkFlannel, checkMasks, checkRanges, checkRepeats, checkVirtualIp } from "./checks/network";
 import { checkHostsDiffer, checkNodes, checkPools, checkRestore, checkWorkers } from "./checks/nodes";
 import { checkPoolVersions } from "./checks/pool-versions";
 import { warningsFor } from "./checks/warnings";
@@ -19,30 +19,33 @@ export interface Validated<T> {
 
 const CHECKS: ((input: ClusterInput, root: Place) => void)[] = [
   ...[checkNodes, checkHostsDiffer, checkPools, checkWorkers, checkRanges, checkMasks, checkFamilies],
-  ...[checkRepeats, checkFlannel],
+  ...[checkRepeats, checkFlannel, checkVirtualIp],
   ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions, checkRestore],
 ];
+
+export function conclude<T>(value: T, root: Place): Validated<T> {
+  // A mistake that nodes inherit is found once for each.
+  const problems = [...new Map(root.problems.map((problem) => [JSON.stringify(problem), problem])).values()];
+  return { value, problems, warnings: [], plainPaths: root.plainPaths };
+}
 
 export function validateCluster(args: unknown): Validated<ClusterInput> {
   const root = underVersionOf(args, new Place());
   const value = clusterSchema(args ?? {}, root) ?? {};
   for (const check of CHECKS) check(value, root);
-  // A mistake that nodes inherit is found once for each.
-  const problems = [...new Map(root.problems.map((problem) => [JSON.stringify(problem), problem])).values()];
-  const warnings = problems.length > 0 ? [] : warningsFor(value, root);
-  return { value, problems, warnings, plainPaths: root.plainPaths };
+  return { ...conclude(value, root), warnings: root.problems.length > 0 ? [] : warningsFor(value, root) };
 }
 
 export function validatePki(args: unknown): Validated<PkiInput> {
   const root = new Place();
   const value = pkiSchema(args ?? {}, root) ?? {};
   checkNodes(value, root);
-  return { value, problems: root.problems, warnings: [], plainPaths: root.plainPaths };
+  return conclude(value, root);
 }
 
 export function validateHostService(args: unknown): Validated<HostServiceInput> {
   const root = new Place();
   const value = hostServiceSchema(args, root) ?? {};
   checkServiceFiles(value, root);
-  return { value, problems: root.problems, warnings: [], plainPaths: root.plainPaths };
+  return conclude(value, root);
 }

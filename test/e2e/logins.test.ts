@@ -37,6 +37,10 @@ step("the hosts are hardened, and only the bastion reaches their sshd", async ()
   await everywhere("chpasswd", { input: `ops:${PASSWORD}\n` });
   await everywhere("bash -e", { input: readFileSync(join(__dirname, "harden.sh"), "utf8") });
   await everywhere(`echo "DenyUsers ops@${GATEWAY}" >/etc/ssh/sshd_config.d/bastion.conf; systemctl reload ssh`);
+  await lab.host("w-1").install("fish");
+  await lab.host("w-1").run("usermod --shell /usr/bin/fish ops");
+  // It drops every dial that comes while another is logging in.
+  await lab.host("bastion").run("echo MaxStartups 1 >/etc/ssh/sshd_config.d/busy.conf; systemctl reload ssh");
   commandLines = watchCommandLines();
 });
 

@@ -48,13 +48,13 @@ export async function pulumi(args, { fails, ...options } = {}) {
 }
 
 /** Makes a project, with a stack, that runs one of the programs in this folder. Gives its directory. */
-export async function userProject(program) {
-  const cwd = join(lab.directory, "project");
+export async function userProject(program, name = "user") {
+  const cwd = join(lab.directory, name);
   const runtime = { name: "nodejs", options: { typescript: false } };
   mkdirSync(cwd);
   writeFileSync(
     join(cwd, "Pulumi.yaml"),
-    JSON.stringify({ name: "user", runtime, main: relative(cwd, join(__dirname, program)) }),
+    JSON.stringify({ name, runtime, main: relative(cwd, join(__dirname, program)) }),
   );
   await pulumi(["stack", "init"], { cwd });
   return cwd;
@@ -205,4 +205,9 @@ export async function assertBare(names) {
     assert.equal(await lab.host(name).run("bash", { input: leftovers }), "", name);
     assert.doesNotMatch(await nft(lab.host(name), "list tables"), /kube-proxy|flannel/, name);
   }
+}
+
+/** An output of the stack in that project. */
+export async function outputOf(name, cwd) {
+  return JSON.parse(await stack.run(["stack", "output", "--json", "--show-secrets"], { cwd }))[name];
 }

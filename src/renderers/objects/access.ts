@@ -2,7 +2,7 @@ import type { types } from "@pulumi/kubernetes";
 import { ADMIN_GROUP, KUBELET_CLIENT_USER } from "../certificates";
 import { binding, group, type KubernetesObject, systemObject, user } from "./object";
 
-const BOOTSTRAPPERS = "system:bootstrappers:kubestrap";
+export const BOOTSTRAPPERS = "system:bootstrappers:kubestrap";
 const CSR_ROLE = "system:certificates.k8s.io:certificatesigningrequests";
 
 /** The most that an unused token lives. A used one is deleted in the same run. */
@@ -18,8 +18,13 @@ export function accessRules(): KubernetesObject[] {
   ];
 }
 
-/** The host fills in the expiry as it applies this, since a time of day in the inputs would be a diff on every run. */
-export function bootstrapToken(node: string, token: string): KubernetesObject {
+/** By default the host fills in the expiry as it applies this, since a time of day in the inputs would be a diff on every run. */
+export function bootstrapToken(
+  node: string,
+  token: string,
+  expiration = "@EXPIRATION@",
+  groups: string[] = [],
+): KubernetesObject {
   const [id = "", secret = ""] = token.split(".");
   return systemObject<types.input.core.v1.Secret>(`bootstrap-token-${id}`, {
     apiVersion: "v1",
@@ -29,9 +34,9 @@ export function bootstrapToken(node: string, token: string): KubernetesObject {
       description: `Lets ${node} join`,
       "token-id": id,
       "token-secret": secret,
-      expiration: "@EXPIRATION@",
+      expiration,
       "usage-bootstrap-authentication": "true",
-      "auth-extra-groups": BOOTSTRAPPERS,
+      "auth-extra-groups": [BOOTSTRAPPERS, ...groups].join(),
     },
   });
 }

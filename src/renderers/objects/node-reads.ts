@@ -1,7 +1,4 @@
-import type { types } from "@pulumi/kubernetes";
-import { group, type KubernetesObject, RBAC, systemObject } from "./object";
-
-const ROLE = "kubestrap:node-reads";
+import { type KubernetesObject, rightsOf } from "./object";
 
 /** A node waits for a controller-manager to lead before it drains itself. */
 const CONTROLLERS_LEASE = {
@@ -15,7 +12,7 @@ const CONTROLLERS_LEASE = {
  * Lets nodes read our ConfigMaps: the pools', and those that the add-ons' pods mount. The node authorizer allows the
  * latter too, but a kubelet often asks before it has seen the pod, and then starts the pod two seconds late.
  */
-export function nodeReads(objects: KubernetesObject[]): KubernetesObject[] {
+export function nodeReads(objects: KubernetesObject[], role = "kubestrap:node-reads"): KubernetesObject[] {
   const names = objects.filter(({ kind }) => kind === "ConfigMap").map(({ metadata }) => metadata.name);
   const rule = {
     apiGroups: [""],
@@ -23,17 +20,5 @@ export function nodeReads(objects: KubernetesObject[]): KubernetesObject[] {
     resourceNames: ["kube-root-ca.crt", ...names],
     verbs: ["get", "list", "watch"],
   };
-  return [
-    systemObject<types.input.rbac.v1.Role>(ROLE, {
-      apiVersion: `${RBAC}/v1`,
-      kind: "Role",
-      rules: [rule, CONTROLLERS_LEASE],
-    }),
-    systemObject<types.input.rbac.v1.RoleBinding>(ROLE, {
-      apiVersion: `${RBAC}/v1`,
-      kind: "RoleBinding",
-      roleRef: { apiGroup: RBAC, kind: "Role", name: ROLE },
-      subjects: [group("system:nodes")],
-    }),
-  ];
+  return rightsOf("system:nodes", role, [rule, CONTROLLERS_LEASE]);
 }

@@ -28,6 +28,24 @@ export function clusterObject<T extends { apiVersion?: unknown; kind?: unknown; 
 export const systemObject: typeof clusterObject = (name, body, metadata) =>
   clusterObject(name, body, { ...metadata, namespace: NAMESPACE });
 
+/** For a NodePool's objects. */
+export function ownedBy(owner: string, object: KubernetesObject): KubernetesObject {
+  return { ...object, metadata: { ...object.metadata, labels: { ...object.metadata.labels, [OWNER.label]: owner } } };
+}
+
+/** Gives a group these rights in kube-system. */
+export function rightsOf(groupName: string, name: string, rules: Rule[]): KubernetesObject[] {
+  return [
+    systemObject<types.input.rbac.v1.Role>(name, { apiVersion: `${RBAC}/v1`, kind: "Role", rules }),
+    systemObject<types.input.rbac.v1.RoleBinding>(name, {
+      apiVersion: `${RBAC}/v1`,
+      kind: "RoleBinding",
+      roleRef: { apiGroup: RBAC, kind: "Role", name },
+      subjects: [group(groupName)],
+    }),
+  ];
+}
+
 export function group(name: string): Subject {
   return { apiGroup: RBAC, kind: "Group", name };
 }
@@ -45,19 +63,14 @@ export function binding(name: string, role: string, subject: Subject): Kubernete
   });
 }
 
+export function clusterRole(name: string, rules: Rule[]): KubernetesObject {
+  return clusterObject<types.input.rbac.v1.ClusterRole>(name, { apiVersion: `${RBAC}/v1`, kind: "ClusterRole", rules });
+}
+
 /** A service account, with a built-in role or with rules of its own. */
 export function serviceAccount(name: string, rights: string | Rule[]): KubernetesObject[] {
   const role = typeof rights === "string" ? rights : `kubestrap:${name}`;
-  const ownRole =
-    typeof rights === "string"
-      ? []
-      : [
-          clusterObject<types.input.rbac.v1.ClusterRole>(role, {
-            apiVersion: `${RBAC}/v1`,
-            kind: "ClusterRole",
-            rules: rights,
-          }),
-        ];
+  const ownRole = typeof rights === "string" ? [] : [clusterRole(role, rights)];
   return [
     systemObject<types.input.core.v1.ServiceAccount>(name, { apiVersion: "v1", kind: "ServiceAccount" }),
     ...ownRole,

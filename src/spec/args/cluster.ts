@@ -3,7 +3,7 @@ import type { ArtifactsArgs, BinaryArgs } from "./artifacts";
 import type { ApiServerArgs, ComponentArgs, EncryptionArgs, EtcdArgs, SchedulerArgs } from "./control-plane";
 import type { ContainerdArgs, HostArgs, KubeletArgs, SshArgs } from "./host";
 import type { AmountInput } from "./inputs";
-import type { NetworkArgs } from "./network";
+import type { NetworkArgs, VirtualIpArgs } from "./network";
 import type { PkiArgs } from "./pki";
 
 export const Role = { ControlPlane: "control-plane", Worker: "worker" } as const;
@@ -48,9 +48,12 @@ export interface ClusterArgs {
   clusterName?: Input<string>;
   /**
    * Where clients outside the cluster reach the API, as `host` or `host:port`, such as your load balancer. Nodes do not
-   * use it. Default: the first active control plane by name, on 6443. A change reissues certificates, and restarts nothing.
+   * use it. Default: `virtualIp` or else the first active control plane by name, on 6443. A change reissues certificates,
+   * and restarts nothing.
    */
   endpoint?: Input<string>;
+  /** An address that one control plane with a ready API holds at a time. They need keepalived. Default: none. */
+  virtualIp?: Input<VirtualIpArgs>;
   /** Whether ordinary pods may run on control planes. Default: false. A change edits their taints. */
   scheduleOnControlPlanes?: Input<boolean>;
   /**

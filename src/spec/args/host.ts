@@ -3,6 +3,14 @@ import type { Input } from "@pulumi/pulumi";
 import type { KubeletConfiguration } from "../upstream/types";
 import type { DocumentInput, FlagsInput, TextsInput } from "./inputs";
 
+export const Swap = {
+  /** Swap stays as it is. Pods get none. */
+  Keep: "keep",
+  /** Swap is turned off before each start of the kubelet. */
+  Disable: "disable",
+} as const;
+export type Swap = (typeof Swap)[keyof typeof Swap];
+
 export interface SshArgs {
   /** The name or address to dial. Only a node may set it. Default: the node's `address`. */
   host?: Input<string>;
@@ -66,6 +74,8 @@ export interface HostArgs {
   trustedCas?: Input<Input<string>[]>;
   /** For downloads and image pulls. Default: none. A change restarts containerd, and no pod. */
   proxy?: Input<ProxyArgs>;
+  /** Default: `keep`. A change restarts the kubelet. Swap that was turned off returns only at the next boot. */
+  swap?: Input<Swap>;
 }
 
 export interface ProxyArgs {

@@ -5,4 +5,5 @@ export * from "./host";
 export * from "./host-service";
 export * from "./inputs";
 export * from "./network";
+export * from "./node-pool";
 export * from "./pki";

@@ -45,3 +45,13 @@ export interface CoreDnsArgs {
   /** For the container `coredns` and its pod. A change restarts CoreDNS. */
   podPatch?: PodPatchInput;
 }
+
+/** A change restarts keepalived, and nothing else. */
+export interface VirtualIpArgs {
+  /** A free address on a network that all control planes are attached to. */
+  address: Input<string>;
+  /** Default: on each host, the interface of that network. */
+  interfaceName?: Input<string>;
+  /** From 1 to 255, and unlike any other VRRP router's on that network. Default: the address's last byte. */
+  routerId?: Input<number>;
+}

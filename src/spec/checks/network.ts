@@ -124,3 +124,15 @@ export function checkFlannel(input: ClusterInput, root: Place): void {
       .refuse("is needed by flannel; remove it, or turn flannel off");
   }
 }
+
+export function checkVirtualIp(input: ClusterInput, root: Place): void {
+  const vip = input.virtualIp?.address;
+  if (!vip) return;
+  const refuse = (what: string): undefined =>
+    root.at("virtualIp", "address").refuse(`is ${what}; give a free address on the control planes' network`);
+  for (const [name, { address, secondaryAddress, state }] of Object.entries(input.nodes ?? {}))
+    if (state !== NodeState.Lost && [address, secondaryAddress].includes(vip)) refuse(`the address of ${name}`);
+  for (const field of ["podCidrs", "serviceCidrs"] as const)
+    if (root.at("network", field).isSettled() && resolveNetwork(input)[field].some((range) => contains(range, vip)))
+      refuse(`in network.${field}`);
+}

@@ -19,8 +19,7 @@ function withHosts<T extends { state?: NodeState }>(nodes: Record<string, T> = {
   return Object.entries(nodes).filter(([, { state }]) => state !== NodeState.Lost);
 }
 
-export function checkNodes({ nodes }: PkiInput, root: Place): void {
-  if (!nodes) return;
+export function checkAddresses({ nodes }: PkiInput, root: Place): void {
   for (const field of ["address", "secondaryAddress"] as const) {
     refuseShared(
       withHosts(nodes).map(([name, node]) => [name, node[field]]),
@@ -29,6 +28,11 @@ export function checkNodes({ nodes }: PkiInput, root: Place): void {
       field,
     );
   }
+}
+
+export function checkNodes({ nodes }: PkiInput, root: Place): void {
+  if (!nodes) return;
+  checkAddresses({ nodes }, root);
   const mayHaveControlPlane = Object.values(nodes).some(({ role }) => role !== Role.Worker);
   const someWereDropped = root.problems.some(({ propertyPath }) => /^nodes(\.[\w-]+|\[.*\])$/.test(propertyPath));
   if (!mayHaveControlPlane && !someWereDropped) {

@@ -1,3 +1,4 @@
+import { Swap } from "../args";
 import { fileText, OURS } from "../documents";
 import {
   keyedMap,
@@ -49,6 +50,11 @@ const TAKEN: [string, string][] = [
   [paths.CONTAINERD_ENVIRONMENT, "use host.proxy"],
   [paths.TRUSTED_CAS, "use host.trustedCas"],
   ["/proc", "use host.sysctls"],
+  [paths.SWAP_OFF, "use host.swap"],
+  ...[paths.VIP_CONFIG, paths.VIP_SERVICE, paths.VIP_WITH_KUBELET].map((path): [string, string] => [
+    path,
+    "use virtualIp",
+  ]),
   ...[paths.BACKUP_FILES, paths.BACKUP_TIMER, paths.BACKUP_AT_BOOT, paths.BACKUP_SERVICE].map(
     (path): [string, string] => [path, "use etcd.backup"],
   ),
@@ -147,6 +153,7 @@ export const hostSchema = object({
   kernelModules: list(matching(/^\w[\w-]*$/, "a module's name alone, such as nf_conntrack")),
   trustedCas: list(certificates),
   proxy: proxySchema,
+  swap: oneOf(Object.values(Swap)),
 });
 
 export type HostSpec = Parsed<typeof hostSchema>;

@@ -2,6 +2,7 @@
 import { endpoint, nodeAddress } from "../addresses";
 import { NodeState, Role } from "../args";
 import { valueAt } from "../documents";
+import type { Keyrings } from "../keyring";
 import {
   boolean,
   isMap,
@@ -27,7 +28,7 @@ import { hostSchema } from "./host";
 import { kubeletSchema } from "./kubelet";
 import { manifestsSchema } from "./manifests";
 import { annotations, labels, resourceName, taints } from "./metadata";
-import { networkSchema, serviceFields } from "./network";
+import { networkSchema, serviceFields, virtualIpSchema } from "./network";
 import { credentialsSchema, encryptionKeyring } from "./pki";
 import { rolloutSchema } from "./rollout";
 import { nodeSshSchema, sharedSshSchema } from "./ssh";
@@ -96,6 +97,7 @@ const clusterFields = {
   scheduleOnControlPlanes: boolean,
   externalCloudProvider: boolean,
   network: networkSchema,
+  virtualIp: virtualIpSchema,
   manifests: manifestsSchema,
   artifacts: artifactsSchema,
   rollout: rolloutSchema,
@@ -105,8 +107,19 @@ const clusterFields = {
   skipChecks,
 };
 
+export interface NodePoolInput {
+  owner: string;
+  isSelfJoining: boolean;
+  /** The cluster's. */
+  keyrings?: Partial<Keyrings>;
+  addressRanges?: string[];
+  tokenValidityDays?: number;
+}
+
 /** Tidied arguments, without defaults. Whatever is still pending is absent. */
-export type ClusterInput = { [K in keyof typeof clusterFields]?: Parsed<(typeof clusterFields)[K]> };
+export type ClusterInput = { [K in keyof typeof clusterFields]?: Parsed<(typeof clusterFields)[K]> } & {
+  nodePool?: NodePoolInput;
+};
 
 /** The place under the rules of this pool's or cluster's own version, if it has one. */
 export function underVersionOf(settings: unknown, place: Place): Place {

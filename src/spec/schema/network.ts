@@ -1,7 +1,7 @@
-import { dnsName, ranges } from "../addresses";
+import { dnsName, nodeAddress, ranges } from "../addresses";
 import { KUBE_PROXY_CONFIG } from "../document-policies";
 import { anyDocument, document, fileText } from "../documents";
-import { anyMap, boolean, integer, object, refine, trimmed } from "../parser";
+import { anyMap, boolean, integer, matching, object, type Parsed, refine, required, trimmed } from "../parser";
 import { podPatch } from "./pod";
 
 // The limits are the API server's.
@@ -38,3 +38,11 @@ export const networkSchema = object({
   }),
   coreDns: object({ enabled: boolean, config: corefile, replicas: integer(1, 1000), podPatch: podPatch("coredns") }),
 });
+
+export const virtualIpSchema = object({
+  address: required(nodeAddress, "give a free address on the control planes' network"),
+  interfaceName: matching(/^\w[\w.-]{0,14}$/, "an interface's name, such as eth0"),
+  routerId: integer(1, 255),
+});
+
+export type VirtualIpSpec = Parsed<typeof virtualIpSchema>;

@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# Approves the serving certificates of hosts that joined from user data, and no others. The signer checks the usages and
+# the organisation, but would put any name in a certificate. Each control plane's `watch` runs this.
+
+# As openssl prints it.
+address_in_hex() {
+  local parts part
+  IFS=.: read -ra parts <<<"$1"
+  for part in "${parts[@]}"; do if [[ $1 == *:* ]]; then printf %04x "0x$part"; else printf %02x "$part"; fi; done
+}
+
+# HEX BOUNDS
+is_within() {
+  local range
+  for range in $2; do [[ ${#range} != $((${#1} * 2 + 1)) || $1 < ${range%-*} || $1 > ${range#*-} ]] || return 0; done
+  return 1
+}
+
+# KIND NAME: whether a client could take a certificate with that name for the API's.
+names_api() { [[ $(openssl x509 -noout "-check$1" "$2" -in "$root/etc/kubernetes/kube-apiserver/apiserver.crt") != *'NOT match'* ]]; }
+
+# NODE PEM: prints the addresses, if the request asks for nothing but those and the node's own name.
+requested_addresses() {
+  local text names
+  text=$(openssl req -noout -text -nameopt RFC2253 -reqopt no_header,no_version,no_pubkey,no_sigdump <<<"$2" | tr -s ' \n' ' ') || return
+  local pattern="^ Subject: CN=system:node:${1//./\\.},O=system:nodes Attributes: Requested Extensions: X509v3 Subject Alternative Name:"
+  pattern+="( DNS:${1//./\\.},)?(( IP Address:[0-9A-F.:]+,?)+) $"
+  [[ $text =~ $pattern ]] || return
+  names=${BASH_REMATCH[2]//IP Address:/}
+  echo "${names//,/}"
+}
+
+# NODE PEM: says why not, if the request may not be approved.
+judge_request() {
+  local pool=${node_owner[$1]-} bounds addresses at other
+  [[ $pool == pool.* ]] || fail "$1 is no node of a pool"
+  bounds=$(kubectl --namespace kube-system get configmap "kubestrap-$pool" --request-timeout 20s --output 'jsonpath={.data.bounds}')
+  addresses=$(requested_addresses "$1" "$2") || fail "it asks for more than the node's name and addresses"
+  ! names_api host "$1" || fail "$1 is a name of the API"
+  for at in $addresses; do
+    is_within "$(address_in_hex "$at")" "$bounds" || fail "$at is outside the pool's addressRanges"
+    ! names_api ip "$at" || fail "$at is an address of the API"
+    for other in "${registered[@]}"; do
+      [[ ${node_owner[$other]} == "$pool" || $(address_in_hex "$(expanded "${node_ip[$other]}")") != "$(address_in_hex "$at")" ]] ||
+        fail "$at is the address of $other"
+    done
+  done
+}
+
+# Writes out the zeros that `::` stands for.
+expanded() {
+  local zeros=:0:0:0:0:0:0:0:0 colons=${1//[!:]/} whole=${1/%::/::0}
+  echo "${whole/::/${zeros:0:2*(8-${#colons})}:}"
+}
+
+approve_serving_certificates() {
+  local requests name user request verdict fields='{.metadata.name} {.spec.username} {.spec.request} {.status.conditions[*].type}'
+  requests=$(kubectl get csr --request-timeout 20s --field-selector spec.signerName=kubernetes.io/kubelet-serving \
+    --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}" 2>/dev/null | grep -E '^\S+ system:node:\S+ \S+ $') || return 0
+  read_nodes
+  while read -r name user request; do
+    [[ ${node_owner[${user#system:node:}]-} == pool.* ]] || continue
+    if verdict=$(judge_request "${user#system:node:}" "$(base64 -d <<<"$request")" 2>&1); then
+      kubectl certificate approve --request-timeout 20s -- "$name"
+    else
+      say "Not approving $name from $user: $verdict"
+    fi
+  done <<<"$requests"
+}
+
+has_self_joining_pool() {
+  local keys=$root/etc/kubernetes/pki/super-admin
+  curl -q --fail --silent --noproxy '*' --max-time 3 --cacert "$root${setting[ca_bundle]}" --cert "$keys.crt" --key "$keys.key" \
+    "${setting[local_api]}/api/v1/namespaces/kube-system/configmaps?resourceVersion=0&labelSelector=kubestrap/owner,kubestrap/owner!=cluster" |
+    grep -E '"bounds": ?"[0-9a-f]' >/dev/null
+}

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# keepalived holds the API's virtual IP. It starts with the kubelet.
+
+vip_unit=kubestrap-vip
+
+# The interface of the attached network that has this address.
+interface_for() {
+  local family=-4 line
+  if [[ $1 == *:* ]]; then family=-6; fi
+  while read -r line; do
+    [[ $line != default* && $line != *' via '* && $line =~ dev\ ([^ ]+) ]] || continue
+    # The holder of an IPv6 address has a route to it alone, which is as good.
+    echo "${BASH_REMATCH[1]}"
+    return
+  done < <(ip "$family" route show match "$1")
+  return 1
+}
+
+check_virtual_ip() {
+  [[ ${setting[virtual_ip]-} ]] || return 0
+  command -v keepalived >/dev/null || echo "keepalived, which virtualIp needs, is missing. Install that package."
+  if [[ ${setting[vip_interface]} ]]; then
+    ip link show dev "${setting[vip_interface]}" >/dev/null 2>&1 ||
+      echo "There is no interface ${setting[vip_interface]}. Correct virtualIp.interfaceName, or remove it."
+  elif ! interface_for "${setting[virtual_ip]}" >/dev/null; then
+    echo "${setting[virtual_ip]} is on no network that this host is attached to. Correct virtualIp.address."
+  fi
+}
+
+# systemd keeps a service running whose unit has gone.
+drop_unwanted_virtual_ip() {
+  if is_control_plane && [[ ! -e $root/etc/systemd/system/$vip_unit.service ]] && ! is_stopped "$vip_unit"; then
+    systemctl stop "$vip_unit"
+  fi
+}
+
+# Clients come as soon as `objects` has ended.
+wait_for_virtual_ip() {
+  [[ ${setting[virtual_ip]-} ]] && ! is_skipped virtual_ip || return 0
+  until_deadline "the virtual IP" probe_http --globoff --cacert "$root${setting[ca_bundle]}" \
+    "https://$(with_port "${setting[virtual_ip]}" 6443)/readyz" ||
+    fail "The API does not answer at ${setting[virtual_ip]}: $last_output" \
+      "Give virtualIp an address that nothing else has, and a routerId that no other VRRP router has." "$(unit_log "$vip_unit")"
+}

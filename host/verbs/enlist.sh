@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# What a pool's user data runs: `stage`, `join` and `roll`, once the host has found its own name and addresses.
+
+# own_address PATTERN: the first in the pool's ranges that matches it.
+own_address() {
+  local range found
+  for range in "${address_ranges[@]}"; do
+    read -r _ _ _ found _ < <(ip -o address show to "$range" scope global 2>/dev/null) || continue
+    if [[ $found =~ $1 ]]; then echo "${found%/*}" && return; fi
+  done
+  fail "No interface has an address of the cluster's IP family in ${address_ranges[*]}. Correct the pool's addressRanges."
+}
+
+find_identity() {
+  local main=: other='\.'
+  [[ ${peers[0]} == *:* ]] || main='\.' other=:
+  node=$(</proc/sys/kernel/hostname) node=${node,,}
+  [[ $node =~ ^[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$ && ! $node =~ ^(localhost|kubernetes)($|\.) ]] ||
+    fail "The host's name, $node, cannot name a node. Give each host a DNS name of its own, of up to 63 characters."
+  address=$(own_address "$main")
+  identity="$node at $address"
+  own_values=([kubestrap-own-name]=$node [kubestrap-own-address]=$address)
+  if [[ $plan == *kubestrap-own-second-address* ]]; then own_values[kubestrap-own-second-address]=$(own_address "$other"); fi
+}
+
+with_own_values() {
+  local text=$1 placeholder
+  for placeholder in "${!own_values[@]}"; do text=${text//$placeholder/${own_values[$placeholder]}}; done
+  printf %s "$text"
+}
+
+# A host of the same pool takes over its namesake's Node, as after an autoscaler has replaced that.
+refuse_taken_name() {
+  local peer found
+  for peer in "${peers[@]}"; do
+    found=$(with_token "$generation/files" "https://$(with_port "$peer" 6443)/api/v1/nodes/$node" 2>&1) || continue
+    [[ $found =~ \"kubestrap/owner\":\ ?\"${fixed[pool]}\" ]] ||
+      fail "The cluster already has a node $node, which is not of this pool. Give this host another hostname."
+    return
+  done
+}
+
+verb_enlist() {
+  local -A own_values=()
+  find_identity
+  plan=$(with_own_values "$plan")
+  # shellcheck disable=SC2317,SC2329 # The payload calls it.
+  content() { with_own_values "$2" >"$generation/files$1"; }
+  # This runs within cloud-init.
+  skipped_checks+=' cloud-init'
+  verb=stage
+  verb_stage >/dev/null
+  refuse_taken_name
+  for verb in join roll; do
+    on_failure=true
+    "verb_$verb" >/dev/null
+  done
+  say "$node has joined the cluster."
+}

@@ -1,0 +1,60 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { ClusterArgs, NodePoolArgs } from "../spec/args";
+import { asCluster, validateNodePool } from "../spec/node-pool";
+import type { PoolAccess } from "../spec/pool-access";
+import { isLate } from "./arguments";
+import { idleNode, Node, rollWorkers } from "./node";
+import { inheritedFrom, unpacked } from "./pool-access";
+import { PoolCommands } from "./pool-commands";
+import { PoolScope } from "./pool-scope";
+import { barrier } from "./remote";
+import { Settings } from "./settings";
+import { type NodeStatus, statusOf } from "./status";
+import { templateOf } from "./user-data";
+
+/** Workers of a cluster that another stack may own: either hosts that it dials, or any that boot from its user data. */
+export class NodePool extends pulumi.ComponentResource {
+  /** Arrives once its `nodes` are Ready, or hosts can join by `userData`. */
+  readonly ready: pulumi.Output<boolean>;
+  /** Its active `nodes`, by name. */
+  readonly nodes: pulumi.Output<Record<string, NodeStatus>>;
+  /** With `addressRanges`, a script for cloud-init by which a host joins under its hostname. Otherwise empty. A secret. */
+  readonly userData: pulumi.Output<string>;
+  /** When the token in `userData`, or the first certificate of its `nodes`, expires, in RFC 3339 form. */
+  readonly expiresAt: pulumi.Output<string>;
+
+  constructor(name: string, args: NodePoolArgs, opts?: pulumi.ComponentResourceOptions) {
+    const given = unpacked(args?.cluster);
+    const cluster = args?.cluster && pulumi.unsecret(pulumi.output(args.cluster));
+    const whole = asCluster(
+      { ...args, cluster, name: args?.name ?? name },
+      inheritedFrom(given),
+      (value) => !isLate(value),
+    );
+    const settings = new Settings(`NodePool "${name}"`, whole as ClusterArgs, validateNodePool);
+    // The arguments hold credentials, and Pulumi would store them as they are.
+    super("kubestrap:index:NodePool", name, {}, opts);
+    const scope = new PoolScope(name, settings, settings.input.guarded(given) as pulumi.Output<PoolAccess>, args, this);
+    const template = scope.pool.isSelfJoining ? templateOf(scope) : undefined;
+    const { active, paused, lost } = settings.shape;
+    const workers = template ? [] : active.workers.map((nodeName) => new Node(scope, nodeName));
+    const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(scope, nodeName));
+    const commands = new PoolCommands(scope, workers, template?.script);
+
+    const allStaged = barrier(
+      `${name}/staged`,
+      this,
+      workers.map(({ staged }) => staged),
+    );
+    // It comes first, as it refuses a name that another stack has.
+    const objects = commands.objects([allStaged]);
+    const joins = new Map(workers.map((worker) => [worker, worker.join([objects])]));
+    const roster = commands.roster([objects, ...rollWorkers(scope, joins, objects), ...idleJoins]);
+
+    this.ready = roster.id.apply(() => true);
+    this.nodes = statusOf(workers, roster);
+    this.userData = pulumi.secret(pulumi.all([template?.userData ?? "", objects.id]).apply(([text]) => text));
+    this.expiresAt = scope.pki.certificatesExpireAt;
+    this.registerOutputs({ ready: this.ready, nodes: this.nodes, expiresAt: this.expiresAt });
+  }
+}

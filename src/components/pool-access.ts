@@ -1,0 +1,63 @@
+// Packs what a NodePool needs into one secret text, which passes between stacks and languages, and unpacks it again.
+import * as pulumi from "@pulumi/pulumi";
+import { apiServiceNames } from "../renderers/certificates";
+import type { ClusterArgs } from "../spec/args";
+import { Place } from "../spec/parser";
+import { INHERITED, POOL_ACCESS_FORMAT, POOL_KEYRINGS, type PoolAccess, poolAccess } from "../spec/pool-access";
+import { resolveExtraSans, resolveNetwork } from "../spec/resolve";
+import { lifetimeOf } from "../spec/schema/pki";
+import { fieldOf } from "./arguments";
+import { kubernetesCaOf } from "./pki";
+import type { Scope } from "./scope";
+
+/** It arrives once all of `after` have. */
+export function poolAccessOf(scope: Scope, args: ClusterArgs, after: pulumi.Output<string>[]): pulumi.Output<string> {
+  const { settings, pki } = scope;
+  const { input, shape } = settings;
+  const inherited = INHERITED.map((field) => {
+    const value = pulumi.output(input.guarded(args[field]));
+    return [field, { value, isSecret: pulumi.isSecret(value) }];
+  });
+  const { issuer, servedChain, bundle, anchors } = kubernetesCaOf(pki);
+  const keyrings = POOL_KEYRINGS.map((name) => [
+    name,
+    { ...settings.keyrings[name], fingerprints: pki.keyFingerprints[name] },
+  ]);
+  const { node, address, identity, instance } = scope.target(shape.first);
+  const access = {
+    format: POOL_ACCESS_FORMAT,
+    clusterId: pki.clusterId,
+    inherited: Object.fromEntries(inherited),
+    controlPlanes: shape.controlPlanes.map((name) => ({ name, address: settings.identity(name).address })),
+    apiNames: input.derive(
+      [args.endpoint, args.virtualIp, args.network, fieldOf(args.apiServer, "extraSans")],
+      (value) => [
+        ...resolveExtraSans(value),
+        ...apiServiceNames(resolveNetwork(value)),
+        ...(value.endpoint ? [value.endpoint.host] : []),
+      ],
+    ),
+    first: { node, address, identity, instance, ssh: settings.ssh(shape.first) },
+    keyrings: Object.fromEntries(keyrings),
+    ca: { bundle, anchors, certificate: issuer.certificate, key: issuer.key, servedChain },
+    lifetime: input.derive([args.pki?.validityDays, args.pki?.renewBeforeDays], (value) => lifetimeOf(value.pki)),
+  };
+  return pulumi.secret(
+    pulumi.all([pulumi.output(access), pulumi.all(after)]).apply(([whole]) => JSON.stringify(whole)),
+  );
+}
+
+/** No longer a secret as a whole, or previews could show no file. Absent if it is no `poolAccess`, which validation refuses. */
+export function unpacked(text: pulumi.Input<string>): pulumi.Output<PoolAccess | undefined> {
+  return pulumi.unsecret(pulumi.output(text)).apply((json) => poolAccess(json, new Place()));
+}
+
+/** Each is a secret if it was in the cluster. */
+export function inheritedFrom(access: pulumi.Output<PoolAccess | undefined>): object {
+  const argument = (field: string): pulumi.Output<unknown> =>
+    access.apply((whole) => {
+      const { value, isSecret } = whole?.inherited[field] ?? {};
+      return isSecret ? pulumi.secret(value) : value;
+    });
+  return Object.fromEntries(INHERITED.map((field) => [field, argument(field)]));
+}

@@ -1,0 +1,83 @@
+// What hosts in namespaces cannot show: a kernel's modules, sysctls, swap, clock, cgroup v2 and SELinux, and cloud-init.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { labSettings } from "../../lab/settings";
+import { eventually } from "../../lab/shell";
+import { nodesFor } from "../../lab/stack";
+import { askHello, deployHello } from "../../lab/workload";
+import { merge } from "../../src/spec/merge";
+import * as scenario from "./scenario";
+
+const { lab, step } = scenario;
+const inMachine = async (script) => (await lab.host("vm-1").run(script)).trim();
+const swapAreas = () => inMachine("swapon --noheadings --show=NAME");
+
+let cwd, args, pool;
+
+async function up(change, options = {}) {
+  const env = { CLUSTER_ARGS: JSON.stringify((args = merge(args, change))), POOL_ARGS: JSON.stringify(pool) };
+  await scenario.pulumi(["up", "--yes", "--skip-preview"], { cwd, env, ...options });
+  if (!options.fails) writeFileSync(lab.kubeconfig, await scenario.outputOf("kubeconfig", cwd));
+}
+
+scenario.withHosts(["cp-1", "vm-1"]);
+
+step("preflight finds a clock that is behind", async () => {
+  // The lab's overrides hold for the control plane alone. Emulation needs longer waits.
+  const { kubelet, containerd, ...shared } = await labSettings(lab.kubernetesVersion);
+  const nodes = merge(nodesFor(lab, ["cp-1", "vm-1"]), {
+    "cp-1": { kubelet, containerd },
+    "vm-1": { host: { kernelModules: ["dummy"], sysctls: { "vm.max_map_count": 262144 } } },
+  });
+  args = { ...shared, nodes, containerd: { registries: containerd.registries }, rollout: { timeoutSeconds: 400 } };
+  cwd = await scenario.userProject("program.js");
+  assert.equal(
+    await inMachine("stat -fc %T /sys/fs/cgroup; grep -c -e vxlan -e br_netfilter /proc/modules || true"),
+    "cgroup2fs\n0",
+  );
+  await inMachine("date --set=-1hour");
+  await up({}, { fails: /clock is at least 3\d\d\d s behind/ });
+  await inMachine("date --set=+1hour");
+});
+
+step("it joins with its swap on, and runs pods under cgroup v2", async () => {
+  await up();
+  await deployHello(lab, "cp-1", "vm-1");
+  assert.equal(await askHello(lab, 120), "Hello from a pod on cp-1");
+  assert.equal(await swapAreas(), "/swap");
+  assert.match(await inMachine("cat /proc/$(pgrep -ox flanneld)/cgroup"), /^0::\/kubepods.slice\//);
+});
+
+step("its programs and its pods' files have their SELinux labels", async () => {
+  const files =
+    "/var/lib/kubestrap/bin/kubelet /etc/kubernetes/kube-api-proxy/haproxy.cfg /etc/systemd/system/kubelet.service";
+  const types = (await inMachine(`stat -Lc %C ${files}`)).split("\n").map((label) => label.split(":")[2]);
+  assert.deepEqual(types, ["bin_t", "container_file_t", "systemd_unit_t"]);
+});
+
+step("swap goes off, and after a loss of power the kernel is set up again", async () => {
+  await up({ nodes: { "vm-1": { host: { swap: "disable" } } } });
+  assert.equal(await swapAreas(), "");
+  await inMachine("sync");
+  await lab.host("vm-1").kill();
+  await lab.up(["vm-1"]);
+  assert.equal(await askHello(lab, 400), "Hello from a pod on cp-1");
+  assert.equal(await swapAreas(), "");
+  const settings =
+    "sysctl -n vm.max_map_count net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables; grep -c ^dummy /proc/modules";
+  assert.equal(await inMachine(settings), "262144\n1\n1\n1");
+});
+
+step("a new machine joins by cloud-init, from a pool in the same stack", async () => {
+  await lab.host("cp-1").install("openssl");
+  await lab.host("vm-1").kill();
+  pool = { addressRanges: ["10.77.0.0/24"] };
+  await up({ nodes: { "vm-1": { state: "lost" } } });
+  await lab.host("vm-1").setUserData(await scenario.outputOf("userData", cwd));
+  await lab.host("vm-1").wipe();
+  await eventually("cloud-init", 600, () => inMachine("test -e /run/cloud-init/result.json"));
+  assert.match(await inMachine("cat /var/log/cloud-init-output.log"), /vm-1 has joined the cluster/);
+  await scenario.waitForNodes(["cp-1", "vm-1"]);
+  await eventually("its serving certificate", 120, () => scenario.configz("vm-1"));
+  assert.equal(await scenario.runPod("scaled", "vm-1", "echo here"), "here\n");
+});
