@@ -78,3 +78,33 @@ export function objectsOf(args = {}) {
   const { early, late } = renderObjects(resolveCluster(input), resolvePools(input));
   return Object.fromEntries([...early, ...late].map((object) => [nameOf(object), object]));
 }
+
+/** In format 1, as other stacks have stored it. */
+export const POOL_ACCESS = JSON.stringify({
+  format: 1,
+  clusterId: "c1",
+  inherited: {
+    kubernetesVersion: { value: "1.34.3", isSecret: false },
+    kubelet: { value: { config: { maxPods: 50 } }, isSecret: false },
+    containerd: {
+      value: { registries: { "registry.example.com": { username: "pull", password: "hunter2" } } },
+      isSecret: true,
+    },
+  },
+  controlPlanes: [{ name: "cp-1", address: "10.0.0.11" }],
+  apiNames: ["api.example.com", "kubernetes", "10.96.0.1"],
+  first: {
+    node: "cp-1",
+    address: "10.0.0.11",
+    identity: "cp-1 at 10.0.0.11",
+    ssh: { host: "10.0.0.11", port: 22, user: "root", privateKey: SSH_KEY },
+  },
+  keyrings: Object.fromEntries(
+    ["kubernetes-ca", "service-account"].map((name) => [
+      name,
+      { active: "initial", keys: ["initial"], hasChain: false, fingerprints: { initial: "generated-01" } },
+    ]),
+  ),
+  ca: { bundle: "certificate", anchors: "certificate", certificate: "certificate", key: "PRIVATE KEY of the CA" },
+  lifetime: { validityDays: 365, renewBeforeDays: 120 },
+});

@@ -2,11 +2,12 @@
 # Approves the serving certificates of hosts that joined from user data, and no others. The signer checks the usages and
 # the organisation, but would put any name in a certificate. Each control plane's `watch` runs this.
 
-# As openssl prints it.
 address_in_hex() {
-  local parts part
-  IFS=.: read -ra parts <<<"$1"
+  local parts part zeros=:0:0:0:0:0:0:0:0 colons=${1//[!:]/} text=${1/#::/0::}
+  text=${text/%::/::0}
+  IFS=.: read -ra parts <<<"${text/::/${zeros:0:2*(8-${#colons})}:}"
   for part in "${parts[@]}"; do if [[ $1 == *:* ]]; then printf %04x "0x$part"; else printf %02x "$part"; fi; done
+  echo
 }
 
 # HEX BOUNDS
@@ -30,27 +31,25 @@ requested_addresses() {
   echo "${names//,/}"
 }
 
-# NODE PEM: says why not, if the request may not be approved.
-judge_request() {
-  local pool=${node_owner[$1]-} bounds addresses at other
-  [[ $pool == pool.* ]] || fail "$1 is no node of a pool"
-  bounds=$(kubectl --namespace kube-system get configmap "kubestrap-$pool" --request-timeout 20s --output 'jsonpath={.data.bounds}')
-  addresses=$(requested_addresses "$1" "$2") || fail "it asks for more than the node's name and addresses"
-  ! names_api host "$1" || fail "$1 is a name of the API"
-  for at in $addresses; do
-    is_within "$(address_in_hex "$at")" "$bounds" || fail "$at is outside the pool's addressRanges"
-    ! names_api ip "$at" || fail "$at is an address of the API"
-    for other in "${registered[@]}"; do
-      [[ ${node_owner[$other]} == "$pool" || $(address_in_hex "$(expanded "${node_ip[$other]}")") != "$(address_in_hex "$at")" ]] ||
-        fail "$at is the address of $other"
-    done
-  done
+# POOL: the addresses of all other nodes, in hex. A token can pose as any kubelet and edit its Node, but not $state/peers.
+addresses_outside() {
+  local other
+  for other in "${registered[@]}"; do [[ ${node_owner[$other]} == "$1" ]] || address_in_hex "${node_ip[$other]}"; done
+  sed -E 's,^https://\[?([^]]+)]?:6443$,\1,' "$state/peers" | while read -r other; do address_in_hex "$other"; done
 }
 
-# Writes out the zeros that `::` stands for.
-expanded() {
-  local zeros=:0:0:0:0:0:0:0:0 colons=${1//[!:]/} whole=${1/%::/::0}
-  echo "${whole/::/${zeros:0:2*(8-${#colons})}:}"
+# NODE PEM: says why not, if the request may not be approved.
+judge_request() {
+  local pool=${node_owner[$1]} bounds addresses at taken
+  bounds=$(kubectl --namespace kube-system get configmap "kubestrap-$pool" --request-timeout 20s --output 'jsonpath={.data.bounds}') || return
+  addresses=$(requested_addresses "$1" "$2") || fail "it asks for more than the node's name and addresses"
+  at=$(kubectl get nodes --request-timeout 20s --selector node-role.kubernetes.io/control-plane --output name) || return
+  if grep -qxF "node/$1" <<<"$at" || names_api host "$1"; then fail "$1 is a name of the API"; fi
+  taken=$(addresses_outside "$pool")
+  for at in $addresses; do
+    is_within "$(address_in_hex "$at")" "$bounds" || fail "$at is outside the pool's addressRanges"
+    if grep -qxF "$(address_in_hex "$at")" <<<"$taken" || names_api ip "$at"; then fail "$at is the API's, or another node's"; fi
+  done
 }
 
 approve_serving_certificates() {

@@ -12,6 +12,7 @@ function config({ address, interfaceName, routerId }: VirtualIpSpec): string {
   vrrp_version 3
   vrrp_garp_master_refresh 60
   script_user root
+  enable_script_security
 }
 vrrp_script api {
   script "/usr/bin/curl -q --fail --silent --noproxy 127.0.0.1 --cacert ${paths.CA_BUNDLE} ${paths.LOCAL_API}/readyz"

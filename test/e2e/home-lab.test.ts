@@ -42,7 +42,8 @@ step("the address moves when its holder dies, and stays when that returns", asyn
   const next = await holders(VIP, ["cp-2", "cp-3"]);
   assert.equal(next.length, 1);
   await lab.up(ONE);
-  const standby = "journalctl -bu kubestrap-vip | grep 'Entering BACKUP STATE'";
+  const standby =
+    "journalctl _SYSTEMD_INVOCATION_ID=$(systemctl show -P InvocationID kubestrap-vip) | grep 'Entering BACKUP'";
   await eventually("cp-1 to stand by", 120, () => lab.host("cp-1").run(standby));
   assert.deepEqual(await holders(VIP), next);
 });

@@ -78,6 +78,8 @@ step("a new CA is activated only once the pool has it", async () => {
   await upPool(team, dialled("t-1"));
   await edit(rotating("next"));
   await upPool(team, dialled("t-1"));
+  // The API server closes its connections to kubelets, the one in use too, on first seeing its new client certificate.
+  await eventually("the API server to take up its certificate", 30, () => scenario.configz("t-1"));
   assert.equal(await scenario.runPod("rotated", "t-1", "echo here"), "here\n");
 });
 

@@ -3,8 +3,8 @@ import { test } from "node:test";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
-import { Cluster, ClusterPki, HostService } from "../../src";
-import { SMALLEST, worker } from "../fixtures";
+import { Cluster, ClusterPki, HostService, NodePool } from "../../src";
+import { POOL_ACCESS, SMALLEST, worker } from "../fixtures";
 import { record, revealed, valueOf } from "./record";
 
 const SERVICE = { ssh: { host: "10.0.0.30" }, unit: "[Service]\nExecStart=/bin/sleep inf" };
@@ -12,6 +12,7 @@ const COMPONENTS = {
   Cluster: (opts) => new Cluster("c", SMALLEST, opts).ready,
   ClusterPki: (opts) => new ClusterPki("c", { nodes: SMALLEST.nodes }, opts).kubeconfig,
   HostService: (opts) => new HostService("c", SERVICE, opts).ready,
+  NodePool: (opts) => new NodePool("c", { cluster: POOL_ACCESS, addressRanges: ["10.0.1.0/24"] }, opts).userData,
 };
 
 const withinComponent = ({ resources }) => resources.filter(({ name }) => /^c(\/|$)/.test(name));

@@ -7,7 +7,7 @@ import { record } from "./record";
 const HOST_KEY = "ssh-ed25519 AAAAC3";
 const CONFIG = {
   ...{ sshKey: SSH_KEY, sudoPassword: "one", registryPassword: "two", siteCa: certificate("/CN=Site").cert },
-  ...{ controlPlaneHostKey: HOST_KEY, workerHostKey: HOST_KEY, publicKey: HOST_KEY },
+  ...{ controlPlaneHostKey: HOST_KEY, workerHostKey: HOST_KEY, publicKey: HOST_KEY, networkId: "1" },
 };
 
 async function main() {
@@ -19,7 +19,7 @@ async function main() {
       await pulumi.output({ ...outputs }).promise();
     }, true);
     const count = (ending) => resources.filter(({ type, name }) => `${type} ${name}`.match(ending)).length;
-    console.log(JSON.stringify([name, count(/index:Node /), count(/remote:Command .*\/roll$/)]));
+    console.log(JSON.stringify([name, count(/index:Node (?!.*user-data)/), count(/remote:Command .*\/roll$/)]));
   }
 }
 

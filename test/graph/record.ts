@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
+import { POOL_ACCESS } from "../fixtures";
 
 const SIGNATURE = "4dabf18193072939515e22adb298388d";
 
@@ -12,6 +13,8 @@ function outputsFor({ type, name, inputs }) {
     .digest("hex");
   if (type.endsWith("PrivateKey"))
     return { privateKeyPem: pulumi.secret(`PRIVATE KEY ${digest}`), publicKeyPem: `public ${digest}` };
+  if (type.endsWith("StackReference"))
+    return { outputs: { poolAccess: pulumi.secret(POOL_ACCESS) }, secretOutputNames: ["poolAccess"] };
   if (type.startsWith("hcloud:")) return { ipv4: "192.0.2.1", ipv4Address: "192.0.2.2" };
   if (type.endsWith("CertRequest")) return { certRequestPem: `request ${digest}` };
   if (type.endsWith("Cert")) return { certPem: `certificate ${digest}`, validityEndTime: "2030-01-01T00:00:00Z" };

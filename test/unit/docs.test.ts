@@ -9,9 +9,10 @@ const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(CHECKOUT, "do
 const read = (page) => readFileSync(join(CHECKOUT, page), "utf8");
 
 /** What the pages take for granted. */
-const PREAMBLE = `import { Cluster, type ClusterArgs, HostService, type NodeArgs } from "kubestrap";
+const PREAMBLE = `import { Cluster, type ClusterArgs, HostService, type NodeArgs, NodePool } from "kubestrap";
 declare const one: NodeArgs, two: NodeArgs, three: NodeArgs;
 declare const key: string, certificate: string, chain: string, signingKey: string, base64Key: string, password: string;
+declare const poolAccess: string;
 `;
 
 /** A block is a program, or statements, or else paragraphs of a cluster's arguments. */
