@@ -5,7 +5,7 @@ import { credentialsCheckpoint, membersCheckpoint } from "./checkpoints";
 import { ClusterCommands } from "./cluster-commands";
 import { inTurn } from "./lanes";
 import { idleNode, Node, rollWorkers } from "./node";
-import { ClusterPki } from "./pki";
+import { ClusterPki, internalsOf } from "./pki";
 import { poolAccessOf } from "./pool-access";
 import { barrier } from "./remote";
 import { restoreEtcd } from "./restore";
@@ -14,7 +14,7 @@ import { Settings } from "./settings";
 import { type NodeStatus, statusOf } from "./status";
 
 // Kept off the class, where Pulumi would take it for an output.
-const providers = new WeakMap<Cluster, { name: string; provider?: Provider }>();
+const providers = new WeakMap<Cluster, { name: string; kubeconfig(): pulumi.Output<string>; provider?: Provider }>();
 
 /** A Kubernetes cluster on Linux hosts that are reachable over SSH. */
 export class Cluster extends pulumi.ComponentResource {
@@ -61,16 +61,18 @@ export class Cluster extends pulumi.ComponentResource {
     const roster = commands.roster([objects, ...workerRolls, ...idleJoins]);
     credentialsCheckpoint(scope, [roster]);
 
-    // Ids, unlike a command's output, stay known in the preview of a change.
-    const serving = [objects, ...controlPlaneJoins, ...workerJoins.values()].map(({ id }) => id);
-    this.kubeconfig = pulumi.all([pki.kubeconfig, ...serving]).apply(([kubeconfig]) => kubeconfig!);
-    this.poolAccess = poolAccessOf(scope, args, serving);
+    // A preview of a change knows the id, unlike a command's output, and the URNs, unlike a new node's id.
+    const serving = [objects.id, ...[...controlPlaneJoins, ...workerJoins.values()].map(({ urn }) => urn)];
+    const onceServing = (text: pulumi.Output<string>): pulumi.Output<string> =>
+      pulumi.all([text, ...serving]).apply(([value]) => value!);
+    this.kubeconfig = onceServing(pki.kubeconfig);
+    this.poolAccess = onceServing(poolAccessOf(scope, args));
     this.ready = roster.id.apply(() => !settings.isDormant);
     this.nodes = statusOf(nodes, roster);
     this.endpoint = pki.endpoint;
     this.caCertificate = pki.caCertificate;
     this.certificatesExpireAt = pki.certificatesExpireAt;
-    providers.set(this, { name });
+    providers.set(this, { name, kubeconfig: () => onceServing(internalsOf(pki).issueProviderKubeconfig()) });
     const { kubeconfig, endpoint, caCertificate, ready, certificatesExpireAt } = this;
     this.registerOutputs({ kubeconfig, endpoint, caCertificate, ready, certificatesExpireAt, nodes: this.nodes });
   }
@@ -80,7 +82,7 @@ export class Cluster extends pulumi.ComponentResource {
     const entry = providers.get(this)!;
     entry.provider ??= new Provider(
       entry.name,
-      { kubeconfig: this.kubeconfig, clusterIdentifier: "kubestrap" },
+      { kubeconfig: entry.kubeconfig(), clusterIdentifier: "kubestrap" },
       { parent: this },
     );
     return entry.provider;

@@ -19,11 +19,17 @@ function named(name: string, { certificate, key }: Pair): Credentials {
   return { [`${name}.crt`]: certificate, [`${name}.key`]: key };
 }
 
-// Kept off the class, where Pulumi would take it for an output.
-const kubernetesCas = new WeakMap<object, Authority>();
+interface Internals {
+  kubernetesCa: Authority;
+  /** Lasts as long as a CA, whose key is in the same state. One that is being renewed would hide the provider's diffs. */
+  issueProviderKubeconfig(): pulumi.Output<string>;
+}
 
-export function kubernetesCaOf(pki: object): Authority {
-  return kubernetesCas.get(pki)!;
+// Kept off the class, where Pulumi would take them for outputs.
+const internals = new WeakMap<object, Internals>();
+
+export function internalsOf(pki: object): Internals {
+  return internals.get(pki)!;
 }
 
 /** Every key, certificate and token of a cluster. It touches no host. */
@@ -54,7 +60,6 @@ export class ClusterPki extends pulumi.ComponentResource {
     const keys = new Keys(name, args, input, this);
     const entries = CA_NAMES.map((ca) => [ca, keys.authority(ca)]);
     const authorities: Record<CaName, Authority> = Object.fromEntries(entries);
-    kubernetesCas.set(this, authorities["kubernetes-ca"]);
     const pairs = CA_NAMES.map((ca) => authorities[ca].issuer);
     const lifetime = input.derive([args.pki?.validityDays, args.pki?.renewBeforeDays], ({ pki }) => lifetimeOf(pki));
     for (const ca of CA_NAMES) {
@@ -129,11 +134,22 @@ export class ClusterPki extends pulumi.ComponentResource {
       .derive(endpointInputs, resolveEndpoint)
       .apply(({ host, port }) => `https://${withPort(host, port)}`);
     this.caCertificate = authorities["kubernetes-ca"].bundle;
-    this.kubeconfig = pulumi
-      .all([clusterName, this.endpoint, authorities["kubernetes-ca"].anchors, admin.certificate, admin.key])
-      .apply(([name, server, trusted, certificate, key]) =>
-        embeddedKubeconfig({ name, server, trusted }, "admin", { certificate, key }),
-      );
+    const kubernetesCa = authorities["kubernetes-ca"];
+    const kubeconfigOf = ({ certificate, key }: Pair): pulumi.Output<string> =>
+      pulumi
+        .all([clusterName, this.endpoint, kubernetesCa.anchors, certificate, key])
+        .apply(([name, server, trusted, certificate, key]) =>
+          embeddedKubeconfig({ name, server, trusted }, "admin", { certificate, key }),
+        );
+    this.kubeconfig = kubeconfigOf(admin);
+    const lasting = {
+      issuer: kubernetesCa.issuer,
+      lifetime: pulumi.output(lifetimeOf({ validityDays: profiles.CA_VALIDITY_DAYS })),
+    };
+    internals.set(this, {
+      kubernetesCa,
+      issueProviderKubeconfig: () => kubeconfigOf(issue(`${name}/provider`, profiles.ADMIN, lasting, this)),
+    });
     this.certificatesExpireAt = firstExpiry(pairs);
     this.clusterId = pulumi.unsecret(seed.apply(derived.clusterId));
     this.fingerprintKey = seed.apply(derived.fingerprintKey);

@@ -7,18 +7,17 @@ import { INHERITED, POOL_ACCESS_FORMAT, POOL_KEYRINGS, type PoolAccess, poolAcce
 import { resolveExtraSans, resolveNetwork } from "../spec/resolve";
 import { lifetimeOf } from "../spec/schema/pki";
 import { fieldOf } from "./arguments";
-import { kubernetesCaOf } from "./pki";
+import { internalsOf } from "./pki";
 import type { Scope } from "./scope";
 
-/** It arrives once all of `after` have. */
-export function poolAccessOf(scope: Scope, args: ClusterArgs, after: pulumi.Output<string>[]): pulumi.Output<string> {
+export function poolAccessOf(scope: Scope, args: ClusterArgs): pulumi.Output<string> {
   const { settings, pki } = scope;
   const { input, shape } = settings;
   const inherited = INHERITED.map((field) => {
     const value = pulumi.output(input.guarded(args[field]));
     return [field, { value, isSecret: pulumi.isSecret(value) }];
   });
-  const { issuer, servedChain, bundle, anchors } = kubernetesCaOf(pki);
+  const { issuer, servedChain, bundle, anchors } = internalsOf(pki).kubernetesCa;
   const keyrings = POOL_KEYRINGS.map((name) => [
     name,
     { ...settings.keyrings[name], fingerprints: pki.keyFingerprints[name] },
@@ -42,9 +41,7 @@ export function poolAccessOf(scope: Scope, args: ClusterArgs, after: pulumi.Outp
     ca: { bundle, anchors, certificate: issuer.certificate, key: issuer.key, servedChain },
     lifetime: input.derive([args.pki?.validityDays, args.pki?.renewBeforeDays], (value) => lifetimeOf(value.pki)),
   };
-  return pulumi.secret(
-    pulumi.all([pulumi.output(access), pulumi.all(after)]).apply(([whole]) => JSON.stringify(whole)),
-  );
+  return pulumi.secret(pulumi.jsonStringify(access));
 }
 
 /** No longer a secret as a whole, or previews could show no file. Absent if it is no `poolAccess`, which validation refuses. */

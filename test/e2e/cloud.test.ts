@@ -84,10 +84,7 @@ step("a new node neither replaces the Deployment nor hides its diff", async () =
 step("nor does a new certificate for the administrator", async () => {
   const before = [await webUid(), readFileSync(lab.kubeconfig, "utf8")];
   const steps = await planned({ args: { pki: { validityDays: 300 } }, replicas: 3 });
-  assert.deepEqual(
-    steps.filter((line) => !line.startsWith("update cloud")),
-    ["update web spec.replicas"],
-  );
+  assert.deepEqual(steps, ["update web spec.replicas"]);
   await up();
   assert.equal(await webUid(), before[0]);
   assert.notEqual(readFileSync(lab.kubeconfig, "utf8"), before[1]);
