@@ -12,7 +12,7 @@ const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-report
 const MAIN = join(__dirname, "e2e/main.test.ts");
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
-const LARGE = ["main", "membership", "replacement", "rotation", "recovery"];
+const LARGE = ["main", "home-lab", "membership", "replacement", "rotation", "recovery"];
 
 /** These allow no failed request. Another lab can starve the shared cores or disk, and so every etcd member at once. */
 const ALONE = ["interruptions", "rollout", "upgrade"];
@@ -57,7 +57,7 @@ main(async () => {
   const small = queue.filter((scenario) => ![...large, ...alone].includes(scenario));
   const failed: string[] = [];
   const work = async (scenarios: Scenario[]): Promise<void> => {
-    for (const next of scenarios) {
+    for (let next = scenarios.shift(); next; next = scenarios.shift()) {
       const title = `${basename(next.file, ".test.ts")}-${minorOf(next.version).replace(".", "-")}`;
       console.log(`Running the scenario ${title}`);
       const env = { KUBESTRAP_TEST_LAB: `lab-${title}`, KUBESTRAP_LAB_KUBERNETES: next.version };
@@ -66,7 +66,7 @@ main(async () => {
       if (code !== 0) failed.push(title);
     }
   };
-  await Promise.all([work(large), work(small)]);
+  await Promise.all([work(large).then(() => work(small)), work(small)]);
   await work(alone);
   if (failed.length > 0) throw new Error(`Failed: ${failed.join(", ")}`);
   return 0;
