@@ -3,6 +3,7 @@
 
 check_resolver() {
   local file=${setting[pod_resolver]}
+  [[ -e $root/etc/hosts || ${service_of[/etc/hosts]-} ]] || echo "/etc/hosts is missing, and no pod starts without it. Make it."
   if [[ $file == "${setting[resolver]}" ]]; then file=$(host_resolver); fi
   # A file of the user's own is not there yet.
   if [[ -z $file || ${service_of[$file]-} ]]; then return; fi

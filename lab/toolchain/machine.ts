@@ -15,10 +15,12 @@ const SETUP = `
   echo AuthorizedKeysFile /etc/ssh/authorized_keys >>/etc/ssh/sshd_config
   dd if=/dev/zero of=/swap bs=1M count=64 && chmod 600 /swap && mkswap /swap
   printf '%s\\n' '/dev/vda / ext4 defaults 0 0' '/swap none swap defaults 0 0' >/etc/fstab
+  echo 127.0.0.1 localhost >/etc/hosts
   systemctl enable systemd-networkd
   : >/etc/machine-id`;
 
-const CLOUD_SETTINGS = "datasource_list: [NoCloud]\nusers: []\ndisable_root: false\nssh_deletekeys: false\n";
+const CLOUD_SETTINGS =
+  "datasource_list: [NoCloud]\nusers: []\nresize_rootfs: false\nssh_genkeytypes: [ed25519]\ndisable_root: false\nssh_deletekeys: false\n";
 
 /** A virtual machine's `disk`, `kernel` and `initrd`. It has the test hosts' logins, swap, cloud-init and SELinux. */
 export async function machineImage(): Promise<string> {

@@ -12,7 +12,7 @@ test("staging changes nothing live, keeps its files from other users, and report
   const host = new TestHost();
   const { stdout } = await host.stage({ kubelet: "it's $(secret)\n\n" });
   assert.match(stdout, /^kubestrap-fact:nonce=[\w-]+\nkubestrap-fact:unclaimed=yes\nkubestrap-fact:time=\d+\n$/);
-  assert.deepEqual([host.list("etc"), host.started()], [["resolv.conf"], []]);
+  assert.deepEqual([host.list("etc"), host.started()], [["hosts", "resolv.conf"], []]);
   assert.equal(
     host.read(`var/lib/kubestrap/generations/${host.nonce}/files/etc/kubelet/settings`),
     "it's $(secret)\n\n",
@@ -162,11 +162,12 @@ test("a user's tool is verified, and linked under its name from within an archiv
 test("preflight checks users' settings against the host", async () => {
   const host = new TestHost();
   host.write("etc/resolv.conf", "nameserver 127.0.0.53\n");
+  rmSync(host.path("etc/hosts"));
   const files = { "/usr": { content: "" }, "/etc/a": { content: "", owner: "no-such-user" } };
   const kubelet = { image: "example.com/kubelet:1", extraMounts: [{ source: "/mnt/disks" }] };
   const args = { ...worker({ secondaryAddress: "fd00::21" }), kubelet, host: { files, sysctls: { "vm.nonesuch": 1 } } };
   await host.fails(
     host.stage({ args }),
-    /address fd00::21.*\n.*resolved's stub.*\n.*no user no-such-user.*\n.*\/usr is a directory.*\n.*no parameter vm.nonesuch.*\n.*\/mnt\/disks is missing/,
+    /address fd00::21.*\n.*hosts is missing.*\n.*resolved's stub.*\n.*no user no-such-user.*\n.*\/usr is a directory.*\n.*no parameter vm.nonesuch.*\n.*\/mnt\/disks is missing/,
   );
 });

@@ -85,6 +85,7 @@ export class TestHost {
     for (const empty of [
       "sys/fs/cgroup/cgroup.controllers",
       "proc/self/mountinfo",
+      "etc/hosts",
       "etc/resolv.conf",
       "starts",
       "proc/sys/net/ipv4/ip_forward",
