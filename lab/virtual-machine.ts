@@ -31,17 +31,7 @@ export class VirtualMachine extends Host {
     const tap = [`tuntap add ${this.link} mode tap`, `link set ${this.link} master br0 up`];
     await run(["ip", "-n", this.network, "-batch", "-"], { input: tap.join("\n") });
     await this.init.start([
-      ...[
-        "nsenter",
-        `--net=/run/netns/${this.network}`,
-        "qemu-system-x86_64",
-        "-accel",
-        "tcg",
-        "-smp",
-        "2",
-        "-m",
-        "2048",
-      ],
+      ...["nsenter", `--net=/run/netns/${this.network}`, "qemu-system-x86_64", "-accel", "tcg", "-m", "2048"],
       ...["-nodefaults", "-display", "none", "-serial", "stdio", "-device", "virtio-rng-pci"],
       ...["-kernel", join(image, "kernel"), "-initrd", join(image, "initrd"), "-append", KERNEL_ARGUMENTS],
       ...["-drive", `file=${drive},format=raw,if=virtio,cache=unsafe`],
