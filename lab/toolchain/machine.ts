@@ -10,10 +10,11 @@ const PACKAGES = [
   ...["selinux-policy-default", "policycoreutils"],
 ];
 
+// Zeros would become holes in the image, which a swap file may not have.
 const SETUP = `
   useradd --create-home --shell=/bin/bash --password='*' ${LOGIN_USER}
   echo AuthorizedKeysFile /etc/ssh/authorized_keys >>/etc/ssh/sshd_config
-  dd if=/dev/zero of=/swap bs=1M count=64 && chmod 600 /swap && mkswap /swap
+  dd if=/dev/urandom of=/swap bs=1M count=16 && chmod 600 /swap && mkswap /swap
   printf '%s\\n' '/dev/vda / ext4 defaults 0 0' '/swap none swap defaults 0 0' >/etc/fstab
   echo 127.0.0.1 localhost >/etc/hosts
   systemctl enable systemd-networkd
