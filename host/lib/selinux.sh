@@ -26,10 +26,11 @@ label_pod_directories() {
   done
 }
 
-# The policy may have a label for a file's own name, which its staged copy did not have. A container's label is kept.
+# The policy may have a label for a file's own name, which its staged copy did not have. A pod's files keep their directory's.
 restore_labels() {
   local path live=()
   has_selinux && command -v restorecon >/dev/null || return 0
+  [[ ${kind_of[$1]} != pod ]] || return 0
   for path in "${changes[@]}"; do if [[ ${service_of[$path]} == "$1" ]]; then live+=("$root$path"); fi; done
   ((${#live[@]} == 0)) || restorecon -i "${live[@]}" || true
 }
