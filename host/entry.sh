@@ -31,7 +31,11 @@ enter() {
 # `stage` carries the program, and the other commands run the copy that it left.
 load_program() {
   local copy=${KUBESTRAP_STATE-/var/lib/kubestrap}/program
-  if [[ -n ${program-} ]]; then
+  if [[ -n ${packed_program-} ]]; then
+    if ! program=$(printf %s "$packed_program" | base64 -d | gzip -d); then
+      echo "gzip is missing. Install it." >&2
+      exit 1
+    fi
     eval "$program"
   elif [[ -e $copy ]]; then
     # shellcheck disable=SC1090

@@ -57,6 +57,11 @@ export class Host {
     await run(["ip", "netns", "delete", this.namespace]);
   }
 
+  /** Pulls its cable, or plugs it back in. */
+  async setLink(state: "up" | "down"): Promise<void> {
+    await run(["ip", "-n", this.network, "link", "set", this.link, state]);
+  }
+
   /** Boots on an empty disk, as a new VM at the same address would. */
   async wipe(): Promise<void> {
     await this.kill();

@@ -37,7 +37,7 @@ const payloads = Object.keys(value.nodes!).map((name) => {
     typeof content === "string" ? content : content.render(...content.needs),
   ]);
   const target = { cluster: "", node: name, address: node.address, identity: name, timeout: 0 };
-  return stageData(target, "", { generation, contents: Object.fromEntries(contents), issuedAt: 0, triggers: [] });
+  return stageData(target, { generation, contents: Object.fromEntries(contents), issuedAt: 0, triggers: [] });
 });
 const seconds = (performance.now() - started) / 1000;
 const megabytes = (process.resourceUsage().maxRSS * 1024) / 1e6;

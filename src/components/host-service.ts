@@ -15,7 +15,7 @@ import { ellipticKey } from "./certificate";
 import { withDefaultWait } from "./connection";
 import { clusterId, fingerprintKey } from "./derived-secrets";
 import { factsIn } from "./facts";
-import { HOST_PROGRAM } from "./payload";
+import { withProgram } from "./payload";
 import { generationReceipt } from "./receipt";
 import { remote } from "./remote";
 import { shownBinaries, shownFiles } from "./shown";
@@ -64,7 +64,7 @@ export class HostService extends pulumi.ComponentResource {
       .all([target, generation, generation.apply((value) => bindContents(value, {})), limits])
       .apply(([target, generation, files, { repair = "" }]) => [
         home,
-        ...stageData(target, HOST_PROGRAM, { generation, ...files, triggers: [shortHash(repair)] }),
+        ...withProgram(stageData(target, { generation, ...files, triggers: [shortHash(repair)] })),
       ]);
     // The removal is with the first command, so that it runs whatever became of the second.
     const stage = remote(

@@ -18,7 +18,7 @@ import { USUAL_WAIT } from "./connection";
 import { fingerprint } from "./derived-secrets";
 import { type Facts, factsIn, parseFacts } from "./facts";
 import { groupedBy, inLanes } from "./lanes";
-import { HOST_PROGRAM } from "./payload";
+import { withProgram } from "./payload";
 import { type ExpectedReceipt, generationReceipt } from "./receipt";
 import { type After, type Call, type Command, remote } from "./remote";
 import type { Scope } from "./scope";
@@ -84,7 +84,7 @@ export class Node extends pulumi.ComponentResource {
     const data = pulumi
       .all([this.target, generation, bound, settings.repair, stageContext(scope, nodeName)])
       .apply(([target, generation, files, repair, context]) =>
-        stageData(target, HOST_PROGRAM, { generation, ...files, triggers: [shortHash(repair)] }, context),
+        withProgram(stageData(target, { generation, ...files, triggers: [shortHash(repair)] }, context)),
       );
     const stage = this.run("stage", { verb: "stage", isFirst: true, data }, []);
     this.staged = stage;

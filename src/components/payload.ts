@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "fflate";
+import { assign } from "../renderers/shell";
 import { STATE } from "../spec/paths";
 
 const HOST = join(__dirname, "../../host");
@@ -19,6 +21,14 @@ function scriptsIn(folder: string): string[] {
 }
 
 export const HOST_PROGRAM = `${[...scriptsIn("lib"), ...scriptsIn("verbs"), script("main.sh")].join("\n")}\n`;
+
+// Node's own zlib gives other bytes on other processors, which would be a diff on every host.
+const PACKED = Buffer.from(gzipSync(Buffer.from(HOST_PROGRAM), { level: 9, mtime: 0 })).toString("base64");
+
+/** For `stage`, which leaves it on the host. */
+export function withProgram(statements: string[]): string[] {
+  return [assign("packed_program", PACKED), ...statements];
+}
 
 export const USER_DATA_PROGRAM = script("user-data.sh");
 

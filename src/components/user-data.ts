@@ -7,7 +7,7 @@ import { OWN } from "../spec/node-pool";
 import { bindContents } from "./binding";
 import { fingerprint } from "./derived-secrets";
 import { NODE_TYPE, stageContext } from "./node";
-import { HOST_PROGRAM, payload, USER_DATA_PROGRAM } from "./payload";
+import { withProgram, payload, USER_DATA_PROGRAM } from "./payload";
 import type { PoolScope } from "./pool-scope";
 import { shownBinaries, shownFiles, shownMetadata } from "./shown";
 import { generationRendering, viewOf } from "./views";
@@ -36,7 +36,7 @@ export function templateOf(scope: PoolScope): Template {
   const script = pulumi
     .all([scope.target(OWN.name), generation, bound, stageContext(scope, OWN.name), addressRanges])
     .apply(([target, generation, files, context, addressRanges]) =>
-      payload(stageData(target, HOST_PROGRAM, { generation, ...files, triggers: [] }, { ...context, addressRanges })),
+      payload(withProgram(stageData(target, { generation, ...files, triggers: [] }, { ...context, addressRanges }))),
     );
   // Without the host program, so that a new release of it outdates no host.
   const version = pulumi

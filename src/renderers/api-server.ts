@@ -74,6 +74,8 @@ export function apiServer(
     ...accessFlags(pod, cluster.minor, settings),
 
     "api-audiences": accepted.join(","),
+    // Otherwise a pod's token, which says that it lasts an hour, is accepted for a year.
+    "service-account-extend-token-expiration": false,
     "service-account-key-file": pod.add("service-account.pub", credential("service-account.bundle", "text")),
     "service-account-signing-key-file": pod.add("service-account.key", credential("service-account.key", "secret")),
 

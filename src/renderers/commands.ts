@@ -139,10 +139,9 @@ export function targetData(target: Target): string[] {
   return [commandData(target, {})];
 }
 
-export function stageData(target: Target, program: string, staging: Staging, context: Context = {}): string[] {
+export function stageData(target: Target, staging: Staging, context: Context = {}): string[] {
   const { generation, contents, issuedAt, triggers } = staging;
   return [
-    assign("program", program),
     commandData(target, { plan: renderPlan(generation), issued_at: issuedAt, triggers, ...contextVariables(context) }),
     define(
       "staged_contents",

@@ -80,17 +80,27 @@ export async function up(names, args = {}, { flags = [], ...options } = {}) {
   return output;
 }
 
-/** Runs `up` until `moment` resolves, and then kills it with its plugins. */
-export async function killedUp(moment) {
+/** Starts an `up`, which can be killed with its plugins. */
+export function startUp() {
   const pidFile = join(lab.directory, "pulumi.pid");
   // In a namespace of its own, its plugins end with it.
   const script = 'echo $$ >"$0"; exec unshare --pid --fork --kill-child pulumi up --yes --skip-preview --stack "$1"';
-  const running = lab.attempt(["sh", "-c", script, pidFile, lab.name]);
-  const ended = running.then(({ output }) => assert.fail(`up ended first: ${output.slice(-4000)}`));
-  await Promise.race([moment, ended]);
-  process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
-  await running;
-  await pulumi(["cancel", "--yes"]);
+  let isRunning = true;
+  const ended = lab.attempt(["sh", "-c", script, pidFile, lab.name]).finally(() => (isRunning = false));
+  const kill = async () => {
+    if (!isRunning) return;
+    process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
+    await ended;
+    await pulumi(["cancel", "--yes"]);
+  };
+  return { ended, kill };
+}
+
+/** Runs `up` until `moment` resolves, and then kills it. */
+export async function killedUp(moment) {
+  const { ended, kill } = startUp();
+  await Promise.race([moment, ended.then(({ output }) => assert.fail(`up ended first: ${output.slice(-4000)}`))]);
+  await kill();
 }
 
 export const exportState = () => stack.run(["stack", "export", "--show-secrets"]);

@@ -119,10 +119,10 @@ export class TestHost {
   async stage(options, { issuedAt = 0, skipChecks, ...target } = {}) {
     const staged = await generation(options);
     const staging = { generation: staged, contents: contentsOf(staged), issuedAt, triggers: [] };
-    const outcome = await this.execute(
-      "stage",
-      stageData({ ...this.target, ...target }, HOST_PROGRAM, staging, { skipChecks }),
-    );
+    const outcome = await this.execute("stage", [
+      assign("program", HOST_PROGRAM),
+      ...stageData({ ...this.target, ...target }, staging, { skipChecks }),
+    ]);
     if (outcome.code === 0) this.nonce = factsIn(outcome.stdout).get("nonce");
     return outcome;
   }
