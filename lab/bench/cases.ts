@@ -2,7 +2,6 @@
 import type { Host } from "../host";
 import type { Lab } from "../lab";
 import { run } from "../shell";
-import { Stack } from "../stack";
 import type { Contender, Hosts, Step } from "./contender";
 
 export type Marks = Record<string, number>;
@@ -11,8 +10,6 @@ export interface Turn {
   lab: Lab;
   hosts: Hosts;
   contender: Contender;
-  /** Whether this is kubestrap's turn. */
-  isOurs: boolean;
   /** Called after each timed step. */
   afterStep(): Promise<void>;
 }
@@ -35,7 +32,7 @@ async function lastReadyAt({ controlPlanes }: Hosts, kubectl: string): Promise<n
   return Math.max(...times.split(" ").map(Date.parse)) + 1000;
 }
 
-async function secondsOf(step: Step): Promise<number> {
+export async function secondsOf(step: () => Promise<unknown>): Promise<number> {
   await run(["sync"]);
   const started = Date.now();
   await step();
@@ -67,11 +64,9 @@ export async function create(turn: Turn): Promise<Marks> {
 }
 
 export async function change(turn: Turn): Promise<Marks> {
-  const { lab, contender, isOurs } = turn;
+  const { lab, contender } = turn;
   await withCluster(turn, lab.kubernetesVersion);
-  const preview = (): Promise<string> => new Stack(lab).run(["preview", "--expect-no-changes"]);
   return {
-    ...(isOurs && { "unchanged preview": await secondsOf(preview) }),
     "kubelet change": await timed(turn, await contender.planKubeletChange(120)),
     "API-server change": await timed(turn, await contender.planApiServerChange(7)),
   };

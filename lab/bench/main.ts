@@ -1,4 +1,4 @@
-// `npm run bench -- [--runs N] [--timeline] [render | change | upgrade | members | CONTROL_PLANES+WORKERS]...`
+// `npm run bench -- [--runs N] [--timeline] [render | preview | scale-WORKERS | change | upgrade | members | CONTROL_PLANES+WORKERS]...`
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { Lab } from "../lab";
@@ -7,6 +7,7 @@ import { hostNames } from "../stack";
 import { change, create, type Marks, members, type Turn, upgrade, UPGRADE_FROM } from "./cases";
 import { kubeadm } from "./kubeadm";
 import { eventLog, kubestrap } from "./kubestrap";
+import { previews, scale } from "./scale";
 import { timeline } from "./timeline";
 
 type Case = (turn: Turn) => Promise<Marks>;
@@ -16,8 +17,9 @@ const NAMED: Record<string, [size: string, measure: Case]> = {
   upgrade: ["3+2", upgrade],
   members: ["4+2", members],
 };
+const DEFAULT_CASES = ["render", "preview", "scale-25", "1+2", "3+2", "change", "upgrade", "members"];
 const USAGE =
-  "Usage: npm run bench -- [--runs N] [--timeline] [render | change | upgrade | members | CONTROL_PLANES+WORKERS]...";
+  "Usage: npm run bench -- [--runs N] [--timeline] [render | preview | scale-WORKERS | change | upgrade | members | CONTROL_PLANES+WORKERS]...";
 
 function median(values: number[]): number {
   const sorted = values.toSorted((first, second) => first - second);
@@ -47,7 +49,7 @@ async function compare(lab: Lab, name: string, runs: number, showTimeline: boole
     const afterStep = async (): Promise<void> => {
       if (isOurs && showTimeline) console.error((await timeline(eventLog(lab))).join("\n"));
     };
-    const marks = await timing({ lab, hosts, contender, isOurs, afterStep });
+    const marks = await timing({ lab, hosts, contender, afterStep });
     await contender.remove();
     // A restart clears whatever the last installer left in memory.
     await Promise.all(lab.hosts.map((host) => host.run("sync").then(() => host.kill())));
@@ -76,12 +78,20 @@ async function render(runs: number): Promise<string> {
   return lines.sort(new Intl.Collator("en", { numeric: true }).compare)[runs >> 1]!.trim();
 }
 
+async function measureCase(lab: Lab, name: string, runs: number, showTimeline: boolean): Promise<string> {
+  if (name === "render") return render(runs);
+  if (name.startsWith("scale-")) return scale(lab, Number(name.slice("scale-".length)));
+  if (name !== "preview") return compare(lab, name, runs, showTimeline);
+  const [ours = 0, least = 0] = (await previews(lab, runs)).map(median);
+  return `unchanged preview of 3+2: ${ours.toFixed(1)} s, one CA ${least.toFixed(1)} s, ratio ${(ours / least).toFixed(2)}`;
+}
+
 main(async () => {
   const options = { runs: { type: "string", default: "3" }, timeline: { type: "boolean", default: false } } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (
     !/^[1-9]\d*$/.test(values.runs) ||
-    positionals.some((name) => !/^(render|change|upgrade|members|[1-9]\d*\+\d+)$/.test(name))
+    positionals.some((name) => !/^(render|preview|scale-\d+|change|upgrade|members|[1-9]\d*\+\d+)$/.test(name))
   ) {
     throw new Error(USAGE);
   }
@@ -89,10 +99,8 @@ main(async () => {
   const lab = new Lab("lab-bench");
   try {
     await lab.down();
-    for (const name of positionals.length > 0
-      ? positionals
-      : ["render", "1+2", "3+2", "change", "upgrade", "members"]) {
-      console.log(await (name === "render" ? render(runs) : compare(lab, name, runs, values.timeline)));
+    for (const name of positionals.length > 0 ? positionals : DEFAULT_CASES) {
+      console.log(await measureCase(lab, name, runs, values.timeline));
     }
   } finally {
     await lab.down();

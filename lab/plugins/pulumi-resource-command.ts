@@ -1,4 +1,5 @@
 // Stands in for pulumi-command 1.2.1: remote.Command with the original's traps, and a local.Command that has no scripts.
+import { randomUUID } from "node:crypto";
 import { changedKeys, containsUnknown, isSecret, type Properties, revealed, UNKNOWN } from "./properties";
 import { type Operation, serveProvider } from "./provider";
 import { type RemoteCommand, runRemotely, type Streams } from "./session";
@@ -12,9 +13,21 @@ const CONNECTION_FIELDS = [
 
 type Command = RemoteCommand & Partial<Record<"create" | "update" | "delete", string>>;
 
+/** For the benchmark of scale: what a new host would print, as far as later commands and the state depend on it. */
+function pretend({ stdin = "" }: Command): Streams {
+  const facts = { nonce: randomUUID(), unclaimed: "yes", receipt: /^receipt='?([^'\n]*)/m.exec(stdin)?.[1] };
+  return {
+    stdout: Object.entries(facts)
+      .map(([name, value]) => `kubestrap-fact:${name}=${value}`)
+      .join("\n"),
+    stderr: "",
+  };
+}
+
 async function run(operation: Operation, command: Command, script?: string): Promise<Streams> {
   if (script === undefined) return { stdout: command.stdout ?? "", stderr: command.stderr ?? "" };
   if (operation.type !== REMOTE) throw new Error("the stand-in does not run local scripts");
+  if (process.env.DIAL_NO_HOST) return pretend(command);
   return runRemotely(operation, command, script);
 }
 

@@ -1,0 +1,95 @@
+// What Pulumi itself costs as a cluster grows. The commands dial no host.
+import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import type { NodeArgs } from "../../src";
+import type { Lab } from "../lab";
+import { hostNames, Stack } from "../stack";
+import { writeStandIn } from "../toolchain/engine";
+import { secondsOf } from "./cases";
+import { eventLog } from "./kubestrap";
+import { timeline } from "./timeline";
+
+const UP = ["up", "--yes", "--skip-preview"];
+const PREVIEW = ["preview", "--expect-no-changes"];
+
+async function emptyStack(lab: Lab): Promise<Stack> {
+  await lab.down();
+  await lab.up([]);
+  const plugins = join(lab.directory, "pulumi/plugins");
+  const folder = readdirSync(plugins).find((name) => name.startsWith("resource-command-v"))!;
+  await rm(join(plugins, folder), { recursive: true });
+  const environment = { PLUGIN_VERSION: folder.split("-v")[1]!, DIAL_NO_HOST: "yes" };
+  await writeStandIn(join(plugins, folder), "pulumi-resource-command", environment);
+  return new Stack(lab);
+}
+
+function nodes(workers: number): Record<string, NodeArgs> {
+  const node = (name: string, index: number): [string, NodeArgs] => [
+    name,
+    { role: name.startsWith("cp-") ? "control-plane" : "worker", address: `10.50.${index >> 7}.${(index & 127) + 1}` },
+  ];
+  return Object.fromEntries(hostNames(3, workers).map(node));
+}
+
+/** Of every process on the lab's network but the mirror: Pulumi, the program and the plugins. */
+function megabytesIn(network: string, mirror: string): number {
+  const sizeOf = (pid: string): number => {
+    try {
+      const isOurs = pid !== mirror && readlinkSync(`/proc/${pid}/ns/net`) === network;
+      return isOurs ? Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024 : 0;
+    } catch {
+      // It has ended.
+      return 0;
+    }
+  };
+  return readdirSync("/proc")
+    .filter((name) => /^\d/.test(name))
+    .reduce((sum, pid) => sum + sizeOf(pid), 0);
+}
+
+async function measurePreview(lab: Lab, stack: Stack): Promise<string> {
+  const mirror = String(await lab.mirror.pid());
+  const network = readlinkSync(`/proc/${mirror}/ns/net`);
+  let peak = 0;
+  const sampler = setInterval(() => (peak = Math.max(peak, megabytesIn(network, mirror))), 250);
+  const seconds = await secondsOf(() => stack.run(PREVIEW)).finally(() => clearInterval(sampler));
+  return `${seconds.toFixed(1)} s in ${peak.toFixed(0)} MB`;
+}
+
+/** On 3 control planes. */
+export async function scale(lab: Lab, workers: number): Promise<string> {
+  const stack = await emptyStack(lab);
+  const stateSize = (): number => statSync(join(lab.directory, `.pulumi/stacks/kubestrap/${lab.name}.json`)).size;
+  await stack.configure({ nodes: nodes(workers) });
+  const first = await secondsOf(() => stack.run(UP));
+  const [before, preview] = [stateSize(), await measurePreview(lab, stack)];
+  await stack.configure({ nodes: nodes(workers + 1) });
+  const added = await secondsOf(() =>
+    stack.run([...UP, "--event-log", eventLog(lab)], { env: { PULUMI_DEBUG_COMMANDS: "true" } }),
+  );
+  const commands = (await timeline(eventLog(lab))).map((line) => line.split("cluster/")[1]);
+  return [
+    `${workers} workers: first up ${first.toFixed(1)} s, state ${(before / 1e6).toFixed(1)} MB, unchanged preview ${preview}`,
+    `  one more: ${added.toFixed(1)} s and ${((stateSize() - before) / 1e3).toFixed(0)} KB, running ${commands.join(", ")}`,
+  ].join("\n");
+}
+
+/** Seconds for each run, of 3+2 and of a program with one key and one CA, in turns. */
+export async function previews(lab: Lab, runs: number): Promise<[ours: number[], least: number[]]> {
+  const stack = await emptyStack(lab);
+  await stack.configure({ nodes: nodes(2) });
+  const cwd = join(lab.directory, "one-ca");
+  await mkdir(cwd);
+  const runtime = { name: "nodejs", options: { typescript: false } };
+  const main = relative(cwd, join(__dirname, "one-ca.js"));
+  await writeFile(join(cwd, "Pulumi.yaml"), JSON.stringify({ name: "one-ca", runtime, main }));
+  await stack.run(["stack", "init"], { cwd });
+  for (const options of [{}, { cwd }]) await stack.run(UP, options);
+  const [ours, least]: [number[], number[]] = [[], []];
+  for (let turn = 0; turn < runs; turn++) {
+    ours.push(await secondsOf(() => stack.run(PREVIEW)));
+    least.push(await secondsOf(() => stack.run(PREVIEW, { cwd })));
+  }
+  return [ours, least];
+}
