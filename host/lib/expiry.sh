@@ -22,6 +22,7 @@ replace_expired_leaves() {
     for file in "${path%.crt}.key" "$path"; do
       name_copies "$file"
       install -T -m "${mode_of[$file]}" -o "${owner_of[$file]}" -g "${owner_of[$file]}" "$generation/files$file" "$new"
+      label_copy "$file" "$new"
       mv -fT "$new" "$live"
     done
     replaced=yes

@@ -32,6 +32,7 @@ begin_journal() {
       group=${owner_of[$path]}
       if [[ ${service_of[$path]} == extras ]]; then group=$(id -g "$group" 2>/dev/null || echo "$group"); fi
       install -T -m "${mode_of[$path]}" -o "${owner_of[$path]}" -g "$group" "$generation/files$path" "$new"
+      label_copy "$path" "$new"
       written+=("$new")
     fi
     if [[ ${change_of[$path]} != add ]]; then ln -fPT "$live" "$old"; fi

@@ -16,7 +16,7 @@ label_downloads() {
   done
 }
 
-# Files take the label of their directory, so that a confined pod can read whatever is put there later.
+# So that a confined pod can read its files, and write its log.
 label_pod_directories() {
   local entry group path
   has_selinux || return 0
@@ -26,7 +26,13 @@ label_pod_directories() {
   done
 }
 
-# The policy may have a label for a file's own name, which its staged copy did not have. A pod's files keep their directory's.
+# label_copy PATH COPY. `install` gives a copy the policy's label, and not its directory's.
+label_copy() {
+  has_selinux && [[ ${kind_of[${service_of[$1]}]} == pod && ${owner_of[$1]} != root ]] || return 0
+  label_as container_file_t "$2" || true
+}
+
+# The policy may have a label for a file's own name, which its staged copy did not have.
 restore_labels() {
   local path live=()
   has_selinux && command -v restorecon >/dev/null || return 0

@@ -6,7 +6,7 @@ import { eventually } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
 import { askHello, deployHello } from "../../lab/workload";
 import { merge } from "../../src/spec/merge";
-import * as scenario from "./scenario";
+import * as scenario from "../e2e/scenario";
 
 const { lab, step } = scenario;
 const inMachine = async (script) => (await lab.host("vm-1").run(script)).trim();
