@@ -19,7 +19,7 @@ export async function apply(lab: Lab, items: object[]): Promise<void> {
 }
 
 /** Runs a web server behind the Service `hello` on one node, and the pod `client` on another. */
-export async function deployHello(lab: Lab, serverNode: string, clientNode: string): Promise<void> {
+export async function deployHello(lab: Lab, serverNode: string, clientNode: string, seconds = 120): Promise<void> {
   const serve = `echo "Hello from a pod on ${serverNode}" >/tmp/index.html; echo serving; exec httpd -f -p 8080 -h /tmp`;
   const spec = { selector: { app: "hello" }, ports: [{ port: 80, targetPort: 8080 }] };
   await apply(lab, [
@@ -27,7 +27,7 @@ export async function deployHello(lab: Lab, serverNode: string, clientNode: stri
     busyboxPod("hello", serverNode, serve),
     busyboxPod("client", clientNode, "exec sleep inf"),
   ]);
-  await lab.run(["kubectl", "wait", "--for=condition=Ready", "--timeout=120s", "pod/hello", "pod/client"]);
+  await lab.run(["kubectl", "wait", "--for=condition=Ready", `--timeout=${seconds}s`, "pod/hello", "pod/client"]);
 }
 
 /** What the Service answers, by name, to the client pod. Its endpoints take a moment to reach every node. */

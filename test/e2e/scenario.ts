@@ -132,7 +132,7 @@ export function editor(names) {
 }
 
 /** Runs a pod to its end, and gives its log. */
-export async function runPod(name, node, script, { spec, container, namespace = "default" } = {}) {
+export async function runPod(name, node, script, { spec, container, namespace = "default", seconds = 90 } = {}) {
   const pod = busyboxPod(name, node, script);
   Object.assign(pod.spec, { restartPolicy: "Never", ...spec });
   Object.assign(pod.spec.containers[0], container);
@@ -144,7 +144,7 @@ export async function runPod(name, node, script, { spec, container, namespace = 
     "--namespace",
     namespace,
     "--for=jsonpath={.status.phase}=Succeeded",
-    "--timeout=90s",
+    `--timeout=${seconds}s`,
     `pod/${name}`,
   ]);
   return kubectl("logs", "--namespace", namespace, name);

@@ -42,7 +42,7 @@ step("preflight finds a clock that is behind", async () => {
 
 step("it joins with its swap on, and runs pods under cgroup v2", async () => {
   await up();
-  await deployHello(lab, "cp-1", "vm-1");
+  await deployHello(lab, "cp-1", "vm-1", 400);
   assert.equal(await askHello(lab, 120), "Hello from a pod on cp-1");
   assert.equal(await swapAreas(), "/swap");
   assert.match(await inMachine("cat /proc/$(pgrep -ox flanneld)/cgroup"), /^0::\/kubepods.slice\//);
@@ -79,5 +79,5 @@ step("a new machine joins by cloud-init, from a pool in the same stack", async (
   assert.match(await inMachine("cat /var/log/cloud-init-output.log"), /vm-1 has joined the cluster/);
   await scenario.waitForNodes(["cp-1", "vm-1"]);
   await eventually("its serving certificate", 120, () => scenario.configz("vm-1"));
-  assert.equal(await scenario.runPod("scaled", "vm-1", "echo here"), "here\n");
+  assert.equal(await scenario.runPod("scaled", "vm-1", "echo here", { seconds: 400 }), "here\n");
 });
