@@ -36,7 +36,8 @@ export function goBinaries(name: string, recipe: GoRecipe): Promise<string> {
   return cached(name, recipe, async (cwd) => {
     const go = await goCommand();
     const env = { CGO_ENABLED: recipe.cgo ? "1" : "0", GOFLAGS: "-buildvcs=false -mod=mod", GOWORK: "off" };
-    const options = { cwd, env };
+    // The compiler is faster when it collects garbage less often.
+    const options = { cwd, env: { ...env, GOGC: "400" } };
     await run([go, "mod", "init", "build"], options);
     const edits = [
       ...recipe.requires.map((module) => `-require=${module}`),
@@ -46,8 +47,8 @@ export function goBinaries(name: string, recipe: GoRecipe): Promise<string> {
     if (recipe.main) await writeFile(join(cwd, "main.go"), recipe.main);
     const variables = Object.entries(recipe.variables ?? {}).map(([variable, value]) => `-X ${variable}=${value}`);
     const linker = ["-s -w", ...(recipe.cgo ? ["-extldflags=-static"] : []), ...variables].join(" ");
-    const build = [go, "build", `-tags=${recipe.tags ?? ""}`, "-ldflags", linker];
-    if (recipe.unoptimized) build.push("-gcflags=all=-N -l -dwarf=false");
+    const compiler = `-dwarf=false${recipe.unoptimized ? " -N -l" : ""}`;
+    const build = [go, "build", `-tags=${recipe.tags ?? ""}`, `-gcflags=all=${compiler}`, "-ldflags", linker];
     for (const [binary, goPackage] of Object.entries(recipe.binaries)) {
       await run([...build, "-o", binary, goPackage], options);
     }
