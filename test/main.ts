@@ -5,7 +5,7 @@ import { Lab } from "../lab/lab";
 import { obstacle } from "../lab/requirements";
 import { attempt, main } from "../lab/shell";
 import { RELEASES } from "../lab/toolchain/kubernetes";
-import { VERSIONS } from "../lab/toolchain/programs";
+import { containerd, EARLIER, etcd, pulumiKubernetes, pulumiYaml, VERSIONS } from "../lab/toolchain/programs";
 import { minorOf } from "../src/spec/versions";
 
 const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-reporter=spec"];
@@ -47,6 +47,9 @@ main(async () => {
     await empty.up([]);
     await empty.down();
   }
+  // A build beside a scenario would starve it.
+  if (allScenarios)
+    await Promise.all([pulumiKubernetes(), pulumiYaml(), etcd(EARLIER.etcd), containerd(EARLIER.containerd)]);
   const others = allScenarios ? testsIn("e2e").filter((file) => file !== MAIN) : [];
   const queue = [
     ...versions.map((version) => ({ file: MAIN, version })),
