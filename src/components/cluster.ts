@@ -1,20 +1,18 @@
-import { Provider } from "@pulumi/kubernetes/provider";
+import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterArgs } from "../spec/args";
+import { gateOf, offerProvider, providerOf } from "./access";
 import { credentialsCheckpoint, membersCheckpoint } from "./checkpoints";
 import { ClusterCommands } from "./cluster-commands";
 import { inTurn } from "./lanes";
 import { idleNode, Node, rollWorkers } from "./node";
-import { ClusterPki, internalsOf } from "./pki";
+import { ClusterPki } from "./pki";
 import { poolAccessOf } from "./pool-access";
 import { barrier } from "./remote";
 import { restoreEtcd } from "./restore";
 import { Scope } from "./scope";
 import { Settings } from "./settings";
 import { type NodeStatus, statusOf } from "./status";
-
-// Kept off the class, where Pulumi would take it for an output.
-const providers = new WeakMap<Cluster, { name: string; kubeconfig(): pulumi.Output<string>; provider?: Provider }>();
 
 /** A Kubernetes cluster on Linux hosts that are reachable over SSH. */
 export class Cluster extends pulumi.ComponentResource {
@@ -61,10 +59,8 @@ export class Cluster extends pulumi.ComponentResource {
     const roster = commands.roster([objects, ...workerRolls, ...idleJoins]);
     credentialsCheckpoint(scope, [roster]);
 
-    // A preview of a change knows the id, unlike a command's output, and the URNs, unlike a new node's id.
-    const serving = [objects.id, ...[...controlPlaneJoins, ...workerJoins.values()].map(({ urn }) => urn)];
-    const onceServing = (text: pulumi.Output<string>): pulumi.Output<string> =>
-      pulumi.all([text, ...serving]).apply(([value]) => value!);
+    const onceServing = gateOf(objects, [...controlPlaneJoins, ...workerJoins.values()]);
+    offerProvider(name, this, pki, onceServing);
     this.kubeconfig = onceServing(pki.kubeconfig);
     this.poolAccess = onceServing(poolAccessOf(scope, args));
     this.ready = roster.id.apply(() => !settings.isDormant);
@@ -72,19 +68,12 @@ export class Cluster extends pulumi.ComponentResource {
     this.endpoint = pki.endpoint;
     this.caCertificate = pki.caCertificate;
     this.certificatesExpireAt = pki.certificatesExpireAt;
-    providers.set(this, { name, kubeconfig: () => onceServing(internalsOf(pki).issueProviderKubeconfig()) });
     const { kubeconfig, endpoint, caCertificate, ready, certificatesExpireAt } = this;
     this.registerOutputs({ kubeconfig, endpoint, caCertificate, ready, certificatesExpireAt, nodes: this.nodes });
   }
 
   /** A provider for resources in this cluster, made on first use. New credentials or a new endpoint never replace it. */
   get provider(): Provider {
-    const entry = providers.get(this)!;
-    entry.provider ??= new Provider(
-      entry.name,
-      { kubeconfig: entry.kubeconfig(), clusterIdentifier: "kubestrap" },
-      { parent: this },
-    );
-    return entry.provider;
+    return providerOf(this);
   }
 }
