@@ -3,7 +3,7 @@ import * as grpc from "@grpc/grpc-js";
 // Each method has a request type of its own.
 type Handlers = Record<string, (request: never) => unknown>;
 
-export const MESSAGE_LIMIT = { "grpc.max_receive_message_length": 400 << 20 };
+const MESSAGE_LIMIT = { "grpc.max_receive_message_length": 400 << 20 };
 
 /** The engine passes its own address last. */
 export const ENGINE_ADDRESS = process.argv.at(-1) ?? "";

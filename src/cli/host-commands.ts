@@ -24,7 +24,7 @@ function findings({ error, isRecorded, generation, differences }: Drift): string
   ];
 }
 
-export function describeDrift(reports: Drift[]): string {
+function describeDrift(reports: Drift[]): string {
   const lines = reports.flatMap((report) => findings(report).map((finding) => `${report.name}: ${finding}`));
   if (lines.length === 0) return `No drift. Checked: ${reports.length}.`;
   const remedy = reports.some(({ differences }) => differences.length > 0)
@@ -35,7 +35,7 @@ export function describeDrift(reports: Drift[]): string {
 
 const illServices = ({ services }: Status): string[] => Object.keys(services).filter((name) => !services[name]);
 
-export function describeStatus(reports: Status[]): string {
+function describeStatus(reports: Status[]): string {
   const header = [
     "NAME",
     "GENERATION",

@@ -30,7 +30,7 @@ export interface PodDetails {
 }
 
 /** The kubelet would take `$(NAME)` for a variable, and makes `$` of `$$`. */
-export function unexpanded(text: string): string {
+function unexpanded(text: string): string {
   return text.replaceAll("$", "$$$$");
 }
 

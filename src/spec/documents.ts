@@ -22,7 +22,7 @@ export interface DocumentRules extends FieldPolicy {
   kind?: string;
 }
 
-export const MAX_FILE_BYTES = 1 << 20;
+const MAX_FILE_BYTES = 1 << 20;
 const MAX_DEPTH = 100;
 const TOO_LARGE = "is larger than the limit of 1 MiB; shorten it";
 

@@ -27,7 +27,7 @@ const poolName = plain(
 );
 
 /** The pool's key in `pools`, and the owner of its Nodes. */
-export function ownerOf(name: unknown): string {
+function ownerOf(name: unknown): string {
   return `pool.${poolName(name, new Place()) ?? "unnamed"}`;
 }
 

@@ -223,7 +223,7 @@ export function poolOf({ nodes }: ClusterInput, name: string): string {
 }
 
 /** What a node has once its pool's and the cluster's settings are merged under its own. */
-export function layered(input: ClusterInput, name: string): NodeInput {
+function layered(input: ClusterInput, name: string): NodeInput {
   const { ssh, host, kubelet, containerd, nodes, pools } = input;
   return merge<NodeInput>({ ssh, host, kubelet, containerd }, pools?.[poolOf(input, name)], nodes![name]);
 }

@@ -33,7 +33,7 @@ import { credentialsSchema, encryptionKeyring } from "./pki";
 import { rolloutSchema } from "./rollout";
 import { nodeSshSchema, sharedSshSchema } from "./ssh";
 
-export const MAX_NODES = 2000;
+const MAX_NODES = 2000;
 export const DEFAULT_POOL = "default";
 
 // The node's name goes in its kubelet's serving certificate, which must not pass for the API server's.

@@ -4,7 +4,7 @@ import * as parse from "../parser";
 import { type Parsed, type Parser, type Place } from "../parser";
 import { certificates, certificatesIn, privateKey } from "./pem";
 
-export const VALIDITY_DAYS = 365;
+const VALIDITY_DAYS = 365;
 const RENEW_BEFORE_DAYS = 120;
 const MAX_KEYS = 16;
 
