@@ -81,7 +81,7 @@ export class Host {
   /** Adds Debian packages to the bare image. */
   async install(...names: string[]): Promise<void> {
     await run(["cp", "-rT", await debianPackages(names), join(this.disk, "var/packages")]);
-    await this.run("DEBIAN_FRONTEND=noninteractive dpkg --install /var/packages/*.deb && rm -r /var/packages");
+    await this.run("DEBIAN_FRONTEND=noninteractive apt-get install -qqy /var/packages/*.deb && rm -r /var/packages");
   }
 
   protected async powerOn(): Promise<void> {
