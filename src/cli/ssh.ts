@@ -1,6 +1,7 @@
 // Runs a command on a host, with the connection that Pulumi stored for it.
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { Client, type ClientChannel, type ConnectConfig, type ServerHostKeyAlgorithm } from "ssh2";
 
@@ -16,6 +17,10 @@ export interface Connection {
 }
 
 const DEADLINE_SECONDS = 60;
+
+/** How sshd turns a dial away while it has as many logins under way as its MaxStartups allows. */
+const TURNED_AWAY = /before handshake|ECONNRESET/;
+const PATIENCE_SECONDS = 15;
 
 function pinned(hostKey: string): ConnectConfig {
   const [type, key] = hostKey.split(" ");
@@ -46,8 +51,7 @@ async function execute(client: Client, command: string, input: string): Promise<
   return stdout;
 }
 
-/** Gives its stdout. */
-export function runOver(connection: Connection, command: string, input: string): Promise<string> {
+function runOnce(connection: Connection, command: string, input: string): Promise<string> {
   const clients: Client[] = [];
   const output = new Promise<string>((resolve, reject) => {
     const newClient = (): Client => {
@@ -60,4 +64,15 @@ export function runOver(connection: Connection, command: string, input: string):
       .then(resolve, reject);
   });
   return output.finally(() => clients.reverse().forEach((client) => client.destroy()));
+}
+
+/** Gives its stdout. The command may run twice, so it must change nothing. */
+export async function runOver(connection: Connection, command: string, input: string): Promise<string> {
+  for (const deadline = Date.now() + PATIENCE_SECONDS * 1000; ; await sleep(Math.random() * 500)) {
+    try {
+      return await runOnce(connection, command, input);
+    } catch (error) {
+      if (!TURNED_AWAY.test((error as Error).message) || Date.now() > deadline) throw error;
+    }
+  }
 }
