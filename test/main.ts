@@ -1,4 +1,4 @@
-// `npm test`, and with --all-scenarios `npm run test:lab`.
+// `npm test`, and with --all-scenarios `npm run test:lab -- [SCENARIO]...`.
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Lab } from "../lab/lab";
@@ -17,7 +17,15 @@ const LARGE = ["main", "home-lab", "membership", "replacement", "rotation", "rec
 /** These allow no failed request. Another lab can starve the shared cores or disk, and so every etcd member at once. */
 const ALONE = ["interruptions", "rollout", "upgrade"];
 
+const OWN_TOOLS: Record<string, () => Promise<unknown>> = {
+  cloud: pulumiKubernetes,
+  package: pulumiYaml,
+  upgrade: () => Promise.all([etcd(EARLIER.etcd), containerd(EARLIER.containerd)]),
+};
+
 interface Scenario {
+  name: string;
+  title: string;
   file: string;
   version: string;
 }
@@ -25,6 +33,37 @@ interface Scenario {
 function testsIn(folder: string): string[] {
   const names = readdirSync(join(__dirname, folder)).filter((name) => name.endsWith(".test.ts"));
   return names.map((name) => join(__dirname, folder, name));
+}
+
+function scenario(file: string, version: string): Scenario {
+  const name = basename(file, ".test.ts");
+  return { file, version, name, title: `${name}-${minorOf(version).replace(".", "-")}` };
+}
+
+/** `chosen` has names or titles. With none, all run. */
+function scenariosOf(allScenarios: boolean, chosen: string[]): Scenario[] {
+  const versions = [...RELEASES.packaged, ...(allScenarios ? RELEASES.built : [])];
+  const others = allScenarios ? testsIn("e2e").filter((file) => file !== MAIN) : [];
+  const all = [
+    ...versions.map((version) => scenario(MAIN, version)),
+    ...others.map((file) => scenario(file, VERSIONS.kubernetes)),
+  ];
+  const matching = (word: string): Scenario[] => {
+    const found = all.filter(({ name, title }) => word === name || word === title);
+    if (found.length === 0) throw new Error(`${word} is none of: ${all.map(({ title }) => title).join(", ")}`);
+    return found;
+  };
+  return chosen.length > 0 ? [...new Set(chosen.flatMap(matching))] : all;
+}
+
+/** Here progress shows, and no scenario is starved by a compiler. */
+async function buildTools(queue: Scenario[]): Promise<void> {
+  for (const version of new Set(queue.map((next) => next.version))) {
+    const empty = new Lab("lab-test", version);
+    await empty.up([]);
+    await empty.down();
+  }
+  for (const { name } of queue) await OWN_TOOLS[name]?.();
 }
 
 main(async () => {
@@ -40,28 +79,15 @@ main(async () => {
     );
     return process.env.CI || allScenarios ? 1 : 0;
   }
-  const versions = [...RELEASES.packaged, ...(allScenarios ? RELEASES.built : [])];
-  // Builds the tools here, where progress shows.
-  for (const version of versions) {
-    const empty = new Lab("lab-test", version);
-    await empty.up([]);
-    await empty.down();
-  }
-  // A build beside a scenario would starve it.
-  if (allScenarios)
-    await Promise.all([pulumiKubernetes(), pulumiYaml(), etcd(EARLIER.etcd), containerd(EARLIER.containerd)]);
-  const others = allScenarios ? testsIn("e2e").filter((file) => file !== MAIN) : [];
-  const queue = [
-    ...versions.map((version) => ({ file: MAIN, version })),
-    ...others.map((file) => ({ file, version: VERSIONS.kubernetes })),
-  ];
-  const named = (names: string[]): Scenario[] => queue.filter(({ file }) => names.includes(basename(file, ".test.ts")));
+  const queue = scenariosOf(allScenarios, process.argv.slice(3));
+  await buildTools(queue);
+  const named = (names: string[]): Scenario[] => queue.filter(({ name }) => names.includes(name));
   const [large, alone] = [named(LARGE), named(ALONE)];
-  const small = queue.filter((scenario) => ![...large, ...alone].includes(scenario));
+  const small = queue.filter((next) => ![...large, ...alone].includes(next));
   const failed: string[] = [];
   const work = async (scenarios: Scenario[]): Promise<void> => {
     for (let next = scenarios.shift(); next; next = scenarios.shift()) {
-      const title = `${basename(next.file, ".test.ts")}-${minorOf(next.version).replace(".", "-")}`;
+      const { title } = next;
       console.log(`Running the scenario ${title}`);
       const env = { KUBESTRAP_TEST_LAB: `lab-${title}`, KUBESTRAP_LAB_KUBERNETES: next.version };
       const { code, output } = await attempt([...NODE_TEST, next.file], { env });
