@@ -75,7 +75,8 @@ step("a new machine joins by cloud-init, from a pool in the same stack", async (
   await up({ nodes: { "vm-1": { state: "lost" } } });
   await lab.host("vm-1").setUserData(await scenario.outputOf("userData", cwd));
   await lab.host("vm-1").wipe();
-  await eventually("cloud-init", 600, () => inMachine("test -e /run/cloud-init/result.json"));
+  // In one login: under emulation, repeated ones take the processor from what is awaited.
+  await inMachine("timeout 900 sh -c 'until test -e /run/cloud-init/result.json; do sleep 5; done'");
   assert.match(await inMachine("cat /var/log/cloud-init-output.log"), /vm-1 has joined the cluster/);
   await scenario.waitForNodes(["cp-1", "vm-1"]);
   await eventually("its serving certificate", 120, () => scenario.configz("vm-1"));
