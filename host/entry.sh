@@ -28,14 +28,17 @@ enter() {
   printf '%sentered=yes\n%s\n' "$answer" "$payload" | "${sudo[@]}" systemd-run --scope --quiet --collect bash -s -- "$@"
 }
 
+unpack() { printf %s "$1" | base64 -d | gzip -d; }
+
 # `stage` carries the program, and the other commands run the copy that it left.
 load_program() {
-  local copy=${KUBESTRAP_STATE-/var/lib/kubestrap}/program
+  local data copy=${KUBESTRAP_STATE-/var/lib/kubestrap}/program
   if [[ -n ${packed_program-} ]]; then
-    if ! program=$(printf %s "$packed_program" | base64 -d | gzip -d); then
+    if ! program=$(unpack "$packed_program") || ! data=$(unpack "$packed_data"); then
       echo "gzip is missing. Install it." >&2
       exit 1
     fi
+    eval "$data"
     eval "$program"
   elif [[ -e $copy ]]; then
     # shellcheck disable=SC1090

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# The host program is lib/, verbs/ and this file, joined. A command's payload defines `command_data`, which sets its
-# variables. Run by hand or at boot, there is no payload.
+# The end of each host's program, which `src/components/host-program.ts` joins. A command's payload defines `command_data`,
+# which sets its variables. Run by hand or at boot, there is no payload.
 
 finish() {
   local status=$?
@@ -17,6 +17,13 @@ take_lock() {
   flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
 }
 
+# Another stack may still know this worker's address as a control plane's.
+refuse_verb() {
+  declare -F command_data >/dev/null || fail "Usage: bash $state/program erase"
+  if [[ $verb == unfound || $verb == *teardown ]]; then exit 0; fi
+  fail "This host is not a control plane of the cluster. Run pulumi up in the cluster's stack, with no --target, and then here."
+}
+
 main() {
   set -euo pipefail
   shopt -s nullglob inherit_errexit
@@ -25,7 +32,7 @@ main() {
   # A cut connection must not stop the work halfway.
   trap '' HUP PIPE
   verb=${1-} on_failure=true
-  declare -F "verb_$verb" >/dev/null || fail "Usage: bash $state/program erase"
+  declare -F "verb_$verb" >/dev/null || refuse_verb
   trap finish EXIT
   if declare -F command_data >/dev/null; then command_data; fi
   read_control_planes

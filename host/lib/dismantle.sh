@@ -49,20 +49,6 @@ remove_links() {
   for link in ${setting[links]}; do ip link delete "$link" 2>/dev/null || true; done
 }
 
-# Sets $retired to where it is now.
-retire_etcd_data() {
-  retired=''
-  rm -f "$state/founded"
-  has_etcd_data || return 0
-  retired=$state/retired/$(date -u +%Y%m%dT%H%M%SZ)-$RANDOM
-  install -d -m 700 "$state/retired" "$retired"
-  local keys=$state/current/files${setting[encryption_config]}
-  [[ -e $keys ]] || keys=$generation/files${setting[encryption_config]}
-  cp "$keys" "$retired/"
-  mv "$root${setting[etcd_data]}/member" "$retired/"
-  say "etcd's data, and the keys that decrypt it, are in $retired"
-}
-
 # Only what a journal has committed is ours: after a failed first install, a path may still hold the host's own file.
 remove_files() {
   local path live new old original ours=() originals=()

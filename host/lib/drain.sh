@@ -106,10 +106,7 @@ drain_own_node() {
     say "Not draining $node, as it is not Ready."
     return
   fi
-  if is_control_plane; then
-    read_nodes
-    ((${#registered[@]} > 1)) || return 0
-  fi
+  if is_control_plane && is_only_node; then return; fi
   : >"$state/cordoned"
   drain_node "$node" "Its files and services are as they were."
 }

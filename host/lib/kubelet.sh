@@ -88,3 +88,12 @@ with_token() {
 }
 
 is_token_accepted() { with_token "$root" "${setting[local_api]}/version" >/dev/null; }
+
+# What a NodePool's node knows of the cluster, as a patch of one word:
+# the API servers' addresses, and "OPTION/NAME/USE" for each key.
+pool_record() {
+  local ring name use known=("${peers[@]}")
+  [[ ${fixed[pool]-} ]] || return 0
+  while read -r ring name _ use || [[ $ring ]]; do known+=("$ring/$name/$use"); done <"$generation/keyrings"
+  (IFS=, && printf '{"metadata":{"annotations":{"kubestrap/knows":"%s"}}}' "${known[*]}")
+}

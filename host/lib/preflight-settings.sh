@@ -49,14 +49,6 @@ check_mounts() {
   done
 }
 
-check_schedule() {
-  local next
-  [[ ${setting[backup_schedule]} ]] || return 0
-  if ! next=$(systemd-analyze calendar -- "${setting[backup_schedule]}" 2>&1) || [[ $next == *'elapse: never'* ]]; then
-    echo "systemd finds no time to come in etcd.backup.schedule. Give a calendar event, such as hourly or 02:30."
-  fi
-}
-
 # Once it forwards, the kernel ignores routers' advertisements, and the default route that came from one runs out.
 check_routes() {
   local line file

@@ -16,53 +16,6 @@ start_watch() {
 
 stop_watch() { is_stopped "$watch_unit" || systemctl stop "$watch_unit" 2>/dev/null || true; }
 
-# By its certificate, as another node may have the address by now.
-kubelet_answers() {
-  curl -q --silent --noproxy '*' --max-time 3 --output /dev/null --cacert "$root${setting[ca_bundle]}" \
-    --connect-to "::$(with_port "${node_ip[$1]}" 10250)" "https://$1:10250/"
-}
-
-has_stepped_down() { ! kubelet_answers "$1"; }
-
-# A host that has just died is still Ready, and its pods would never stop.
-drain_if_alive() { if [[ ${node_ready[$1]} == True ]] && kubelet_answers "$1"; then drain_node "$1" "$2"; fi; }
-
-delete_node() {
-  say "Removing $1"
-  await "$1 to be deleted" kubectl delete node "$1" --ignore-not-found --request-timeout 20s
-  unset "node_ready[$1]"
-}
-
-# NAME ADDRESS INSTANCE. Needs `read_nodes`.
-is_node_of_earlier_host() {
-  local which
-  [[ ${node_ready[$1]+registered} && ${node_ip[$1]} ]] || return
-  read -r _ _ which <<<"${node_incarnation[$1]}"
-  [[ ${node_ip[$1]} != "$2" ]] || are_other_instances "$which" "$3"
-}
-
-# NAME ADDRESS INSTANCE: makes way for a new host, which gets a new Node.
-retire_earlier_worker() {
-  is_node_of_earlier_host "$@" || return 0
-  if [[ ${node_ip[$1]} != "$2" ]] && kubelet_answers "$1"; then
-    drain_if_alive "$1" "It stays on its earlier host."
-    await "the Node $1" kubectl patch node "$1" --request-timeout 20s --patch "$(incarnation_patch "$(date +%s)" "$2" "$3")"
-    until_deadline "the earlier $1 to step down" has_stepped_down "$1" ||
-      fail "$1 still runs at ${node_ip[$1]}. Turn that host off, and run pulumi up."
-  fi
-  delete_node "$1"
-}
-
-# Its kubelet uses its own API server, so it is cut off once its member is removed. After a restore no API may serve yet.
-retire_earlier_control_plane() {
-  local api_server=${etcd_endpoint%:*}:6443
-  kubectl get --raw /readyz --request-timeout 5s >/dev/null 2>&1 || return 0
-  read_nodes
-  is_node_of_earlier_host "$node" "$address" "$instance" || return 0
-  [[ ${node_ip[$node]} == "$address" ]] || drain_if_alive "$node" "It stays on its earlier host."
-  delete_node "$node"
-}
-
 # own_node SERVER QUERY CURL_ARGUMENT...
 own_node() {
   curl -q --fail --silent --show-error --noproxy '*' --max-time 3 --cacert "$root${setting[ca_bundle]}" \
@@ -80,10 +33,4 @@ is_superseded() {
     return
   done
   return 1
-}
-
-# Whom a control plane can ask once its own API server has no etcd.
-note_peers() {
-  local peer
-  for peer in "${peers[@]}"; do echo "https://$(with_port "$peer" 6443)"; done >"$state/peers"
 }

@@ -3,7 +3,7 @@
 # out to be unwell is on record, and `destroy` resets it.
 
 undo_join() {
-  if is_no_member; then
+  if ! is_control_plane || is_no_member; then
     dismantle
     say "The host was left as it was found."
   else
@@ -11,60 +11,14 @@ undo_join() {
   fi
 }
 
-# Only a peer can say that a host with etcd data is not a voter.
-is_no_member() {
-  if [[ ${etcd_endpoint-} ]]; then (withdraw_learner); elif has_etcd_data; then return 1; fi
-}
-
-enter_etcd() {
-  if ! has_etcd_data; then
-    systemctl stop etcd
-    choose_peer
-    add_learner
-    systemctl start etcd
-  else
-    # An earlier attempt may have made this a voter, which the peers need for their quorum.
-    systemctl start etcd
-    if [[ -e $state/founded ]]; then return; fi
-    choose_peer
-  fi
-  promote_learner
-}
-
-# For a control plane that has joined before. It may have lost its data, or been removed while it was away.
-reenter_etcd() {
-  local own_member
-  if has_etcd_data; then
-    find_authority
-    [[ ${etcd_endpoint-} ]] || return 0
-    find_own_member
-    if [[ -z $own_member ]]; then
-      say "$node is no longer a member of the cluster's etcd, and joins it anew"
-      systemctl stop etcd
-      retire_etcd_data
-    fi
-  fi
-  has_etcd_data || rm -f "$state/founded"
-  enter_etcd
-}
-
 rejoin() {
   read_claim
   [[ ${claim[instance]-} == "$instance" ]] || write_claim
-  if is_control_plane; then
-    note_peers
-    reenter_etcd
-  fi
+  if is_control_plane; then reenter_etcd; fi
   discard_unusable_certificate
   # Every member must be starting before any `roll` waits for a quorum.
   systemctl start --no-block "$@" || true
   is_control_plane || has_kubelet_certificate || first_start_of_worker
-}
-
-confirm_etcd() {
-  wait_healthy etcd
-  await "etcd to answer" mark_member
-  : >"$state/starting"
 }
 
 verb_join() {
@@ -87,11 +41,7 @@ verb_join() {
   if [[ " ${changes[*]} " == *" ${setting[etcd_credentials]}/"* && -e $state/founded ]]; then systemctl restart etcd; fi
   # The operating system's own may be running.
   if is_containerd_ours; then systemctl restart containerd; fi
-  if is_control_plane; then
-    note_peers
-    seed_kubelet_certificate
-    enter_etcd
-  fi
+  if is_control_plane; then start_member; fi
   systemctl start kubelet
   if is_control_plane; then confirm_etcd; else first_start_of_worker; fi
   : | write_atomically "$state/joined"

@@ -10,20 +10,14 @@ undo_roll() {
 change_node() {
   if ! is_control_plane && is_changing kubernetes_version; then refuse_older_api_servers "${setting[kubernetes_version]}"; fi
   take_stock
-  if [[ ${healthy_before[etcd]-} ]]; then
-    if [[ $to_restart == *" etcd "* ]]; then
-      remove_outgoing absent
-      refuse_to_cost_quorum
-    fi
-    if is_changing kubernetes_version || is_changing etcd_version || is_changing encryption_keys; then take_snapshot; fi
-  fi
+  if is_control_plane; then protect_etcd; fi
   on_failure=undo_roll
   if needs_drain; then
     drain_own_node
     # A drain may take minutes.
     healthy_before=()
     take_stock
-    if [[ $to_restart == *" etcd "* && ${healthy_before[etcd]-} ]]; then refuse_to_cost_quorum; fi
+    if is_control_plane && is_restarting_etcd; then refuse_to_cost_quorum; fi
   fi
   prepare_system
   roll_services
@@ -48,7 +42,7 @@ verb_roll() {
   register_if_missing
   for service in $(services_of_kind check); do wait_unless_done "$service"; done
   renew_outdated_certificate
-  schedule_backups
+  if is_control_plane; then schedule_backups; fi
   drop_unwanted_virtual_ip
   start_watch
   if is_control_plane; then await "etcd to answer" mark_member; fi

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Checks the host, and puts a new generation and all that it needs beside the live one. Changes nothing that works.
 
+control_plane_checks=()
+
 discard_staged() {
   local elsewhere=''
   if [[ $verb == stage ]]; then stop_temporary_containerd && elsewhere=", here or on any other host"; fi
@@ -27,8 +29,8 @@ publish_staged() {
 verb_stage() {
   refuse_others_hosts
   stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
-    other_installs containerd\? fixed_settings versions resolver\? users_files\? sysctls\? mounts\? schedule\? \
-    virtual_ip\? members keyrings pools
+    other_installs containerd\? fixed_settings versions resolver\? users_files\? sysctls\? mounts\? keyrings \
+    "${control_plane_checks[@]}"
   note_pulled_images
   pull_images
   publish_staged

@@ -1,7 +1,8 @@
 // Asks hosts how they are. `--json` prints these, so fields are only ever added.
 import { X509Certificate } from "node:crypto";
 import { factsIn } from "../components/facts";
-import { commandLine, HOST_PROGRAM, payload } from "../components/payload";
+import { PROGRAMS } from "../components/host-program";
+import { commandLine, payload } from "../components/payload";
 import { assign, define } from "../renderers/shell";
 import { runOver } from "./ssh";
 import type { Target } from "./stack";
@@ -37,7 +38,7 @@ const AT_ONCE = 8;
 async function ask(target: Target, question: string): Promise<[Report, Rows]> {
   const { name, connection, identity } = target;
   const neededToEnter = identity.filter((line) => /^(KUBESTRAP_STATE|sudo_password)=/.test(line));
-  const input = payload([...neededToEnter, assign("program", HOST_PROGRAM), define("command_data", identity)]);
+  const input = payload([...neededToEnter, assign("program", PROGRAMS.report), define("command_data", identity)]);
   try {
     const stdout = await runOver(connection, commandLine(`report ${question}`), input);
     const table = Buffer.from(factsIn(stdout).get("report") ?? "", "base64")

@@ -64,7 +64,7 @@ export class HostService extends pulumi.ComponentResource {
       .all([target, generation, generation.apply((value) => bindContents(value, {})), limits])
       .apply(([target, generation, files, { repair = "" }]) => [
         home,
-        ...withProgram(stageData(target, { generation, ...files, triggers: [shortHash(repair)] })),
+        ...withProgram("hostService", stageData(target, { generation, ...files, triggers: [shortHash(repair)] })),
       ]);
     // The removal is with the first command, so that it runs whatever became of the second.
     const stage = remote(

@@ -80,11 +80,12 @@ export class Node extends pulumi.ComponentResource {
       (entries) => entries && { ...entries, "host identity": pulumi.unsecret(incarnation) },
     );
 
+    const kind = settings.isControlPlane(nodeName) ? "controlPlane" : "worker";
     const bound = generation.apply((value) => bindContents(value, values));
     const data = pulumi
       .all([this.target, generation, bound, settings.repair, stageContext(scope, nodeName)])
       .apply(([target, generation, files, repair, context]) =>
-        withProgram(stageData(target, { generation, ...files, triggers: [shortHash(repair)] }, context)),
+        withProgram(kind, stageData(target, { generation, ...files, triggers: [shortHash(repair)] }, context)),
       );
     const stage = this.run("stage", { verb: "stage", isFirst: true, data }, []);
     this.staged = stage;

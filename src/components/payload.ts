@@ -1,33 +1,19 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { gzipSync } from "fflate";
 import { assign } from "../renderers/shell";
 import { STATE } from "../spec/paths";
-
-const HOST = join(__dirname, "../../host");
-
-/** Without comments and indentation, since state holds two copies for each node. Git on Windows may have added CRs. */
-function script(path: string): string {
-  const lines = readFileSync(join(HOST, path), "utf8").split("\n");
-  return lines
-    .map((line) => line.trim())
-    .filter((line) => line && !line.startsWith("#"))
-    .join("\n");
-}
-
-function scriptsIn(folder: string): string[] {
-  const names = readdirSync(join(HOST, folder)).filter((name) => name.endsWith(".sh"));
-  return names.sort().map((name) => script(`${folder}/${name}`));
-}
-
-export const HOST_PROGRAM = `${[...scriptsIn("lib"), ...scriptsIn("verbs"), script("main.sh")].join("\n")}\n`;
+import { PROGRAMS, script } from "./host-program";
 
 // Node's own zlib gives other bytes on other processors, which would be a diff on every host.
-const PACKED = Buffer.from(gzipSync(Buffer.from(HOST_PROGRAM), { level: 9, mtime: 0 })).toString("base64");
+function pack(text: string): string {
+  return Buffer.from(gzipSync(Buffer.from(text), { level: 9, mtime: 0 })).toString("base64");
+}
 
-/** For `stage`, which leaves it on the host. */
-export function withProgram(statements: string[]): string[] {
-  return [assign("packed_program", PACKED), ...statements];
+const packedPrograms: Partial<typeof PROGRAMS> = {};
+
+/** For `stage`, which leaves the program on the host. */
+export function withProgram(kind: keyof typeof PROGRAMS, statements: string[]): string[] {
+  packedPrograms[kind] ??= pack(PROGRAMS[kind]);
+  return [assign("packed_program", packedPrograms[kind]), assign("packed_data", pack(statements.join("\n")))];
 }
 
 export const USER_DATA_PROGRAM = script("user-data.sh");

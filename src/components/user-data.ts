@@ -36,7 +36,12 @@ export function templateOf(scope: PoolScope): Template {
   const script = pulumi
     .all([scope.target(OWN.name), generation, bound, stageContext(scope, OWN.name), addressRanges])
     .apply(([target, generation, files, context, addressRanges]) =>
-      payload(withProgram(stageData(target, { generation, ...files, triggers: [] }, { ...context, addressRanges }))),
+      payload(
+        withProgram(
+          "selfJoiningWorker",
+          stageData(target, { generation, ...files, triggers: [] }, { ...context, addressRanges }),
+        ),
+      ),
     );
   // Without the host program, so that a new release of it outdates no host.
   const version = pulumi

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
 import { Cluster, NodePool } from "../../src";
 import { POOL_ACCESS, SMALLEST } from "../fixtures";
-import { record, revealed, valueOf, withoutSecrets } from "./record";
+import { record, revealed, unpacked, valueOf, withoutSecrets } from "./record";
 
 const NODES = { "t-1": { address: "10.0.1.11" } };
 const RANGES = { addressRanges: ["10.0.1.0/24"] };
@@ -25,9 +25,9 @@ for (const [kind, args, node] of [
 
   test(`the hosts of a ${kind} pool get neither the CA's key nor the control plane's login`, async () => {
     const commands = (await recordPool(args)).resources.filter(({ type }) => type.endsWith("remote:Command"));
+    assert.ok(commands.some(({ inputs }) => unpacked(revealed(inputs.stdin)).includes("podLogsDir: /var/log/pods\n")));
     for (const { name, inputs } of commands) {
-      const stdin = revealed(inputs.stdin);
-      assert.doesNotMatch(stdin + atob(/"script":"([^"]+)/.exec(stdin)?.[1] ?? ""), /of the CA|OPENSSH/);
+      assert.doesNotMatch(unpacked(revealed(inputs.stdin)), /of the CA|OPENSSH/);
       assert.equal(Boolean(revealed(inputs.connection).privateKey), !name.includes("t-1"));
     }
   });

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { gunzipSync } from "node:zlib";
 import * as pulumi from "@pulumi/pulumi";
 import { POOL_ACCESS } from "../fixtures";
 
@@ -54,3 +55,12 @@ export async function record(program, preview = false) {
 }
 
 export const valueOf = (output) => new Promise((resolve) => output.apply(resolve));
+
+/** A payload, with all that is packed or encoded in it. */
+export function unpacked(text) {
+  const packed = [...text.matchAll(/^packed_data='?([\w+/=]+)/gm)].map(([, data]) =>
+    gunzipSync(Buffer.from(data, "base64")),
+  );
+  const scripts = [...text.matchAll(/"script":"([^"]+)/g)].map(([, data]) => unpacked(atob(data)));
+  return [text, ...packed, ...scripts].join("\n");
+}

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { run } from "../../lab/shell";
-import { HOST_PROGRAM } from "../../src/components/payload";
+import { PROGRAMS } from "../../src/components/host-program";
 import { keyringLines, rollData } from "../../src/renderers/commands";
 import { assign } from "../../src/renderers/shell";
 import { judgeMembership } from "../../src/spec/membership";
@@ -26,7 +26,7 @@ async function assertAgreement(check, cases) {
       `command_data; read_control_planes; if [[ $(${check}) ]]; then echo refused; else echo allowed; fi`,
     ].join("\n"),
   );
-  const input = ["set -u", HOST_PROGRAM, FAKES, ...scripts].join("\n");
+  const input = ["set -u", PROGRAMS.controlPlane, FAKES, ...scripts].join("\n");
   const answers = (await run(["bash", "-c", 'eval "$(cat)"', "test"], { input })).trim().split("\n");
   assert.deepEqual(new Set(answers), new Set(["allowed", "refused"]));
   for (const [index, { verdict, ...edit }] of cases.entries())

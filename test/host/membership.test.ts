@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
+import { PROGRAMS } from "../../src/components/host-program";
 import { TestHost } from "./test-host";
 
 const CLAIM = "var/lib/kubestrap/claim";
@@ -77,6 +78,7 @@ test("a voting member refuses a reset, and any other sets etcd's data aside with
   );
   host.write("var/lib/etcd/member/db", "data");
   host.write("etcd-answer", "yes");
+  host.program = PROGRAMS.controlPlane;
   await host.fails(host.run("reset"), /still a voting member/);
   assert.equal(host.read("running/kubelet"), "one");
   rmSync(host.path("etcd-answer"));
@@ -86,4 +88,12 @@ test("a voting member refuses a reset, and any other sets etcd's data aside with
     [host.read(`${retired}/member/db`), host.read(`${retired}/encryption.yaml`), host.list("var/lib/etcd")],
     ["data", "keys", []],
   );
+});
+
+test("a worker at what was a control plane's address refuses that one's commands, and lets their deletes pass", async () => {
+  const host = await TestHost.joined();
+  const before = host.list("var");
+  await host.fails(host.run("pool_objects"), /not a control plane of the cluster/);
+  for (const verb of ["unfound", "teardown", "pool_teardown"]) await host.succeeds(host.run(verb));
+  assert.deepEqual(host.list("var"), before);
 });

@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { run } from "../../lab/shell";
-import { HOST_PROGRAM } from "../../src/components/payload";
+import { PROGRAMS } from "../../src/components/host-program";
 import { assign, call } from "../../src/renderers/shell";
 import { addressIn, boundsOf, contains, nodeAddress } from "../../src/spec/addresses";
 import { Place } from "../../src/spec/parser";
 import { SEEDED } from "../fixtures";
 
 async function linesOf(statements) {
-  const input = [HOST_PROGRAM, "set -uo pipefail", "LC_ALL=C", ...statements].join("\n");
+  const input = [PROGRAMS.controlPlane, "set -uo pipefail", "LC_ALL=C", ...statements].join("\n");
   return (await run(["bash", "-c", 'eval "$(cat)"', "test"], { input })).split("\n").slice(0, -1);
 }
 

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { ARCHITECTURE } from "../../lab/paths";
-import { HOST_PROGRAM } from "../../src/components/payload";
+import { PROGRAMS } from "../../src/components/host-program";
 import { SKIPPABLE_CHECKS } from "../../src/spec/schema/checks";
 import { worker } from "../fixtures";
 import { script, served, sha256, TestHost, urlOf } from "./test-host";
@@ -50,7 +50,7 @@ test("a check that skipChecks names is left out, and only those that it may name
   rmSync(host.path("etc/containerd/settings"));
   await host.fails(host.stage({}, { skipChecks: ["cgroups"] }), /problems on w-1:\n- Port 10250.*\nIf a check/);
   await host.succeeds(host.stage({}, { skipChecks: ["cgroups", "ports"] }));
-  const offered = /stage_generation cloud_init[^]*?keyrings/.exec(HOST_PROGRAM)[0].match(/\w+(?=\\\?)/g);
+  const offered = PROGRAMS.controlPlane.match(/(?<=[ (])\w+(?=\\\? )/g);
   assert.deepEqual(offered.map((name) => name.replace("_", "-")).sort(), SKIPPABLE_CHECKS);
 });
 

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { ARCHITECTURE } from "../../lab/paths";
 import { attempt } from "../../lab/shell";
-import { HOST_PROGRAM } from "../../src/components/payload";
+import { PROGRAMS } from "../../src/components/host-program";
 import { factsIn } from "../../src/components/facts";
 import { joinData, stageData } from "../../src/renderers/commands";
 import { file } from "../../src/renderers/file";
@@ -78,6 +78,7 @@ export class TestHost {
   root = fs.mkdtempSync(join(scratch, "host-"));
   target = { cluster: "c1", node: "w-1", address: "10.0.0.21", identity: "w-1 at 10.0.0.21", timeout: 1 };
   nonce = "";
+  program = PROGRAMS.worker;
 
   constructor() {
     for (const folder of ["run", "running", "usr", "var/lib/kubelet", "proc/sys/net/bridge", "proc/sys/net/ipv4"])
@@ -118,9 +119,10 @@ export class TestHost {
 
   async stage(options, { issuedAt = 0, skipChecks, ...target } = {}) {
     const staged = await generation(options);
+    if (staged.fixed.role === "control-plane") this.program = PROGRAMS.controlPlane;
     const staging = { generation: staged, contents: contentsOf(staged), issuedAt, triggers: [] };
     const outcome = await this.execute("stage", [
-      assign("program", HOST_PROGRAM),
+      assign("program", this.program),
       ...stageData({ ...this.target, ...target }, staging, { skipChecks }),
     ]);
     if (outcome.code === 0) this.nonce = factsIn(outcome.stdout).get("nonce");
@@ -146,7 +148,7 @@ export class TestHost {
 
   execute(verb, data = []) {
     this.write("steps", "");
-    const input = [assign("root", this.root), HOST_PROGRAM, FAKES, ...data, `main ${verb}`].join("\n");
+    const input = [assign("root", this.root), this.program, FAKES, ...data, `main ${verb}`].join("\n");
     return attempt(["bash", "-c", 'eval "$(cat)"', "test"], { input, env: { no_proxy: "*" } });
   }
 }

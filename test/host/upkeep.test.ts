@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { factsIn } from "../../src/components/facts";
+import { PROGRAMS } from "../../src/components/host-program";
 import { script, served, sha256, TestHost, urlOf } from "./test-host";
 
 async function release(number) {
@@ -35,6 +36,7 @@ test("a host keeps the downloads that it runs and the set before them, through o
 
 test("a report names each kind of drift, shows no content, and changes nothing", async () => {
   const host = await TestHost.joined({ files: { "/etc/gone": "x", "/etc/opened": "y" } });
+  host.program = PROGRAMS.report;
   const drift = async () => {
     const { stdout } = await host.run("report drift");
     const rows = Buffer.from(factsIn(stdout).get("report"), "base64").toString().trim().split("\n");

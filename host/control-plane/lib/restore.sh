@@ -1,10 +1,7 @@
 # shellcheck shell=bash
 # Makes the data of a one-member cluster out of a snapshot, or out of a member's data, beside whatever runs.
 
-# A file for each restore that has fenced this host, which names where its data went.
-restores=$state/restores
 restore_marks=/kubestrap/restores/
-restoring=$state/restoring
 
 is_restore_pending() { [[ $restore_id && ! -e $restores/$restore_id ]]; }
 

@@ -2,7 +2,6 @@
 # Snapshots of etcd: before an upgrade or a change of members, and on a timer.
 
 kept_snapshots=3
-backup_unit=kubestrap-etcd-backup
 
 # etcd ends a snapshot with the digest of the rest, and checks it only in a restore.
 verify_snapshot() {
@@ -50,13 +49,15 @@ take_snapshot() {
   keep_newest "$kept_snapshots" "$state"/snapshots/*
 }
 
-stop_backups() {
-  systemctl stop "$backup_unit".{timer,service} 2>/dev/null || true
-  systemctl reset-failed "$backup_unit".{timer,service} 2>/dev/null || true
-}
-
 # A timer that runs takes up a new schedule when systemd reloads.
 schedule_backups() {
-  is_control_plane || return 0
   if [[ ${setting[backup_schedule]} ]]; then systemctl start "$backup_unit.timer"; else stop_backups; fi
+}
+
+check_schedule() {
+  local next
+  [[ ${setting[backup_schedule]} ]] || return 0
+  if ! next=$(systemd-analyze calendar -- "${setting[backup_schedule]}" 2>&1) || [[ $next == *'elapse: never'* ]]; then
+    echo "systemd finds no time to come in etcd.backup.schedule. Give a calendar event, such as hourly or 02:30."
+  fi
 }

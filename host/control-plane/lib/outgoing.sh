@@ -1,18 +1,6 @@
 # shellcheck shell=bash
 # Compares etcd's members with the program's control planes. That a member cannot be reached never makes it outgoing.
 
-# Fills the wanted_ tables by node name, and $peers with the other active control planes' addresses.
-read_control_planes() {
-  local entry name status at which
-  peers=()
-  declare -gA wanted_state=() wanted_address=() wanted_instance=()
-  for entry in "${control_planes[@]}"; do
-    read -r name status at which <<<"$entry"
-    wanted_state[$name]=$status wanted_address[$name]=$at wanted_instance[$name]=$which
-    if [[ $status == active && $name != "$node" ]]; then peers+=("$at"); fi
-  done
-}
-
 # Sets $fate to removed, lost or replaced, and fails if the member stays.
 is_outgoing() {
   local name=${member_name[$1]} which

@@ -2,14 +2,6 @@
 # A NodePool's nodes change in another stack, or never. Each notes on its Node what it knows of the cluster, and the
 # cluster refuses a change that would leave one behind.
 
-# The patch, as one word: the API servers' addresses, and "OPTION/NAME/USE" for each key.
-pool_record() {
-  local ring name use known=("${peers[@]}")
-  [[ ${fixed[pool]-} ]] || return 0
-  while read -r ring name _ use || [[ $ring ]]; do known+=("$ring/$name/$use"); done <"$generation/keyrings"
-  (IFS=, && printf '{"metadata":{"annotations":{"kubestrap/knows":"%s"}}}' "${known[*]}")
-}
-
 # KNOWN VERSION: prints what the program would take from such a node.
 list_losses() {
   local ring name use at

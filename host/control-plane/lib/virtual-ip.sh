@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # keepalived holds the API's virtual IP. It starts with the kubelet.
 
-vip_unit=kubestrap-vip
-
 # The interface of the attached network that has this address.
 interface_for() {
   local family=-4 line
@@ -24,13 +22,6 @@ check_virtual_ip() {
       echo "There is no interface ${setting[vip_interface]}. Correct virtualIp.interfaceName, or remove it."
   elif ! interface_for "${setting[virtual_ip]}" >/dev/null; then
     echo "${setting[virtual_ip]} is on no network that this host is attached to. Correct virtualIp.address."
-  fi
-}
-
-# systemd keeps a service running whose unit has gone.
-drop_unwanted_virtual_ip() {
-  if is_control_plane && [[ ! -e $root/etc/systemd/system/$vip_unit.service ]] && ! is_stopped "$vip_unit"; then
-    systemctl stop "$vip_unit"
   fi
 }
 

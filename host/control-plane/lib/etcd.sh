@@ -30,8 +30,6 @@ is_established() { ! is_closed "${etcd_endpoint:-$own_etcd}" && [[ $(etcdctl get
 peer_url() { echo "https://$(with_port "$1" 2380)"; }
 client_url() { echo "https://$(with_port "$1" 2379)"; }
 
-has_etcd_data() { [[ -d $root${setting[etcd_data]}/member ]]; }
-
 # Fills $members with ids, and the member_ tables. Takes etcdctl's flags.
 read_members() {
   local listing marks id name peer client learner key mark
