@@ -14,8 +14,8 @@ const MAIN = join(__dirname, "e2e/main.test.ts");
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
 const LARGE = ["main", "home-lab", "membership", "replacement", "rotation", "recovery"];
 
-/** These allow no failed request. Another lab can starve the shared cores or disk, and so every etcd member at once. */
-const ALONE = ["interruptions", "rollout", "upgrade"];
+/** These have 22 hosts, or allow no failed request. Another lab can starve the shared cores or disk, and so all of etcd. */
+const ALONE = ["crowd", "interruptions", "rollout", "upgrade"];
 
 const OWN_TOOLS: Record<string, () => Promise<unknown>> = {
   cloud: pulumiKubernetes,
