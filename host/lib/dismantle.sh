@@ -70,7 +70,6 @@ remove_files() {
 dismantle() {
   local unit
   finish_journal
-  stop_first_start
   stop_backups
   systemctl disable --no-reload --now kubelet 2>/dev/null || true
   stop_watch

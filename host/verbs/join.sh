@@ -18,7 +18,7 @@ rejoin() {
   discard_unusable_certificate
   # Every member must be starting before any `roll` waits for a quorum.
   systemctl start --no-block "$@" || true
-  is_control_plane || has_kubelet_certificate || first_start_of_worker
+  is_control_plane || has_kubelet_certificate || : >"$state/starting"
 }
 
 verb_join() {
@@ -43,6 +43,7 @@ verb_join() {
   if is_containerd_ours; then systemctl restart containerd; fi
   if is_control_plane; then start_member; fi
   systemctl start kubelet
-  if is_control_plane; then confirm_etcd; else first_start_of_worker; fi
+  if is_control_plane; then confirm_etcd; fi
+  : >"$state/starting"
   : | write_atomically "$state/joined"
 }

@@ -10,18 +10,27 @@ function countLanes(maxUnavailable: string, poolSize: number): number {
   return Math.max(1, maxUnavailable.endsWith("%") ? Math.floor((poolSize * amount) / 100) : amount);
 }
 
-/** Runs `step` on a canary, and then on the rest in parallel lanes. `step` is given what its item must wait for. */
+/**
+ * Runs `step` on a canary, and then on the rest in parallel lanes. `step` is given what its item must wait for.
+ * An item that is exempt waits for none, and none waits for it.
+ */
 export function inLanes<T, R>(
   pool: T[],
   maxUnavailable: Promise<string>,
   step: (item: T, after: Promise<R[]>) => R,
+  isExempt: (item: T) => Promise<boolean>,
 ): R[] {
-  const done: R[] = [];
-  for (const [index, item] of pool.entries()) {
-    const before = (limit: string): R[] =>
-      index === 0 ? [] : [done[Math.max(0, index - countLanes(limit, pool.length))]!];
-    done.push(step(item, maxUnavailable.then(before)));
-  }
+  const waits = Promise.all([maxUnavailable, Promise.all(pool.map(isExempt))]).then(([limit, exempt]) => {
+    const [canary, ...rest] = [...pool.keys()].filter((index) => !exempt[index]);
+    const lanes = countLanes(limit, pool.length);
+    return new Map(rest.map((index, place) => [index, [done[rest[place - lanes] ?? canary!]!]]));
+  });
+  const done: R[] = pool.map((item, index) =>
+    step(
+      item,
+      waits.then((earlier) => earlier.get(index) ?? []),
+    ),
+  );
   return done;
 }
 

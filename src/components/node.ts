@@ -13,6 +13,7 @@ import { renderGeneration } from "../renderers/generation";
 import { shortHash } from "../renderers/serialize";
 import { NodeState } from "../spec/args";
 import type { RolloutSpec } from "../spec/resolve";
+import { peek } from "./arguments";
 import { bindContents } from "./binding";
 import { USUAL_WAIT } from "./connection";
 import { fingerprint } from "./derived-secrets";
@@ -82,10 +83,14 @@ export class Node extends pulumi.ComponentResource {
 
     const kind = settings.isControlPlane(nodeName) ? "controlPlane" : "worker";
     const bound = generation.apply((value) => bindContents(value, values));
+    // `roll` must not run again on an old report, which may say that the host is new.
+    const triggers = pulumi
+      .all([settings.repair, this.rollout])
+      .apply(([repair, { drain, drainTimeout }]) => [shortHash(repair), `${drain} ${drainTimeout}`]);
     const data = pulumi
-      .all([this.target, generation, bound, settings.repair, stageContext(scope, nodeName)])
-      .apply(([target, generation, files, repair, context]) =>
-        withProgram(kind, stageData(target, { generation, ...files, triggers: [shortHash(repair)] }, context)),
+      .all([this.target, generation, bound, triggers, stageContext(scope, nodeName)])
+      .apply(([target, generation, files, triggers, context]) =>
+        withProgram(kind, stageData(target, { generation, ...files, triggers }, context)),
       );
     const stage = this.run("stage", { verb: "stage", isFirst: true, data }, []);
     this.staged = stage;
@@ -122,6 +127,12 @@ export class Node extends pulumi.ComponentResource {
       );
     this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, drain }, after);
     return this.rolled;
+  }
+
+  /** Whether the last `stage` found a host of no cluster. A preview takes that to be so if `stage` has never run. */
+  async isNew(): Promise<boolean> {
+    const { known } = await peek(this.facts);
+    return known ? known.value.isUnclaimed : !(await peek(this.staged.id)).known;
   }
 
   /** For `objects`. */
@@ -171,15 +182,21 @@ export function idleNode(scope: Scope, name: string): pulumi.CustomResource {
   );
 }
 
-/** Each pool has a canary and then its lanes. A worker rolls once it has joined, and has its token from `objects`. */
+/**
+ * Each pool has a canary and then its lanes. A worker rolls once it has joined, and has its token from `objects`.
+ * A new one has nothing to interrupt, and so takes no turn.
+ */
 export function rollWorkers(
   { settings }: Scope,
   joins: Map<Node, pulumi.Resource>,
   objects: pulumi.Resource,
 ): pulumi.Resource[] {
   return groupedBy([...joins.keys()], ({ nodeName }) => settings.poolOf(nodeName)).flatMap(([pool, members]) =>
-    inLanes<Node, pulumi.Resource>(members, settings.maxUnavailable(pool), (worker, after) =>
-      worker.roll(after.then((earlier) => [objects, joins.get(worker)!, ...earlier])),
+    inLanes<Node, pulumi.Resource>(
+      members,
+      settings.maxUnavailable(pool),
+      (worker, after) => worker.roll(after.then((earlier) => [objects, joins.get(worker)!, ...earlier])),
+      (worker) => worker.isNew(),
     ),
   );
 }

@@ -53,6 +53,20 @@ test("the commands run in their order", async () => {
   assert.ok(!waitsFor("c/w-2/join", "c/w-1/join") && !waitsFor("c/w-2/stage", "c/cp-1/stage"));
 });
 
+test("a new worker is no canary, and waits for none", async () => {
+  const { waitsFor } = await graph({ nodes: { ...nodes(1, 2), "a-new": { role: "worker", address: "10.0.2.1" } } });
+  assert.ok(waitsFor("c/a-new/roll", "c/objects") && waitsFor("c/w-2/roll", "c/w-1/roll"));
+  assert.ok(!waitsFor("c/w-1/roll", "c/a-new/roll") && !waitsFor("c/a-new/roll", "c/w-1/roll"));
+});
+
+test("a worker never rolls again without being staged again", async () => {
+  const stageOf = async (rollout) =>
+    (await graph({ nodes: nodes(1, 1), rollout })).find("Command", "c/w-1/stage").inputs;
+  const usual = await stageOf({});
+  for (const rollout of [{ drain: "never" }, { drainTimeoutSeconds: 30 }, { timeoutSeconds: 30 }])
+    assert.notDeepEqual(await stageOf(rollout), usual);
+});
+
 test("no command can be replaced, and only found, join and roster have a delete", async () => {
   const commands = commandsIn(await graph({ nodes: nodes(1, 1) }));
   assert.deepEqual(

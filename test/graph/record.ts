@@ -19,7 +19,8 @@ function outputsFor({ type, name, inputs }) {
   if (type.startsWith("hcloud:")) return { ipv4: "192.0.2.1", ipv4Address: "192.0.2.2" };
   if (type.endsWith("CertRequest")) return { certRequestPem: `request ${digest}` };
   if (type.endsWith("Cert")) return { certPem: `certificate ${digest}`, validityEndTime: "2030-01-01T00:00:00Z" };
-  return name.endsWith("/stage") ? { stdout: `kubestrap-fact:nonce=${digest}` } : {};
+  const unclaimed = name.includes("-new/") ? "\nkubestrap-fact:unclaimed=yes" : "";
+  return name.endsWith("/stage") ? { stdout: `kubestrap-fact:nonce=${digest}${unclaimed}` } : {};
 }
 
 /** Runs a program under Pulumi's mocks, and returns each resource that it registers, by type and name. */

@@ -22,7 +22,7 @@ systemctl() {
 }
 
 probe_http() { [[ $(<"$root/running/$1") != *bad* ]]; }
-first_start_of_worker() {
+is_token_accepted() {
   step "first start" || return
   command mkdir -p "$root/var/lib/kubelet/pki"
   printf '%s\n' '-----BEGIN CERTIFICATE-----' Zmlyc3Q= '-----END CERTIFICATE-----' key >"$root${setting[kubelet_certificate]}"

@@ -57,6 +57,8 @@ test("an unusable certificate is discarded, unless the kubelet has renewed it si
   await host.succeeds(host.run("join", { unusable: "ZWFybGllcg==" }));
   assert.deepEqual([Boolean(host.read(CERTIFICATE)), host.started()], [true, []]);
   await host.succeeds(host.run("join", { unusable: "Zmlyc3Q=" }));
-  const again = /systemctl stop kubelet\nrm .*kubelet-client-current\.pem[^]*systemctl start .*kubelet\nfirst start\n/;
+  const again = /systemctl stop kubelet\nrm .*kubelet-client-current\.pem[^]*systemctl start .*kubelet\n/;
   assert.match(host.read("steps"), again);
+  await host.succeeds(host.run("roll"));
+  assert.deepEqual([Boolean(host.read(CERTIFICATE)), host.read("var/lib/kubestrap/starting")], [true, undefined]);
 });

@@ -72,9 +72,14 @@ test("in turn, each step waits for all before it", () => {
 
 test("in lanes, a canary goes alone, and then maxUnavailable of the pool at a time", async () => {
   const depth = async (_, after) => ((await (await after)[0]) ?? 0) + 1;
-  const depths = (length, limit) => Promise.all(inLanes([...Array(length).keys()], Promise.resolve(limit), depth));
+  const depths = (length, limit, exempt = []) =>
+    Promise.all(
+      inLanes([...Array(length).keys()], Promise.resolve(limit), depth, async (item) => exempt.includes(item)),
+    );
   assert.deepEqual(await depths(3, "10%"), [1, 2, 3]);
   assert.deepEqual((await depths(30, "10%")).slice(0, 8), [1, 2, 2, 2, 3, 3, 3, 4]);
   assert.deepEqual(await depths(6, "2"), [1, 2, 2, 3, 3, 4]);
   assert.deepEqual(await depths(4, "100%"), [1, 2, 2, 2]);
+  assert.deepEqual(await depths(5, "1", [0, 2]), [1, 1, 1, 2, 3]);
+  assert.deepEqual(await depths(2, "1", [0, 1]), [1, 1]);
 });

@@ -54,7 +54,6 @@ start_member() {
 confirm_etcd() {
   wait_healthy etcd
   await "etcd to answer" mark_member
-  : >"$state/starting"
 }
 
 is_restarting_etcd() { [[ $to_restart == *" etcd "* && ${healthy_before[etcd]-} ]]; }
