@@ -6,9 +6,18 @@ import { certificatesIn } from "../spec/schema/pem";
 
 export type Values = Record<string, pulumi.Output<string>>;
 
-export function contentOf({ content }: File, values: Values): pulumi.Output<string> {
-  if (typeof content === "string") return pulumi.output(content);
-  return pulumi.all(content.needs.map((name) => values[name]!)).apply((needed) => content.render(...needed));
+/** Waits once for each value, and not for each file: Outputs are most of a large program's time and memory. */
+export function withContents<R>(files: File[], values: Values, use: (texts: string[]) => R): pulumi.Output<R> {
+  const names = [...new Set(files.flatMap(({ content }) => (typeof content === "string" ? [] : content.needs)))];
+  const result = pulumi.all(names.map((name) => values[name]!)).apply((needed) => {
+    const valueOf = (name: string): string => needed[names.indexOf(name)]!;
+    return use(
+      files.map(({ content }) =>
+        typeof content === "string" ? content : content.render(...content.needs.map(valueOf)),
+      ),
+    );
+  });
+  return result as pulumi.Output<R>;
 }
 
 export function shownAs({ content }: File): Reference["shownAs"] {
@@ -20,7 +29,7 @@ export function bindContents(
   values: Values,
 ): pulumi.Output<{ contents: Record<string, string>; issuedAt: number }> {
   const files = filesOf(generation);
-  return pulumi.all(files.map((file) => contentOf(file, values))).apply((texts) => {
+  return withContents(files, values, (texts) => {
     const certificates = files.flatMap((file, index) =>
       shownAs(file) === "certificate" ? certificatesIn(texts[index]) : [],
     );

@@ -17,18 +17,18 @@ function countLanes(maxUnavailable: string, poolSize: number): number {
 export function inLanes<T, R>(
   pool: T[],
   maxUnavailable: Promise<string>,
-  step: (item: T, after: Promise<R[]>) => R,
+  step: (item: T, after: Promise<R | undefined>) => R,
   isExempt: (item: T) => Promise<boolean>,
 ): R[] {
   const waits = Promise.all([maxUnavailable, Promise.all(pool.map(isExempt))]).then(([limit, exempt]) => {
     const [canary, ...rest] = [...pool.keys()].filter((index) => !exempt[index]);
     const lanes = countLanes(limit, pool.length);
-    return new Map(rest.map((index, place) => [index, [done[rest[place - lanes] ?? canary!]!]]));
+    return new Map(rest.map((index, place) => [index, done[rest[place - lanes] ?? canary!]]));
   });
   const done: R[] = pool.map((item, index) =>
     step(
       item,
-      waits.then((earlier) => earlier.get(index) ?? []),
+      waits.then((earlier) => earlier.get(index)),
     ),
   );
   return done;

@@ -24,10 +24,10 @@ export function maskLines(key: string, text: string, open?: string): string {
 export async function masked(
   key: pulumi.Output<string>,
   text: pulumi.Input<string>,
-  open?: pulumi.Input<string>,
+  open?: string | pulumi.Output<string>,
 ): Promise<pulumi.Input<string>> {
   if (typeof text === "string" && text === open) return text;
-  const isOpen = open !== undefined && !(await pulumi.isSecret(pulumi.output(open)));
+  const isOpen = pulumi.Output.isInstance(open) ? !(await pulumi.isSecret(open)) : open !== undefined;
   if (isOpen && text === open) return text;
   return pulumi.unsecret(pulumi.all([key, text, isOpen ? open : undefined]).apply((values) => maskLines(...values)));
 }

@@ -195,7 +195,7 @@ export function rollWorkers(
     inLanes<Node, pulumi.Resource>(
       members,
       settings.maxUnavailable(pool),
-      (worker, after) => worker.roll(after.then((earlier) => [objects, joins.get(worker)!, ...earlier])),
+      (worker, after) => worker.roll([objects, joins.get(worker)!, after.then((earlier) => earlier ?? objects)]),
       (worker) => worker.isNew(),
     ),
   );

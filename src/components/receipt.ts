@@ -7,7 +7,7 @@ import { isWorkload } from "../renderers/objects";
 import { triggersOf } from "../renderers/restarts";
 import { toJson } from "../renderers/serialize";
 import { Role } from "../spec/args";
-import { contentOf, type Values } from "./binding";
+import { type Values, withContents } from "./binding";
 import { fingerprint } from "./derived-secrets";
 import { factsIn } from "./facts";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView } from "./views";
@@ -21,11 +21,14 @@ export type ExpectedReceipt = Promise<Record<string, pulumi.Output<string>> | un
 function versionOf(
   key: pulumi.Output<string>,
   details: unknown,
-  contents: pulumi.Output<string>[] = [],
+  files: File[] = [],
+  values: Values = {},
 ): pulumi.Output<string> {
-  return pulumi.unsecret(
-    pulumi.all([key, ...contents]).apply(([secret, ...texts]) => fingerprint(secret!, toJson([details, texts]))),
-  );
+  const version = key.apply((secret) => {
+    const print = (texts: string[]): string => fingerprint(secret, toJson([details, texts]));
+    return files.length === 0 ? print([]) : withContents(files, values, print);
+  });
+  return pulumi.unsecret(version as pulumi.Output<string>);
 }
 
 export async function generationReceipt(
@@ -39,11 +42,9 @@ export async function generationReceipt(
   const isRendered = (path: string): boolean => filesOf(known!).some((file) => file.path === path);
   if (!known || effects.some(({ makes, changes }) => makes && changes.length === 0 && !isRendered(makes)))
     return undefined;
-  const content = (file: File): pulumi.Output<string> =>
-    isFileUnknown(view, file.path) ? unknown : contentOf(file, values);
   const services = triggersOf(known).map(({ action, service, files, details }) => [
     `${action} ${service}`,
-    versionOf(key, details, files.map(content)),
+    files.some(({ path }) => isFileUnknown(view, path)) ? unknown : versionOf(key, details, files, values),
   ]);
   const fixed = Object.entries(known.fixed).map(([name, value]) => [`fixed ${name}`, versionOf(key, value)]);
   const { drain_key: drainKey, control_plane_version: controlPlane, kubernetes_version: own } = known.settings;

@@ -11,7 +11,8 @@ import { untraced } from "./untraced";
 
 export type Command = command.remote.Command;
 
-export type After = pulumi.Resource[] | Promise<pulumi.Resource[]>;
+/** Never a promise of the list: the SDK would make an Output of it, and search every resource in the program for unknowns. */
+export type After = (pulumi.Resource | Promise<pulumi.Resource>)[];
 
 export interface Call {
   ssh: pulumi.Output<ResolvedSsh>;
@@ -37,19 +38,17 @@ export interface Call {
 /** Runs a verb of the host program, again whenever its data or connection changes. It is never replaced. */
 export function remote(name: string, call: Call, parent: pulumi.Resource, after: After): Command {
   const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
-  const statements = pulumi
-    .all([call.data, receipt, call.ssh.sudoPassword])
-    .apply(([data, text, password]) => [
-      ...(password ? [assign("sudo_password", password)] : []),
-      ...data,
-      assign("receipt", text),
-    ]);
+  const stdin = pulumi
+    .all([call.data, receipt, call.ssh])
+    .apply(([data, text, { sudoPassword }]) =>
+      payload([...(sudoPassword ? [assign("sudo_password", sudoPassword)] : []), ...data, assign("receipt", text)]),
+    );
   const args = {
     connection: call.ssh.apply((ssh) => connection(ssh, call.isFirst)),
     create: call.dormant ? undefined : commandLine(call.verb),
     update: call.once && !call.dormant ? "true" : undefined,
     delete: call.undo && commandLine(call.undo),
-    stdin: pulumi.secret(statements.apply(payload)),
+    stdin: pulumi.secret(stdin),
     addPreviousOutputInEnv: false,
     logging: "stderr" as const,
   };

@@ -17,7 +17,10 @@ export type Credentials = Pick<
 
 /** What the parts of one cluster share. */
 export class Scope {
+  // Made once, since every worker needs them.
   private servers?: pulumi.Output<string>;
+  private serverEntries?: pulumi.Output<Context["controlPlanes"]>;
+  private keyringsOfWorkers?: pulumi.Input<Context["keyrings"]>;
 
   constructor(
     readonly prefix: string,
@@ -58,13 +61,13 @@ export class Scope {
   /** No more than a worker's proxy knows of them, so that a change of the rest leaves workers alone. */
   apiServers(): pulumi.Output<Context["controlPlanes"]> {
     const { settings } = this;
-    return pulumi.output(
+    return (this.serverEntries ??= pulumi.output(
       settings.shape.controlPlanes.map((name) => ({
         name,
         state: NodeState.Active,
         address: settings.identity(name).address,
       })),
-    );
+    ));
   }
 
   /** The references in a node's files. */
@@ -75,7 +78,7 @@ export class Scope {
 
   /** Those whose steps a worker must take in order. */
   workersKeyrings(): pulumi.Input<Context["keyrings"]> {
-    return pulumi.output(this.keyrings(["kubernetes-ca"]));
+    return (this.keyringsOfWorkers ??= pulumi.output(this.keyrings(["kubernetes-ca"])));
   }
 
   keyrings(names: KeyringName[] = KEYRING_NAMES): Record<string, KeyringOutputs> {

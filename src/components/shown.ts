@@ -12,7 +12,7 @@ import type { ClusterInput } from "../spec/schema";
 import { identityOfObject, type Manifest } from "../spec/schema/manifests";
 import { certificatesIn } from "../spec/schema/pem";
 import { peek, type Showable } from "./arguments";
-import { contentOf, shownAs, type Values } from "./binding";
+import { shownAs, type Values, withContents } from "./binding";
 import { masked, maskedEach, type Texts, unknownLike } from "./masks";
 import type { Scope } from "./scope";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView, unknownFor } from "./views";
@@ -28,12 +28,11 @@ function describe({ subject, subjectAltName, validTo, serialNumber }: X509Certif
 
 function shownFile(file: File, open: File | undefined, values: Values, key: Key): Promise<pulumi.Input<string>> {
   if (typeof file.content === "string") return masked(key, file.content, open?.content as string | undefined);
+  const text = withContents([file], values, ([content]) =>
+    shownAs(file) === "certificate" ? certificatesIn(content).map(describe).join("\n") : content!,
+  );
   // Settings reach a reference only if it is shown as a secret.
-  const content = contentOf(file, values);
-  if (shownAs(file) === "secret") return masked(key, content);
-  const text =
-    shownAs(file) === "text" ? content : content.apply((pem) => certificatesIn(pem).map(describe).join("\n"));
-  return masked(key, text, text);
+  return masked(key, text, shownAs(file) === "secret" ? undefined : text);
 }
 
 export async function shownFiles(pending: Promise<GenerationView>, values: Values, key: Key): Shown {

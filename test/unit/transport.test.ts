@@ -71,7 +71,7 @@ test("in turn, each step waits for all before it", () => {
 });
 
 test("in lanes, a canary goes alone, and then maxUnavailable of the pool at a time", async () => {
-  const depth = async (_, after) => ((await (await after)[0]) ?? 0) + 1;
+  const depth = async (_, after) => ((await after) ?? 0) + 1;
   const depths = (length, limit, exempt = []) =>
     Promise.all(
       inLanes([...Array(length).keys()], Promise.resolve(limit), depth, async (item) => exempt.includes(item)),
