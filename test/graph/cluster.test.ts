@@ -67,6 +67,16 @@ test("a worker never rolls again without being staged again", async () => {
     assert.notDeepEqual(await stageOf(rollout), usual);
 });
 
+test("no Output holds a resource, through which the SDK would search the whole program for each worker", async () => {
+  let searches = 0;
+  await record(() => {
+    const parent = new pulumi.ComponentResource("test:index:Parent", "parent");
+    Object.defineProperty(parent, "searched", { enumerable: true, get: () => searches++ });
+    return valueOf(new Cluster("c", { ...SMALLEST, nodes: nodes(1, 2) }, { parent }).ready);
+  });
+  assert.equal(searches, 0);
+});
+
 test("no command can be replaced, and only found, join and roster have a delete", async () => {
   const commands = commandsIn(await graph({ nodes: nodes(1, 1) }));
   assert.deepEqual(
