@@ -6,7 +6,7 @@ import { Cluster, ClusterPki } from "../../src";
 import { Arguments } from "../../src/components/arguments";
 import { validateCluster } from "../../src/spec/validate";
 import { SMALLEST, SSH_KEY } from "../fixtures";
-import { record, revealed, valueOf, withoutSecrets } from "./record";
+import { record, revealed, unpacked, valueOf, withoutSecrets } from "./record";
 
 const CONFIG = "/var/lib/kubelet/config.yaml";
 
@@ -106,6 +106,19 @@ test("adding a worker changes no other node's commands", async () => {
   );
   assert.deepEqual(changed.map(({ name }) => name).sort(), ["c/objects", "c/roster"]);
   assert.equal(after.resources.length - before.resources.length, 7);
+});
+
+test("dependencies and payloads grow by no more for later workers than for earlier ones", async () => {
+  const sizeWith = async (workers) => {
+    const recorded = await graph({ nodes: nodes(1, workers) });
+    const payloads = commandsIn(recorded).map(({ inputs }) =>
+      unpacked(revealed(inputs.stdin)).replace(/^packed_.*/gm, ""),
+    );
+    return [recorded.resources.flatMap(({ after }) => after).length, payloads.join("").length];
+  };
+  const [few, more, most] = [await sizeWith(3), await sizeWith(6), await sizeWith(9)];
+  assert.equal(most[0] - more[0], more[0] - few[0]);
+  assert.equal(most[1] - more[1], more[1] - few[1]);
 });
 
 test("repair runs every command but found again", async () => {
