@@ -1,9 +1,8 @@
 // Asks hosts how they are. `--json` prints these, so fields are only ever added.
 import { X509Certificate } from "node:crypto";
 import { factsIn } from "../components/facts";
-import { PROGRAMS } from "../components/host-program";
-import { commandLine, payload } from "../components/payload";
-import { assign, define } from "../renderers/shell";
+import { commandLine, payload, withProgram } from "../components/payload";
+import { define } from "../renderers/shell";
 import { runOver } from "./ssh";
 import type { Target } from "./stack";
 
@@ -35,12 +34,16 @@ type Rows = (kind: string) => [string, string][];
 /** sshd drops connections beyond ten that have yet to log in, and several services may share a host. */
 const AT_ONCE = 8;
 
+/** It brings its own program, which the host's copy lacks. */
+export function reportPayload(identity: string[]): string {
+  const neededToEnter = identity.filter((line) => /^(KUBESTRAP_STATE|sudo_password)=/.test(line));
+  return payload([...neededToEnter, ...withProgram("report", [define("command_data", identity)])]);
+}
+
 async function ask(target: Target, question: string): Promise<[Report, Rows]> {
   const { name, connection, identity } = target;
-  const neededToEnter = identity.filter((line) => /^(KUBESTRAP_STATE|sudo_password)=/.test(line));
-  const input = payload([...neededToEnter, assign("program", PROGRAMS.report), define("command_data", identity)]);
   try {
-    const stdout = await runOver(connection, commandLine(`report ${question}`), input);
+    const stdout = await runOver(connection, commandLine(`report ${question}`), reportPayload(identity));
     const table = Buffer.from(factsIn(stdout).get("report") ?? "", "base64")
       .toString()
       .split("\n")

@@ -10,7 +10,7 @@ function pack(text: string): string {
 
 const packedPrograms: Partial<typeof PROGRAMS> = {};
 
-/** For `stage`, which leaves the program on the host. */
+/** For a command that brings its program. `stage` leaves it on the host, for those that follow. */
 export function withProgram(kind: keyof typeof PROGRAMS, statements: string[]): string[] {
   packedPrograms[kind] ??= pack(PROGRAMS[kind]);
   return [assign("packed_program", packedPrograms[kind]), assign("packed_data", pack(statements.join("\n")))];

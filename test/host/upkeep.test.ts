@@ -2,7 +2,11 @@ import assert from "node:assert/strict";
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { factsIn } from "../../src/components/facts";
+import { run } from "../../lab/shell";
+import { reportPayload } from "../../src/cli/report";
 import { PROGRAMS } from "../../src/components/host-program";
+import { commandLine } from "../../src/components/payload";
+import { assign } from "../../src/renderers/shell";
 import { script, served, sha256, TestHost, urlOf } from "./test-host";
 
 async function release(number) {
@@ -54,4 +58,11 @@ test("a report names each kind of drift, shows no content, and changes nothing",
     "drift\tvalue\tnet.ipv4.ip_forward",
   ]);
   assert.deepEqual([host.read("etc/kubelet/settings"), host.read("steps")], ["hunter2", ""]);
+});
+
+test("a report runs the program that it brings, and not the host's copy", async () => {
+  const host = await TestHost.joined();
+  const identity = ["cluster", "node", "identity"].map((name) => assign(name, host.target[name]));
+  const input = `entered=yes ${assign("root", host.root)}\n${reportPayload(identity)}`;
+  assert.match(await run(["sh", "-c", commandLine("report drift")], { input }), /^kubestrap-fact:report=/);
 });
