@@ -7,6 +7,14 @@ import { attempt, eventually, type Outcome, run, type RunOptions } from "./shell
 import { hostImage } from "./toolchain/debian";
 import { debianPackages } from "./toolchain/packages";
 
+/** runc freezes a container for a moment, and under cgroup v1 a frozen process cannot die. */
+async function thaw(cgroups: string[]): Promise<void> {
+  const write = 'for state; do echo THAWED >"$state"; done';
+  const freezers = cgroups.filter((path) => existsSync(join(path, "freezer.state")));
+  for (const path of freezers)
+    await attempt(["find", path, "-name", "freezer.state", "-exec", "sh", "-c", write, "sh", "{}", "+"]);
+}
+
 /** One test host: systemd and sshd in namespaces of their own, with a disk that survives being killed. */
 export class Host {
   readonly address: string;
@@ -46,11 +54,13 @@ export class Host {
   /** Cuts the power: processes, mounts, routes and firewall rules go, and the disk stays. */
   async kill(): Promise<void> {
     await this.init.kill();
-    const cgroups = await readFile(join(this.disk, "cgroups"), "utf8").catch(() => "");
-    for (const cgroup of cgroups.split("\n").filter((path) => existsSync(path))) {
-      await eventually(`${this.name}'s processes to end`, 60, () =>
-        run(["find", cgroup, "-depth", "-type", "d", "-delete"]),
-      );
+    const listed = await readFile(join(this.disk, "cgroups"), "utf8").catch(() => "");
+    const cgroups = listed.split("\n").filter((path) => existsSync(path));
+    for (const cgroup of cgroups) {
+      await eventually(`${this.name}'s processes to end`, 60, async () => {
+        await thaw(cgroups);
+        await run(["find", cgroup, "-depth", "-type", "d", "-delete"]);
+      });
     }
     if (!existsSync(`/run/netns/${this.namespace}`)) return;
     await attempt(["ip", "-n", this.network, "link", "delete", this.link]);
