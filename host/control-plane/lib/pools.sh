@@ -19,18 +19,18 @@ list_losses() {
 
 # A node that is not Ready takes whatever it is given when it returns.
 check_pools() {
-  local nodes name pool ready version known loss
+  local nodes name its_pool ready version known loss
   local fields='{.metadata.name}|{.metadata.labels.kubestrap/owner}|{.status.conditions[?(@.type=="Ready")].status}'
   fields+='|{.status.nodeInfo.kubeletVersion}|{.metadata.annotations.kubestrap/knows}'
   is_control_plane && has_joined && ! is_restore_pending || return 0
   nodes=$(kubectl get nodes --request-timeout 3s --selector 'kubestrap/owner,kubestrap/owner!=cluster' \
     --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}" 2>/dev/null) || return 0
-  while IFS='|' read -r name pool ready version known; do
+  while IFS='|' read -r name its_pool ready version known; do
     [[ $name ]] || continue
-    [[ -z ${wanted_state[$name]-} ]] || echo "$name is a node of the pool ${pool#pool.}. Give the control plane another name."
+    [[ -z ${wanted_state[$name]-} ]] || echo "$name is a node of the pool ${its_pool#pool.}. Give the control plane another name."
     [[ $ready == True && $known ]] || continue
     list_losses "$known" "$version" | while read -r loss; do
-      echo "A node of the pool ${pool#pool.} $loss. Put that back, and run pulumi up in the pool's stack first, or replace its hosts."
+      echo "A node of the pool ${its_pool#pool.} $loss. Put that back, and run pulumi up in the pool's stack first, or replace its hosts."
     done
   done <<<"$nodes" | sort -u
 }
