@@ -101,24 +101,31 @@ test("an expiry is told of only within its window", () => {
 
 test("in any order and with any failures, no more workers are down than allowed, and a failed canary stops all", () => {
   const limit = fc.oneof(fc.integer({ min: 1, max: 8 }).map(String), fc.constantFrom("10%", "50%", "100%"));
-  const workers = fc.array(fc.record({ fails: fc.nat(5).map((n) => n === 0), pace: fc.nat() }), {
+  const workers = fc.array(fc.record({ fails: fc.nat(5).map((n) => n === 0), pace: fc.nat(), isNew: fc.boolean() }), {
     minLength: 1,
     maxLength: 30,
   });
   const property = fc.asyncProperty(workers, limit, async (pool, maxUnavailable) => {
-    const steps = inLanes(pool, Promise.resolve(maxUnavailable), (worker, after) => ({ ...worker, after }));
-    for (const step of steps) step.after = await step.after;
+    const all = inLanes(
+      pool,
+      Promise.resolve(maxUnavailable),
+      (worker, after) => ({ ...worker, after }),
+      async ({ isNew }) => isNew,
+    );
+    for (const step of all) step.after = await step.after;
+    assert.ok(all.every(({ isNew, after }) => !(isNew && after)));
+    const steps = all.filter(({ isNew }) => !isNew);
     const amount = parseInt(maxUnavailable);
     const allowed = Math.max(1, maxUnavailable.endsWith("%") ? (pool.length * amount) / 100 : amount);
     const done = new Set();
     for (;;) {
-      const down = steps.filter((step) => !done.has(step) && step.after.every((earlier) => done.has(earlier)));
+      const down = steps.filter((step) => !done.has(step) && (!step.after || done.has(step.after)));
       assert.ok(down.length <= (done.size === 0 ? 1 : allowed));
       const [next] = down.filter(({ fails }) => !fails).sort((first, second) => first.pace - second.pace);
       if (!next) break;
       done.add(next);
     }
-    assert.equal(done.size === pool.length, !pool.some(({ fails }) => fails));
+    assert.equal(done.size === steps.length, !steps.some(({ fails }) => fails));
   });
   return fc.assert(property, SEEDED);
 });
