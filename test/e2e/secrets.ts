@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { unpacked } from "../graph/record";
 import { lab, stack } from "./scenario";
 
 /** Samples the command lines of the lab's processes and Pulumi's, until the returned function is called. */
@@ -25,7 +26,7 @@ export function watchCommandLines() {
 
 /** Every private key's lines, token and encryption key of the stack, and the SSH key's lines. */
 export async function secretsOfStack() {
-  const state = (await stack.run(["stack", "export", "--show-secrets"])).replace(/\\+n/g, "\n");
+  const state = unpacked((await stack.run(["stack", "export", "--show-secrets"])).replace(/\\+n/g, "\n"));
   const found = (pattern) => [...state.matchAll(pattern)].map(([, secret]) => secret);
   const lines = found(/PRIVATE KEY-----\n([^-]+)-----END/g).flatMap((body) => body.split("\n"));
   // A private key holds its public half, and some lines hold nothing else.
