@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { rollData, stageData } from "../renderers/commands";
+import type { Effect } from "../renderers/effects";
 import { renderHostService, unitPath } from "../renderers/host-service";
 import { shortHash } from "../renderers/serialize";
 import { assign } from "../renderers/shell";
-import type { Effect } from "../renderers/sources";
 import type { HostServiceArgs } from "../spec/args";
 import { serviceState } from "../spec/paths";
 import { DEFAULT_TIMEOUT } from "../spec/resolve";

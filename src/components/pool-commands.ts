@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type Context, objectsData, rosterData, type Target } from "../renderers/commands";
 import type { ClusterObjects } from "../renderers/objects";
-import { bootObjects, poolObjects, poolToken } from "../renderers/objects/node-pool";
-import { assign } from "../renderers/shell";
 import { vxlanPort } from "../renderers/objects/flannel";
+import { bootObjects, poolObjects, poolToken } from "../renderers/objects/node-pool";
 import { shortHash } from "../renderers/serialize";
+import { assign } from "../renderers/shell";
 import { OWN } from "../spec/node-pool";
 import type { Node } from "./node";
 import type { PoolScope } from "./pool-scope";

@@ -1,14 +1,14 @@
 // What is rendered, as far as a preview can know it and may show it.
 import type * as pulumi from "@pulumi/pulumi";
-import { type Generation, renderGeneration } from "../renderers/generation";
-import { type ClusterObjects, renderObjects } from "../renderers/objects";
 import {
   type ArgumentPath,
   CONTROL_PLANE_ARGUMENTS,
   type Effect,
   effectOnFiles,
   effectOnObjects,
-} from "../renderers/sources";
+} from "../renderers/effects";
+import { type Generation, renderGeneration } from "../renderers/generation";
+import { type ClusterObjects, renderObjects } from "../renderers/objects";
 import { Role } from "../spec/args";
 import { poolOf, resolveCluster, resolveNode, resolvePools } from "../spec/resolve";
 import type { ClusterInput } from "../spec/schema";

@@ -1,7 +1,7 @@
 import { API_PORT, withPort } from "../spec/addresses";
+import { LOCAL_API } from "../spec/paths";
 import type { ClusterSpec } from "../spec/resolve";
 import { credential, type Service } from "./file";
-import { LOCAL_API } from "../spec/paths";
 import { toLines } from "./serialize";
 import { StaticPod } from "./static-pod";
 

@@ -1,16 +1,16 @@
 import { basename, dirname } from "node:path/posix";
 import { API_PORT } from "../spec/addresses";
-import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import { API_SERVER_FLAGS } from "../spec/flag-policies";
 import { valuesOf } from "../spec/flags";
 import { including } from "../spec/merge";
+import { ADMIN_KUBECONFIG, API_LOGS, CA_BUNDLE, ENCRYPTION_CONFIG, KUBERNETES, LOCAL_API } from "../spec/paths";
+import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import type { ControlPlaneSpec } from "../spec/schema/control-plane";
 import * as documents from "./api-server-config";
 import { LOCAL_ETCD } from "./etcd";
 import { credential, file, keyPair, type Service } from "./file";
-import { clientPair, localKubeconfig } from "./kubeconfig";
-import { ADMIN_KUBECONFIG, API_LOGS, CA_BUNDLE, ENCRYPTION_CONFIG, KUBERNETES, LOCAL_API } from "../spec/paths";
 import { type FlagValues, toFlags, withUsersFlags } from "./flags";
+import { clientPair, localKubeconfig } from "./kubeconfig";
 import { localHttps, StaticPod } from "./static-pod";
 
 /** How a component tells requests that came through the aggregation layer. */

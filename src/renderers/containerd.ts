@@ -1,9 +1,6 @@
 import { CONTAINERD_CONFIG as POLICY, CRI_IMAGES, CRI_RUNTIME, RUNC_RUNTIME } from "../spec/document-policies";
 import type { Document } from "../spec/documents";
 import { merge } from "../spec/merge";
-import type { ClusterSpec, NodeSpec } from "../spec/resolve";
-import { egressFiles } from "./egress";
-import { directory, file, type Service } from "./file";
 import {
   BIN,
   CNI_BIN,
@@ -14,6 +11,9 @@ import {
   CONTAINERD_OVERRIDE,
   SEARCH_PATH,
 } from "../spec/paths";
+import type { ClusterSpec, NodeSpec } from "../spec/resolve";
+import { egressFiles } from "./egress";
+import { directory, file, type Service } from "./file";
 import { CNI_PLUGINS, cniTemplate, SHARED_CNI_BINS } from "./pod-network";
 import { registryFiles } from "./registries";
 import { toLines, toToml } from "./serialize";

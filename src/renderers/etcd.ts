@@ -1,9 +1,9 @@
 import { withPort } from "../spec/addresses";
 import { ETCD_FLAGS } from "../spec/flag-policies";
 import { type Flags, itemsIn, valuesOf } from "../spec/flags";
+import { BIN, ETCD_DATA, ETCD_FILES, ETCD_MEMBERSHIP } from "../spec/paths";
 import type { NodeSpec } from "../spec/resolve";
 import { credential, directory, file, keyPair, type Service } from "./file";
-import { BIN, ETCD_DATA, ETCD_FILES, ETCD_MEMBERSHIP } from "../spec/paths";
 import { type FlagValues, toFlags, withUsersFlags } from "./flags";
 import { ALWAYS_RESTART, unitFile, wordsFile } from "./systemd";
 

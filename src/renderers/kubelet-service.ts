@@ -14,7 +14,6 @@ import { OWNER } from "./objects/object";
 import { shortHash, sortedEntries, toJson, toYaml } from "./serialize";
 import { ALWAYS_RESTART, environmentFile, unitFile, unitText, wordsFile } from "./systemd";
 
-const CONFIG = `${paths.KUBELET_DATA}/config.yaml`;
 const FLAGS = `${paths.KUBELET_FILES}/flags.env`;
 const REGISTRATION_FLAGS = `${paths.KUBELET_FILES}/registration.env`;
 const ENVIRONMENT = `${paths.KUBELET_FILES}/environment.env`;
@@ -26,7 +25,7 @@ const restarts = ["kubelet"];
 
 function flags({ minor, externalCloudProvider }: ClusterSpec, node: NodeSpec): FlagValues {
   const ours = {
-    config: CONFIG,
+    config: paths.KUBELET_CONFIG,
     kubeconfig: paths.KUBELET_KUBECONFIG,
     "bootstrap-kubeconfig": node.role === Role.Worker ? paths.BOOTSTRAP_KUBECONFIG : undefined,
     "cloud-config":
@@ -99,7 +98,7 @@ function swapOff({ host }: NodeSpec): File[] {
 
 function unit({ role, kubelet }: NodeSpec): File {
   const needed = [
-    CONFIG,
+    paths.KUBELET_CONFIG,
     paths.CA_BUNDLE,
     role === Role.Worker ? paths.BOOTSTRAP_KUBECONFIG : paths.KUBELET_KUBECONFIG,
   ];
@@ -135,7 +134,7 @@ export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
     directories: [directory(paths.KUBELET_FILES, 0o700), directory(paths.MANIFESTS)],
     files: [
       unit(node),
-      file(CONFIG, toYaml(kubeletConfig(cluster, node)), { restarts }),
+      file(paths.KUBELET_CONFIG, toYaml(kubeletConfig(cluster, node)), { restarts }),
       file(FLAGS, wordsFile("FLAGS", toFlags(flags(cluster, node))), { restarts }),
       file(REGISTRATION_FLAGS, wordsFile("REGISTRATION_FLAGS", toFlags(registrationFlags(node)))),
       file(ENVIRONMENT, environmentFile({ ...(!image && env), ...managerSettings(node) }), { restarts }),

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { relative } from "node:path/posix";
 import type { types } from "@pulumi/kubernetes";
 import { merge } from "../spec/merge";
+import { KUBERNETES, MANIFESTS, POD_UIDS, type PodName, usersFilesOf } from "../spec/paths";
 import type { ComponentSpec } from "../spec/schema/control-plane";
 import { credential, directory, type Directory, file, type File, keyPair, type Service } from "./file";
 import { clientPair, localKubeconfig } from "./kubeconfig";
-import { KUBERNETES, MANIFESTS, POD_UIDS, type PodName, usersFilesOf } from "../spec/paths";
 import { patchPod } from "./pod-patch";
 import { shortHash, sortedEntries, toJson, toYaml } from "./serialize";
 

@@ -1,9 +1,9 @@
 import { Role } from "../spec/args";
-import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import { including } from "../spec/merge";
+import { ACCOUNTS, BIN, KUBERNETES, MODULES_FILE, POD_UIDS, STATE, SYSCTLS_FILE } from "../spec/paths";
+import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import { SYSCTLS } from "../spec/schema/host";
 import { directory, file, type Service } from "./file";
-import { ACCOUNTS, BIN, KUBERNETES, MODULES_FILE, POD_UIDS, STATE, SYSCTLS_FILE } from "../spec/paths";
 import { hasIpv6 } from "./pod-network";
 import { sortedEntries, toLines } from "./serialize";
 import { unitFile } from "./systemd";

@@ -1,5 +1,5 @@
-import { file, type File } from "./file";
 import { UNITS } from "../spec/paths";
+import { file, type File } from "./file";
 import { sortedEntries, toLines } from "./serialize";
 
 type Section = Record<string, string | number | string[]>;

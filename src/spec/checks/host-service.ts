@@ -1,6 +1,6 @@
 import type { Place } from "../parser";
 import { serviceState, UNITS } from "../paths";
-import { overlaps } from "../schema/host";
+import { overlaps } from "../schema/file-path";
 import type { HostServiceInput } from "../schema/host-service";
 
 export function checkServiceFiles({ name, files = {} }: HostServiceInput, root: Place): void {

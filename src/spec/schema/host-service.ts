@@ -1,6 +1,7 @@
 import { fileText } from "../documents";
 import { line, list, map, matching, object, type Parsed, plain, refine, required, text, trimmed } from "../parser";
-import { fileFields, filePath, tool } from "./host";
+import { filePath } from "./file-path";
+import { fileFields, tool } from "./host";
 import { absolutePath, fileName } from "./process";
 import { timeoutSeconds } from "./rollout";
 import { LACKS_HOST, nodeSshSchema } from "./ssh";

@@ -12,7 +12,6 @@ export interface Effect {
   mayDrain?: boolean;
 }
 
-const CONFIG = `${paths.KUBELET_DATA}/config.yaml`;
 const kubeletFile = (name: string): string => `${paths.KUBELET_FILES}/${name}`;
 
 // Keys and certificates reach files as references, which are unknown on their own.
@@ -60,7 +59,7 @@ function ofPod(pod: paths.PodName, [field, name]: ArgumentPath): Effect | undefi
 function ofKubelet([field, name = "cpu"]: ArgumentPath): Effect | undefined {
   const mayDrain = /(cpu|memory)-?manager|reserved-?(memory|cpus|SystemCPUs)|^cpu$/i.test(name);
   const managers = mayDrain ? [kubeletFile("environment.env")] : [];
-  if (field === "config") return { changes: [CONFIG, ...managers], mayDrain };
+  if (field === "config") return { changes: [paths.KUBELET_CONFIG, ...managers], mayDrain };
   if (field === "flags") return { changes: [kubeletFile("flags.env"), ...managers], mayDrain };
   if (field === "env") return changing(kubeletFile("environment.env"), kubeletFile("container-variables"));
   if (field === "cloudConfig") return { changes: [kubeletFile("flags.env")], makes: paths.CLOUD_CONFIG };
@@ -100,7 +99,7 @@ export function effectOnFiles(path: ArgumentPath): Effect | undefined {
   const effects: Record<string, Effect | undefined> = {
     address: changing(etcdFlags, apiServer, kubeletFile("flags.env")),
     secondaryAddress: changing(kubeletFile("flags.env")),
-    providerId: changing(CONFIG),
+    providerId: changing(paths.KUBELET_CONFIG),
     taints: changing(kubeletFile("registration.env")),
     scheduleOnControlPlanes: changing(kubeletFile("registration.env")),
     etcd: ofEtcd(rest),

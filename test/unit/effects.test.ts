@@ -5,7 +5,7 @@ import { settings } from "../../examples/configured/settings";
 import { maskLines } from "../../src/components/masks";
 import { filesOf, renderGeneration } from "../../src/renderers/generation";
 import { renderObjects } from "../../src/renderers/objects";
-import { effectOnFiles, effectOnObjects } from "../../src/renderers/sources";
+import { effectOnFiles, effectOnObjects } from "../../src/renderers/effects";
 import { merge } from "../../src/spec/merge";
 import { PENDING, withoutPending } from "../../src/spec/parser";
 import { resolveCluster, resolveNode, resolvePools } from "../../src/spec/resolve";
