@@ -27,8 +27,10 @@ verb_roll() {
   local service
   refuse_others_hosts
   has_joined || fail "This host is no longer in the cluster. Set \`repair\` to a new value and run pulumi up."
-  load_plan "$state/current"
-  if [[ -e $state/starting ]] && ! is_control_plane; then first_start_of_worker; fi
+  if [[ -e $state/starting ]]; then
+    load_plan "$state/current"
+    is_control_plane || first_start_of_worker
+  fi
   survey
   if [[ $to_restart ]]; then
     change_node
