@@ -89,7 +89,9 @@ export class PoolScope extends Scope {
   }
 
   override apiServers(): pulumi.Output<Context["controlPlanes"]> {
-    return this.access.controlPlanes.apply((all) => all.map((each) => ({ ...each, state: NodeState.Active })));
+    return (this.serverEntries ??= this.access.controlPlanes.apply((all) =>
+      all.map((each) => ({ ...each, state: NodeState.Active })),
+    ));
   }
 
   override workersKeyrings(): pulumi.Input<Context["keyrings"]> {

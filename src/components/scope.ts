@@ -19,7 +19,7 @@ export type Credentials = Pick<
 export class Scope {
   // Made once, since every worker needs them.
   private servers?: pulumi.Output<string>;
-  private serverEntries?: pulumi.Output<Context["controlPlanes"]>;
+  protected serverEntries?: pulumi.Output<Context["controlPlanes"]>;
   private keyringsOfWorkers?: pulumi.Input<Context["keyrings"]>;
 
   constructor(
