@@ -55,13 +55,12 @@ export class Host {
   async kill(): Promise<void> {
     await this.init.kill();
     const listed = await readFile(join(this.disk, "cgroups"), "utf8").catch(() => "");
-    const cgroups = listed.split("\n").filter((path) => existsSync(path));
-    for (const cgroup of cgroups) {
-      await eventually(`${this.name}'s processes to end`, 60, async () => {
-        await thaw(cgroups);
-        await run(["find", cgroup, "-depth", "-type", "d", "-delete"]);
-      });
-    }
+    const cgroups = listed.split("\n");
+    await eventually(`${this.name}'s processes to end`, 60, async () => {
+      const left = cgroups.filter((path) => existsSync(path));
+      await thaw(left);
+      if (left.length > 0) await run(["find", ...left, "-depth", "-type", "d", "-delete"]);
+    });
     if (!existsSync(`/run/netns/${this.namespace}`)) return;
     await attempt(["ip", "-n", this.network, "link", "delete", this.link]);
     await run(["ip", "netns", "delete", this.namespace]);
