@@ -124,13 +124,14 @@ step("a change that crashes the kubelet touches one host, and is rolled back", a
 });
 
 step("no secret is in plain state, in Pulumi's output or on a command line", async () => {
-  const { keys, tokens, encryptionKeys } = await secretsOfStack();
-  assert.ok(keys.length > 40 && tokens.length === 2 && encryptionKeys.length === 1);
+  const { keys, tokens, encryptionKeys, packed } = await secretsOfStack();
+  assert.ok(keys.length > 40 && tokens.length === 2 && encryptionKeys.length === 1 && packed.length >= 5);
+  const secrets = [...keys, ...tokens, ...encryptionKeys, ...packed];
   const places = { state: storedState(), output: scenario.transcript.join("\n"), "command lines": commandLines() };
   assert.match(places["command lines"], /kubestrap\0stage/);
   for (const [place, text] of Object.entries(places)) {
     assert.ok(!text.includes("PRIVATE KEY"), place);
-    assert.equal([...keys, ...tokens, ...encryptionKeys].filter((secret) => text.includes(secret)).length, 0, place);
+    assert.equal(secrets.filter((secret) => text.includes(secret)).length, 0, place);
   }
 });
 

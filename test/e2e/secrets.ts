@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { unpacked } from "../graph/record";
+import { packedIn, unpacked } from "../payloads";
 import { lab, stack } from "./scenario";
 
 /** Samples the command lines of the lab's processes and Pulumi's, until the returned function is called. */
@@ -24,7 +24,7 @@ export function watchCommandLines() {
   return () => (clearInterval(timer), [...seen].join("\n"));
 }
 
-/** Every private key's lines, token and encryption key of the stack, and the SSH key's lines. */
+/** Every private key's lines, token and encryption key of the stack, the SSH key's lines, and the data that packs them. */
 export async function secretsOfStack() {
   const state = unpacked((await stack.run(["stack", "export", "--show-secrets"])).replace(/\\+n/g, "\n"));
   const found = (pattern) => [...state.matchAll(pattern)].map(([, secret]) => secret);
@@ -35,6 +35,8 @@ export async function secretsOfStack() {
     .replaceAll("\n", "");
   return {
     keys: [...new Set(lines.filter((line) => line.length >= 64 && !publicHalves.includes(line)))],
+    // Only the start, since a log may cut a line.
+    packed: packedIn(state).packed.map((data) => data.slice(0, 100)),
     tokens: [...new Set(found(/token: [a-z0-9]{6}\.([a-z0-9]{16})/g))],
     encryptionKeys: [...new Set(found(/secret: ([\w+/]{43}=)/g))],
   };

@@ -6,7 +6,8 @@ import { Cluster, ClusterPki } from "../../src";
 import { Arguments } from "../../src/components/arguments";
 import { validateCluster } from "../../src/spec/validate";
 import { SMALLEST, SSH_KEY } from "../fixtures";
-import { record, revealed, unpacked, valueOf, withoutSecrets } from "./record";
+import { unpacked } from "../payloads";
+import { record, revealed, valueOf, withoutSecrets } from "./record";
 
 const CONFIG = "/var/lib/kubelet/config.yaml";
 

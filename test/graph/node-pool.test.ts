@@ -3,7 +3,8 @@ import { test } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
 import { Cluster, NodePool } from "../../src";
 import { POOL_ACCESS, SMALLEST } from "../fixtures";
-import { record, revealed, unpacked, valueOf, withoutSecrets } from "./record";
+import { unpacked } from "../payloads";
+import { record, revealed, valueOf, withoutSecrets } from "./record";
 
 const NODES = { "t-1": { address: "10.0.1.11" } };
 const RANGES = { addressRanges: ["10.0.1.0/24"] };

@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { gunzipSync } from "node:zlib";
 import * as pulumi from "@pulumi/pulumi";
 import { POOL_ACCESS } from "../fixtures";
 
@@ -56,12 +55,3 @@ export async function record(program, preview = false) {
 }
 
 export const valueOf = (output) => new Promise((resolve) => output.apply(resolve));
-
-/** A payload, with all that is packed or encoded in it. */
-export function unpacked(text) {
-  const packed = [...text.matchAll(/^packed_data='?([\w+/=]+)/gm)].map(([, data]) =>
-    gunzipSync(Buffer.from(data, "base64")),
-  );
-  const scripts = [...text.matchAll(/"script":"([^"]+)/g)].map(([, data]) => unpacked(atob(data)));
-  return [text, ...packed, ...scripts].join("\n");
-}
