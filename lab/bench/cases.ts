@@ -1,4 +1,5 @@
 // What is timed. Each case gives seconds for each of its marks, for one installer, and leaves the hosts bare.
+import { cpus } from "node:os";
 import type { Host } from "../host";
 import type { Lab } from "../lab";
 import { run } from "../shell";
@@ -32,6 +33,11 @@ async function lastReadyAt({ controlPlanes }: Hosts, kubectl: string): Promise<n
   return Math.max(...times.split(" ").map(Date.parse)) + 1000;
 }
 
+/** Of the whole machine, since it started. */
+function processorSeconds(): number {
+  return cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0) / 1000;
+}
+
 export async function secondsOf(step: () => Promise<unknown>): Promise<number> {
   await run(["sync"]);
   const started = Date.now();
@@ -58,9 +64,16 @@ async function withCluster({ hosts, contender }: Turn, version: string): Promise
 export async function create(turn: Turn): Promise<Marks> {
   const { lab, hosts, contender } = turn;
   await contender.prepare(lab.kubernetesVersion, hosts);
-  let started = 0;
-  const seconds = await timed(turn, () => ((started = Date.now()), contender.create()));
-  return { create: seconds, "last node Ready": ((await lastReadyAt(hosts, contender.kubectl)) - started) / 1000 };
+  let [started, busyBefore] = [0, 0];
+  const seconds = await timed(turn, () => {
+    [started, busyBefore] = [Date.now(), processorSeconds()];
+    return contender.create();
+  });
+  return {
+    create: seconds,
+    "processor time": processorSeconds() - busyBefore,
+    "last node Ready": ((await lastReadyAt(hosts, contender.kubectl)) - started) / 1000,
+  };
 }
 
 export async function change(turn: Turn): Promise<Marks> {

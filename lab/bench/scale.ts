@@ -1,5 +1,5 @@
 // What Pulumi itself costs as a cluster grows. The commands dial no host.
-import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import type { NodeArgs } from "../../src";
@@ -8,6 +8,7 @@ import { hostNames, Stack } from "../stack";
 import { writeStandIn } from "../toolchain/engine";
 import { secondsOf } from "./cases";
 import { eventLog } from "./kubestrap";
+import { peakMemory } from "./memory";
 import { timeline } from "./timeline";
 
 const UP = ["up", "--yes", "--skip-preview"];
@@ -32,29 +33,10 @@ function nodes(workers: number): Record<string, NodeArgs> {
   return Object.fromEntries(hostNames(3, workers).map(node));
 }
 
-/** Of every process on the lab's network but the mirror: Pulumi, the program and the plugins. */
-function megabytesIn(network: string, mirror: string): number {
-  const sizeOf = (pid: string): number => {
-    try {
-      const isOurs = pid !== mirror && readlinkSync(`/proc/${pid}/ns/net`) === network;
-      return isOurs ? Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024 : 0;
-    } catch {
-      // It has ended.
-      return 0;
-    }
-  };
-  return readdirSync("/proc")
-    .filter((name) => /^\d/.test(name))
-    .reduce((sum, pid) => sum + sizeOf(pid), 0);
-}
-
 async function measurePreview(lab: Lab, stack: Stack): Promise<string> {
-  const mirror = String(await lab.mirror.pid());
-  const network = readlinkSync(`/proc/${mirror}/ns/net`);
-  let peak = 0;
-  const sampler = setInterval(() => (peak = Math.max(peak, megabytesIn(network, mirror))), 250);
-  const seconds = await secondsOf(() => stack.run(PREVIEW)).finally(() => clearInterval(sampler));
-  return `${seconds.toFixed(1)} s in ${peak.toFixed(0)} MB`;
+  let seconds = 0;
+  const memory = await peakMemory(lab, async () => (seconds = await secondsOf(() => stack.run(PREVIEW))));
+  return `${seconds.toFixed(1)} s in ${memory}`;
 }
 
 /** On 3 control planes. */
