@@ -12,7 +12,7 @@ const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-report
 const MAIN = join(__dirname, "e2e/main.test.ts");
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
-const LARGE = ["main", "home-lab", "membership", "replacement", "rotation", "recovery"];
+const LARGE = ["main", "home-lab", "membership", "proxy", "replacement", "rotation", "recovery"];
 
 /** These have 22 hosts, or allow no failed request. Another lab can starve the shared cores or disk, and so all of etcd. */
 const ALONE = ["crowd", "interruptions", "rollout", "upgrade"];
