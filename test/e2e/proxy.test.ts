@@ -35,6 +35,9 @@ step("the only API server is still reached while it is not ready", async () => {
 step("of three, any is reached while none is ready", async () => {
   await up(NAMES);
   await etcd("stop", ["cp-1", "cp-2", "cp-3"]);
+  // Until then, a request is cut when its server fails the check.
+  const lastCount = "grep -ho '[0-9] active and' /var/log/containers/kube-api-proxy-*.log | tail -n 1";
+  await eventually("all to fail", 60, async () => assert.match(await lab.host("w-1").run(lastCount), /^0/));
   assert.deepEqual(await statusesFor(20), ["500"]);
 });
 

@@ -7,7 +7,7 @@ import { renderPlan } from "../../src/renderers/plan";
 import { toYaml } from "../../src/renderers/serialize";
 import { SUPPORTED_MINORS } from "../../src/spec/versions";
 import { settings } from "../../examples/configured/settings";
-import { contentsOf, generationOf, objectsOf } from "../fixtures";
+import { contentsOf, generationOf, objectsOf, SMALLEST } from "../fixtures";
 
 function rendered(args) {
   const host = (node) => {
@@ -23,18 +23,26 @@ function rendered(args) {
     .join("\n");
 }
 
+/** With one control plane, the proxy has no checks. */
+function proxyOfThree() {
+  const more = [2, 3].map((number) => [`cp-${number}`, { role: "control-plane", address: `10.0.0.1${number}` }]);
+  const nodes = { ...SMALLEST.nodes, ...Object.fromEntries(more) };
+  return contentsOf(generationOf("w-1", { nodes }))["/etc/kubernetes/kube-api-proxy/haproxy.cfg"];
+}
+
 const CASES = {
-  ...Object.fromEntries(SUPPORTED_MINORS.map((minor) => [minor, { kubernetesVersion: `${minor}.3` }])),
-  configured: settings,
+  ...Object.fromEntries(SUPPORTED_MINORS.map((minor) => [minor, () => rendered({ kubernetesVersion: `${minor}.3` })])),
+  configured: () => rendered(settings),
+  "proxy-of-three": proxyOfThree,
 };
 
-for (const [name, args] of Object.entries(CASES)) {
+for (const [name, render] of Object.entries(CASES)) {
   test(`every rendered byte: ${name}`, () => {
     const file = join(__dirname, `${name}.txt`);
     if (process.env.RECORD_GOLDEN) {
-      writeFileSync(file, rendered(args));
+      writeFileSync(file, render());
       assert.fail("Recorded. Read the diff, and run again without RECORD_GOLDEN.");
     }
-    assert.equal(rendered(args), readFileSync(file, "utf8"));
+    assert.equal(render(), readFileSync(file, "utf8"));
   });
 }
