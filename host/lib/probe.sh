@@ -53,8 +53,10 @@ wait_healthy() {
     fi
     verdict="$service has failed."
     [[ -z $given_up ]] || break
-    verdict="$service keeps crashing."
-    ((${#starts[@]} - earlier < crash_limit)) || break
+    if ((${#starts[@]} - earlier >= crash_limit)); then
+      say "$service keeps crashing." "$(service_log "$service" ended)"
+      return 1
+    fi
     verdict="$service is not healthy after $timeout s: $last_output"
     ((SECONDS < deadline)) || break
     [[ $announced ]] || say "Waiting up to $timeout s for $service"

@@ -20,9 +20,16 @@ pod_logs() {
   for log in "$root/var/log/containers/$1-${node}_kube-system_$1"-*.log; do echo "$log"; done
 }
 
+# LOG: sets $id to its container's, and $process to that one's running process, if any.
+container_of() {
+  id=${1##*-} id=${id%.log} process=''
+  read -r process 2>/dev/null <"$root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id/init.pid" || true
+  [[ -d $root/proc/$process ]] || process=''
+}
+
 # Sets $pid to the service's running process, if any, and $given_up if systemd has. Adds each of its starts to $starts.
 inspect() {
-  local log id candidate properties
+  local log id process properties
   pid='' given_up=''
   case ${kind_of[$1]} in
     unit)
@@ -33,10 +40,8 @@ inspect() {
       ;;
     pod)
       for log in $(pod_logs "$1"); do
-        id=${log##*-} id=${id%.log} candidate=''
-        starts[$id]=
-        read -r candidate 2>/dev/null <"$root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id/init.pid" || true
-        if [[ $candidate && -d $root/proc/$candidate ]]; then pid=$candidate; fi
+        container_of "$log"
+        starts[$id]='' pid=${process:-$pid}
       done
       ;;
     *) pid=none ;;
@@ -83,14 +88,22 @@ redact() {
     -e 's,[A-Za-z0-9+/_]{60\,},[redacted],g' -e 's,://[^/@ ]+@,://[redacted]@,g' -e 's/^/  /'
 }
 
-unit_log() { journalctl --unit "$1" --lines 15 --output cat --no-pager 2>&1 | redact; }
+# UNIT [ended]
+unit_log() {
+  local without_last_run='s/\(.*\n\)[^\n]*Scheduled restart job.*/\1/'
+  journalctl --unit "$1" --lines 2000 --output cat --no-pager 2>&1 | sed -z "${2:+$without_last_run}" | tail -n 15 | redact
+}
 
+# SERVICE [ended]: `ended` leaves out a run that has just begun, which has not yet said why it will crash.
 service_log() {
-  local service=${logs_of[$1]} log newest=
-  for log in $(pod_logs "$service"); do if [[ $log -nt $newest ]]; then newest=$log; fi; done
+  local service=${logs_of[$1]} ended=${2-} log id process newest=
+  for log in $(pod_logs "$service"); do
+    container_of "$log"
+    if [[ $log -nt $newest && ! ($ended && $process) ]]; then newest=$log; fi
+  done
   if [[ ${kind_of[$service]} == unit || $service == containerd ]]; then
     echo "The log of $service ends with:"
-    unit_log "$service"
+    unit_log "$service" "$ended"
   elif [[ $newest ]]; then
     echo "The log of $service ends with:"
     tail -n 15 "$newest" | cut -d ' ' -f 4- | redact

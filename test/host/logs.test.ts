@@ -1,0 +1,55 @@
+// A crash is noticed when the next run starts, and that run's log does not hold the cause yet.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { attempt } from "../../lab/shell";
+import { assign } from "../../src/renderers/shell";
+import { TestHost } from "./test-host";
+
+/** Each pause of the wait calls `start RUN`, until `runs` have started. */
+async function verdictOn(kind, runs, fakes) {
+  const host = new TestHost();
+  const script = `
+    declare -A kind_of=([it]=${kind}) logs_of=([it]=it) probe_of=([it]=http)
+    node=w-1 timeout=600 run=0
+    probe_http() { false; }
+    sleep() { if ((run < ${runs})); then start $((++run)); else SECONDS=$((SECONDS + timeout)); fi; }
+    ${fakes}
+    wait_healthy it`;
+  const input = ["set -u", assign("root", host.root), host.program, script].join("\n");
+  const { code, output } = await attempt(["bash", "-c", 'eval "$(cat)"', "test"], { input });
+  assert.equal(code, 1, output);
+  return output;
+}
+
+const FAKES = {
+  unit: `
+    systemctl() { if ((run > 0)); then echo "MainPID=$run InvocationID=$run"; fi; }
+    journalctl() { cat "$root/journal"; }
+    start() {
+      (($1 == 1)) || printf '%s\\n' "run $(($1 - 1)) has a bad flag" "it.service: Scheduled restart job, restart counter is at $1."
+      for _ in {1..20}; do echo "run $1 starts"; done
+    } >>"$root/journal"`,
+  pod: `
+    log_of() { echo "$root/var/log/containers/it-w-1_kube-system_it-$1.log"; }
+    start() {
+      local task=$root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$1 last=$(($1 - 1))
+      mkdir -p "$task" "$root/proc/$1" "$root/var/log/containers"
+      if ((last > 0)); then
+        echo "time stderr F run $last has a bad flag" >>"$(log_of $last)"
+        touch --date "@$last" "$(log_of $last)"
+        rmdir "$root/proc/$last"
+      fi
+      echo "$1" >"$task/init.pid"
+      echo "time stderr F run $1 starts" >"$(log_of "$1")"
+    }`,
+};
+
+for (const [kind, fakes] of Object.entries(FAKES)) {
+  test(`a ${kind} that keeps crashing is quoted from the last run that ended`, async () => {
+    assert.match(await verdictOn(kind, 3, fakes), /it keeps crashing[^]*run 2 starts\n {2}run 2 has a bad flag\n$/);
+  });
+
+  test(`a ${kind} that runs but stays ill is quoted from the present run`, async () => {
+    assert.match(await verdictOn(kind, 2, fakes), /it is not healthy after 600 s[^]*run 2 starts\n$/);
+  });
+}
