@@ -20,16 +20,16 @@ pod_logs() {
   for log in "$root/var/log/containers/$1-${node}_kube-system_$1"-*.log; do echo "$log"; done
 }
 
-# LOG: sets $id to its container's, and $process to that one's running process, if any.
+# LOG: sets $id to its container's, and $task_pid to that one's running process, if any.
 container_of() {
-  id=${1##*-} id=${id%.log} process=''
-  read -r process 2>/dev/null <"$root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id/init.pid" || true
-  [[ -d $root/proc/$process ]] || process=''
+  id=${1##*-} id=${id%.log} task_pid=''
+  read -r task_pid 2>/dev/null <"$root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id/init.pid" || true
+  [[ -d $root/proc/$task_pid ]] || task_pid=''
 }
 
 # Sets $pid to the service's running process, if any, and $given_up if systemd has. Adds each of its starts to $starts.
 inspect() {
-  local log id process properties
+  local log id task_pid properties
   pid='' given_up=''
   case ${kind_of[$1]} in
     unit)
@@ -41,7 +41,7 @@ inspect() {
     pod)
       for log in $(pod_logs "$1"); do
         container_of "$log"
-        starts[$id]='' pid=${process:-$pid}
+        starts[$id]='' pid=${task_pid:-$pid}
       done
       ;;
     *) pid=none ;;
@@ -96,10 +96,10 @@ unit_log() {
 
 # SERVICE [ended]: `ended` leaves out a run that has just begun, which has not yet said why it will crash.
 service_log() {
-  local service=${logs_of[$1]} ended=${2-} log id process newest=
+  local service=${logs_of[$1]} ended=${2-} log id task_pid newest=
   for log in $(pod_logs "$service"); do
     container_of "$log"
-    if [[ $log -nt $newest && ! ($ended && $process) ]]; then newest=$log; fi
+    if [[ $log -nt $newest && ! ($ended && $task_pid) ]]; then newest=$log; fi
   done
   if [[ ${kind_of[$service]} == unit || $service == containerd ]]; then
     echo "The log of $service ends with:"
