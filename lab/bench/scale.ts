@@ -33,9 +33,9 @@ function nodes(workers: number): Record<string, NodeArgs> {
   return Object.fromEntries(hostNames(3, workers).map(node));
 }
 
-async function measurePreview(lab: Lab, stack: Stack): Promise<string> {
+async function timeAndMemory(lab: Lab, stack: Stack, command: string[]): Promise<string> {
   let seconds = 0;
-  const memory = await peakMemory(lab, async () => (seconds = await secondsOf(() => stack.run(PREVIEW))));
+  const memory = await peakMemory(lab, async () => (seconds = await secondsOf(() => stack.run(command))));
   return `${seconds.toFixed(1)} s in ${memory}`;
 }
 
@@ -44,15 +44,15 @@ export async function scale(lab: Lab, workers: number): Promise<string> {
   const stack = await emptyStack(lab);
   const stateSize = (): number => statSync(join(lab.directory, `.pulumi/stacks/kubestrap/${lab.name}.json`)).size;
   await stack.configure({ nodes: nodes(workers) });
-  const first = await secondsOf(() => stack.run(UP));
-  const [before, preview] = [stateSize(), await measurePreview(lab, stack)];
+  const first = await timeAndMemory(lab, stack, UP);
+  const [before, preview] = [stateSize(), await timeAndMemory(lab, stack, PREVIEW)];
   await stack.configure({ nodes: nodes(workers + 1) });
   const added = await secondsOf(() =>
     stack.run([...UP, "--event-log", eventLog(lab)], { env: { PULUMI_DEBUG_COMMANDS: "true" } }),
   );
   const commands = (await timeline(eventLog(lab))).map((line) => line.split("cluster/")[1]);
   return [
-    `${workers} workers: first up ${first.toFixed(1)} s, state ${(before / 1e6).toFixed(1)} MB, unchanged preview ${preview}`,
+    `${workers} workers: first up ${first}, state ${(before / 1e6).toFixed(1)} MB, unchanged preview ${preview}`,
     `  one more: ${added.toFixed(1)} s and ${((stateSize() - before) / 1e3).toFixed(0)} KB, running ${commands.join(", ")}`,
   ].join("\n");
 }
