@@ -1,10 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { serverList } from "../renderers/api-proxy";
 import type { Context, Target } from "../renderers/commands";
+import { shortHash } from "../renderers/serialize";
 import { NodeState } from "../spec/args";
 import { KEYRING_NAMES, type KeyringName } from "../spec/keyring";
 import { identityOf } from "../spec/resolve";
 import type { Values } from "./binding";
+import { PROGRAMS } from "./host-program";
 import type { ClusterPki } from "./pki";
 import type { Settings } from "./settings";
 
@@ -19,6 +21,10 @@ export type Credentials = Pick<
 export class Scope {
   // Made once, since every worker needs them.
   private servers?: pulumi.Output<string>;
+  private readonly programs = {
+    controlPlane: pulumi.output(shortHash(PROGRAMS.controlPlane)),
+    worker: pulumi.output(shortHash(PROGRAMS.worker)),
+  };
   protected serverEntries?: pulumi.Output<Context["controlPlanes"]>;
   private keyringsOfWorkers?: pulumi.Input<Context["keyrings"]>;
 
@@ -73,7 +79,8 @@ export class Scope {
   /** The references in a node's files. */
   values(name: string): Values {
     this.servers ??= this.apiServers().apply((controlPlanes) => serverList(controlPlanes!));
-    return { ...this.pki.credentials[name], "api-servers": this.servers };
+    const program = this.settings.isControlPlane(name) ? this.programs.controlPlane : this.programs.worker;
+    return { ...this.pki.credentials[name], "api-servers": this.servers, "host-program": program };
   }
 
   /** Those whose steps a worker must take in order. */

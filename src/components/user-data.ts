@@ -4,6 +4,7 @@ import { stageData } from "../renderers/commands";
 import { renderGeneration } from "../renderers/generation";
 import { renderUserData } from "../renderers/user-data";
 import { OWN } from "../spec/node-pool";
+import { PROGRAM_VERSION } from "../spec/paths";
 import { bindContents } from "./binding";
 import { fingerprint } from "./derived-secrets";
 import { NODE_TYPE, stageContext } from "./node";
@@ -47,7 +48,7 @@ export function templateOf(scope: PoolScope): Template {
   const version = pulumi
     .all([pki.fingerprintKey, bound, generation])
     .apply(([key, { contents }, { downloads, images }]) =>
-      fingerprint(key, JSON.stringify([contents, downloads, images])),
+      fingerprint(key, JSON.stringify([{ ...contents, [PROGRAM_VERSION]: undefined }, downloads, images])),
     );
   const userData = pulumi
     .all([access, values["bootstrap-token"]!, version])

@@ -16,7 +16,7 @@ const kubeletFile = (name: string): string => `${paths.KUBELET_FILES}/${name}`;
 
 // Keys and certificates reach files as references, which are unknown on their own.
 const NOT_ON_HOSTS = [
-  ...["ssh", "labels", "annotations", "manifests", "rollout", "repair", "skipChecks"],
+  ...["ssh", "labels", "annotations", "manifests", "deleteWithData", "rollout", "repair", "skipChecks"],
   ...["clusterName", "endpoint", "instanceId", "pki"],
 ];
 const ADDONS: Record<string, string> = { kubeProxy: "kube-proxy", flannel: "kube-flannel", coreDns: "coredns" };

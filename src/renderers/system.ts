@@ -1,9 +1,9 @@
 import { Role } from "../spec/args";
 import { including } from "../spec/merge";
-import { ACCOUNTS, BIN, KUBERNETES, MODULES_FILE, POD_UIDS, STATE, SYSCTLS_FILE } from "../spec/paths";
+import { ACCOUNTS, BIN, KUBERNETES, MODULES_FILE, POD_UIDS, PROGRAM_VERSION, STATE, SYSCTLS_FILE } from "../spec/paths";
 import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import { SYSCTLS } from "../spec/schema/host";
-import { directory, file, type Service } from "./file";
+import { credential, directory, file, type Service } from "./file";
 import { hasIpv6 } from "./pod-network";
 import { sortedEntries, toLines } from "./serialize";
 import { unitFile } from "./systemd";
@@ -42,6 +42,8 @@ export function system(cluster: ClusterSpec, node: NodeSpec): Service {
       file(MODULES_FILE, toLines(kernelModules(node)), readable),
       file(SYSCTLS_FILE, toLines(sysctls(cluster, node).map((entry) => entry.join(" = "))), readable),
       unitFile("kubestrap-recover", recover, []),
+      // The kubelet starts through the host program, so a new one is tried while it can still be rolled back.
+      file(PROGRAM_VERSION, credential("host-program", "text"), { restarts: ["kubelet"] }),
     ],
     links: [{ path: `${BIN}/kubectl`, download: "kubectl", member: "kubectl", restarts: [] }],
   };

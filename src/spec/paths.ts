@@ -5,6 +5,7 @@ export const STATE = "/var/lib/kubestrap";
 export const BIN = `${STATE}/bin`;
 export const CNI_BIN = `${STATE}/cni`;
 export const RESOLVER = `${STATE}/resolv.conf`;
+export const PROGRAM_VERSION = `${STATE}/program.version`;
 export const ETCD_MEMBERSHIP = `${STATE}/etcd-membership.env`;
 
 /** Where downloads may be kept. The second is for Container-Optimized OS, whose /opt is read-only. */

@@ -84,6 +84,8 @@ export interface RolloutSpec {
   drain: Drain;
   drainTimeout: number;
   maxUnavailable: string;
+  /** The options that let a drain delete data, of those that are on. */
+  consents: string[];
 }
 
 export interface NodeSpec extends NodeIdentity {
@@ -165,6 +167,7 @@ export function resolveRollout({ rollout, pools }: ClusterInput, pool?: string):
     drain: given.drain ?? Drain.Auto,
     drainTimeout: given.drainTimeoutSeconds ?? 600,
     maxUnavailable: given.maxUnavailable ?? "10%",
+    consents: (["deleteUnmanagedPods", "deleteEmptyDirData"] as const).filter((option) => given[option]),
   };
 }
 

@@ -81,8 +81,10 @@ export interface ClusterArgs {
   pki?: PkiArgs;
   /** Address ranges, and the add-ons. */
   network?: Input<NetworkArgs>;
-  /** YAML texts, by any name, to apply to the cluster. Default: none. An object that is taken out of them is deleted. */
+  /** YAML texts, by any name, to apply to the cluster. Default: none. An object that is taken out of them is deleted, if kubestrap made it and it holds no data. */
   manifests?: Input<Record<string, Input<string>>>;
+  /** Objects that are deleted with their data when they leave `manifests`, as `Kind/name` or `Kind/namespace/name`. Default: none. A change restarts nothing. */
+  deleteWithData?: Input<Input<string>[]>;
   /** Where programs and images come from. */
   artifacts?: Input<ArtifactsArgs>;
   /** How a change goes out. */
@@ -157,4 +159,8 @@ export interface RolloutArgs {
   drain?: Input<Drain>;
   /** How long a drain may wait for pods to leave. Default: 600. */
   drainTimeoutSeconds?: Input<number>;
+  /** Lets a drain or a removal delete pods that no controller will make again. Default: false, and it stops for them. A change restarts nothing. */
+  deleteUnmanagedPods?: Input<boolean>;
+  /** Lets a drain or a removal delete the files in pods' `emptyDir` volumes. Default: false, and it stops for them. A change restarts nothing. */
+  deleteEmptyDirData?: Input<boolean>;
 }

@@ -26,7 +26,7 @@ import { containerdSchema } from "./containerd";
 import { controlPlaneFields, extraSans } from "./control-plane";
 import { hostSchema } from "./host";
 import { kubeletSchema } from "./kubelet";
-import { manifestsSchema } from "./manifests";
+import { manifestsSchema, objectNames } from "./manifests";
 import { annotations, labels, resourceName, taints } from "./metadata";
 import { networkSchema, serviceFields, virtualIpSchema } from "./network";
 import { credentialsSchema, encryptionKeyring } from "./pki";
@@ -99,6 +99,7 @@ const clusterFields = {
   network: networkSchema,
   virtualIp: virtualIpSchema,
   manifests: manifestsSchema,
+  deleteWithData: objectNames,
   artifacts: artifactsSchema,
   rollout: rolloutSchema,
   pki: credentialsSchema,

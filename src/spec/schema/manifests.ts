@@ -1,5 +1,5 @@
 import { anyDocument, type Document, valueAt, yamlDocuments } from "../documents";
-import { isMap, map, matching, type Parser, parser, type Place, required, text } from "../parser";
+import { isMap, list, map, matching, type Parser, parser, type Place, refine, required, text } from "../parser";
 
 export interface Manifest extends Document {
   apiVersion: string;
@@ -37,6 +37,17 @@ const manifest: Parser<Manifest[]> = parser((value, place) =>
 export const manifestsSchema: Parser<Record<string, Manifest[]>> = map(
   matching(/^\P{Cc}+$/u, "one line of text"),
   manifest,
+);
+
+/** With the kind in lowercase and without its group, as kubectl prints kinds in several ways. */
+export const objectNames: Parser<string[]> = list(
+  refine(
+    matching(
+      /^[a-z][a-z0-9.-]*\/([a-z0-9-]+\/)?[^/%*\p{Cc}]+$/iu,
+      "Kind/name or Kind/namespace/name, such as Namespace/shop",
+    ),
+    (name) => name.replace(/^([^./]+)[^/]*/, (_, kind: string) => kind.toLowerCase()),
+  ),
 );
 
 /** The kind with its API group, as kubectl takes it. */

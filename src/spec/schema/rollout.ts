@@ -1,5 +1,5 @@
 import { Drain } from "../args";
-import { integer, matching, object, oneOf, type Parser } from "../parser";
+import { boolean, integer, matching, object, oneOf, type Parser } from "../parser";
 
 export const timeoutSeconds: Parser<number> = integer(5, 86400);
 
@@ -8,4 +8,6 @@ export const rolloutSchema = object({
   maxUnavailable: matching(/^([1-9]\d{0,3}|([1-9]\d?|100) ?%)$/, 'a number from 1, or a share from "1%" to "100%"'),
   drain: oneOf(Object.values(Drain)),
   drainTimeoutSeconds: timeoutSeconds,
+  deleteUnmanagedPods: boolean,
+  deleteEmptyDirData: boolean,
 });
