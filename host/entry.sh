@@ -30,7 +30,7 @@ enter() {
 
 unpack() { printf %s "$1" | base64 -d | gzip -d; }
 
-# `stage` and `report` carry a program, and the other commands run the copy that `stage` left.
+# `stage` and `report` carry a program, and the other commands run one that `stage` left, through the shim.
 load_program() {
   local data copy=${KUBESTRAP_STATE-/var/lib/kubestrap}/program
   if [[ -n ${packed_program-} ]]; then

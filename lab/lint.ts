@@ -16,8 +16,8 @@ main(async () => {
     (await findOnPath("shellcheck")) ?? join(await condaPrefix("shellcheck", ["shellcheck=0.11"]), "bin/shellcheck");
   // The host program's files share their variables, so they are checked as the one program that they become.
   const program = "build/host-program.sh";
-  const userData = "host/user-data.sh";
-  const parts = scriptsIn("host").filter((file) => file !== userData);
+  const standalone = ["host/user-data.sh", "host/shim.sh"];
+  const parts = scriptsIn("host").filter((file) => !standalone.includes(file));
   await writeFile(program, ["# shellcheck shell=bash", ...parts.map((file) => `source ${file}`)].join("\n"));
   const actionlint = join(await condaPrefix("actionlint", ["actionlint=1.7"]), "bin/actionlint");
   const gofmt = join((await run([await goCommand(), "env", "GOROOT"])).trim(), "bin/gofmt");
@@ -26,7 +26,7 @@ main(async () => {
     ["node_modules/.bin/eslint", "--max-warnings=0", "."],
     // SC2004 takes the associative arrays that functions declare for indexed ones.
     [shellcheck, "--external-sources", "--check-sourced", "--exclude=SC2004", program],
-    [shellcheck, ".ci/run", "lab/run", userData, ...scriptsIn("lab"), ...scriptsIn("test")],
+    [shellcheck, ".ci/run", "lab/run", ...standalone, ...scriptsIn("lab"), ...scriptsIn("test")],
     [actionlint, `-shellcheck=${shellcheck}`, "examples/github-actions/preview.yml"],
     // Older releases of gofmt succeed whatever they find.
     ["sh", "-c", '! "$0" -d lab/upstream 2>&1 | grep .', gofmt],

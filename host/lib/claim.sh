@@ -26,7 +26,8 @@ claim_conflict() {
     echo "A newer kubestrap set up this host (layout ${claim[layout]}). Upgrade the kubestrap package."
   elif [[ ${claim[cluster]} != "$cluster" ]]; then
     echo "This host is node ${claim[node]} of another cluster, or of one whose Pulumi state was lost." \
-      "Correct nodes.$node.address, or use that cluster's stack. $erase"
+      "If the component has a new name or parent, give it the old one in aliases." \
+      "Otherwise correct nodes.$node.address, use that cluster's stack, or import its last good state. $erase"
   elif [[ ${claim[node]} != "$node" ]]; then
     echo "This host is node ${claim[node]}. Correct nodes.$node.address." \
       "To rename a node, remove it in one pulumi up and add it in the next."

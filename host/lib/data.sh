@@ -23,11 +23,23 @@ restore_id='' restore_source='' restore_force='' restore_pending=''
 # When a change drains its node, and how long a drain may take.
 drain=auto drain_timeout=600
 
+# The `rollout` options that let a drain delete data, and "POOL OPTION..." for each pool of a cluster.
+consents='' pool_consents=()
+
+# Whatever removes Nodes: "NAME ADDRESS INSTANCE" for each active node, and the lost ones.
+active_nodes=() lost=()
+
 # `objects` and `roster`: a line for each object that they apply, and whose nodes they may remove.
 inventory=() owner=''
 
+# "HASH RESOURCE/NAMESPACE/NAME" for each of those objects, and deleteWithData.
+object_names=() delete_with_data=()
+
 # A NodePool's commands: its id and, if its hosts boot from user data, their ranges and token.
 pool_id='' address_ranges=() pool_token=''
+
+# Whether the pool has a command for its teardown alone, and whether this is it.
+has_teardown='' is_teardown=''
 
 # `stage` and `objects`: skipChecks, and how long other hosts may take to boot.
 skipped_checks='' boot_seconds=10

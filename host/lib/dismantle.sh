@@ -20,30 +20,6 @@ stop_pods() {
 # The host may have no nft of its own, and the add-ons' images do.
 run_cleanup() { ctr run --rm --net-host --cap-add CAP_NET_ADMIN "$1" kubestrap-cleanup "${@:2}" >/dev/null 2>&1 || true; }
 
-# Mount points within the given paths, which end in a slash or a partial name. Deepest first.
-mounts_under() {
-  local point prefix
-  while read -r _ _ _ _ point _; do
-    printf -v point %b "${point//\\/\\0}"
-    for prefix; do if [[ $point == "$prefix"* ]]; then printf '%s\0' "$point"; fi; done
-  done <"$root/proc/self/mountinfo" | sort -rz
-}
-
-# remove_leftovers PATHS. A mount may be a user's volume, so nothing is deleted while one remains.
-remove_leftovers() {
-  local points point entry leftovers=()
-  for entry in $1; do leftovers+=("$root$entry"); done
-  mapfile -d '' points < <(mounts_under "${leftovers[@]}")
-  for point in "${points[@]}"; do umount "$point" 2>/dev/null || true; done
-  mapfile -d '' points < <(mounts_under "${leftovers[@]}")
-  if ((${#points[@]} > 0)); then
-    fail "Nothing was deleted, as these are still mounted: ${points[*]}" "Unmount them and run the same command again."
-  fi
-  for entry in "${leftovers[@]}"; do
-    if [[ $entry == */ ]]; then rm -rf --one-file-system "$entry"{*,.[!.]*}; else rm -rf --one-file-system "$entry"*; fi
-  done
-}
-
 remove_links() {
   local link
   for link in ${setting[links]}; do ip link delete "$link" 2>/dev/null || true; done
@@ -79,6 +55,8 @@ dismantle() {
   for unit in $(services_of_kind unit) kubestrap-recover; do systemctl disable --no-reload --now "$unit" 2>/dev/null || true; done
   drop_unwanted_virtual_ip
   remove_leftovers "${setting[leftovers]}"
+  # Wherever the kubelet's folder leads, its key is ours.
+  forget_kubelet_certificate
   # It would remember the pods. A restart stops no one else's containers.
   is_containerd_ours || systemctl try-restart containerd || true
   remove_links
@@ -95,5 +73,5 @@ erase_host() {
       dismantle
     fi
   done
-  rm -rf "$state/generations" "$state/current" "$state/program" "$restores" "$restoring"
+  remove_trees "$state"/{current,generations,hold,replaced} "$restores" "$restoring" "$state/program"
 }

@@ -25,11 +25,14 @@ remove_our_cordon() {
   if [[ " $last_output " == *" $drain_manager "* ]]; then set_unschedulable "$1" null; fi
 }
 
+# Those that a drain evicts. The annotations come last, as they may hold anything.
 running_pods() {
-  local fields='{.metadata.uid}|{.metadata.namespace}|{.metadata.name}|{.metadata.deletionTimestamp}'
-  fields+='|{.metadata.ownerReferences[?(@.controller==true)].kind}'
-  kubectl get pods --all-namespaces --request-timeout 20s --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}" \
-    --field-selector "spec.nodeName=$1,status.phase!=Succeeded,status.phase!=Failed"
+  local pods safe='.metadata.annotations.cluster-autoscaler\.kubernetes\.io/safe-to-evict'
+  local fields='pod|{.metadata.uid}|{.metadata.namespace}|{.metadata.name}|{.metadata.deletionTimestamp}'
+  fields+="|{.metadata.ownerReferences[?(@.controller==true)].kind}|{.spec.volumes[?(@.emptyDir)].name}|{$safe}|{$safe-local-volumes}"
+  pods=$(kubectl get pods --all-namespaces --request-timeout 20s --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}" \
+    --field-selector "spec.nodeName=$1,status.phase!=Succeeded,status.phase!=Failed") || return
+  sed -nE '/^([^|]*\|){5}(DaemonSet|Node)\|/d; s/^pod\|//p' <<<"$pods"
 }
 
 # evict UID NAMESPACE NAME
@@ -73,19 +76,24 @@ wait_for_controllers() {
   timeout=60 until_deadline "a controller-manager to lead" have_controllers_renewed "$first" || true
 }
 
-# drain_node NODE REMEDY
+# drain_node NODE SURVEY REMEDY
 drain_node() {
   local pods blocking
   say "Draining $1"
   cordon "$1"
   await "the pods of $1" running_pods "$1"
-  pods=$(grep -Ev '\|(DaemonSet|Node)$|^$' <<<"$last_output") || return 0
+  pods=$last_output
+  [[ $pods ]] || return 0
+  # Pods may have come, or written, since the first look.
+  blocking=$(list_pod_data "$1" "$pods" "$2")
+  if [[ $blocking ]]; then remove_our_cordon "$1"; fi
+  refuse_pod_data "$blocking" "$3"
   wait_for_controllers
   if timeout=$drain_timeout until_deadline "the pods to leave $1" evict_pods "$1" "$pods"; then return; fi
   blocking=$(tail -n 20 <<<"$last_output" | sed 's/Error from server ([A-Za-z]*): //' | redact)
   remove_our_cordon "$1"
   fail "$1 could not be drained within $drain_timeout s:" "$blocking" \
-    "Make room for those pods, relax their disruption budget or raise rollout.drainTimeoutSeconds. $2"
+    "Make room for those pods, relax their disruption budget or raise rollout.drainTimeoutSeconds. $3"
 }
 
 needs_drain() {
@@ -108,7 +116,19 @@ drain_own_node() {
   fi
   if is_control_plane && is_only_node; then return; fi
   : >"$state/cordoned"
-  drain_node "$node" "Its files and services are as they were."
+  drain_node "$node" filled_volumes "Its files and services are as they were."
+}
+
+# For `stage`, so that every node is looked at before the first is drained. One that gets no answer is not drained.
+refuse_lossy_drain() {
+  local ready pods
+  has_joined && [[ $drain != never ]] || return 0
+  if [[ $drain == always ]]; then find_restarts; fi
+  needs_drain || return 0
+  ready=$(kubectl get node "$node" --request-timeout 5s --output 'jsonpath={.status.conditions[?(@.type=="Ready")].status}' 2>/dev/null) || return 0
+  [[ $ready == True ]] && pods=$(running_pods "$node" 2>/dev/null) || return 0
+  if is_control_plane && is_only_node; then return; fi
+  refuse_pod_data "$(list_pod_data "$node" "$pods" filled_volumes)"
 }
 
 # The mark spares every other roll the question.

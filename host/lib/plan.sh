@@ -4,6 +4,9 @@
 # Whose tools and keys are used. Preflight comes before the new one is written.
 generation=$state/current
 
+# Whose program this is, as the shim chose it.
+own_generation=${own_generation-$state/current}
+
 clear_plan() {
   paths=() services=() directories=() downloads=() images=() modules=() sysctls=() cleanups=()
   declare -gA setting=() fixed=() mode_of=() owner_of=() service_of=() restarts_of=() download_of=() member_of=()

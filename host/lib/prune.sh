@@ -45,7 +45,7 @@ prune_now() {
   kept=$'\n'$used$'\n'
   if [[ -e $state/in-use.before ]]; then kept+=$(<"$state/in-use.before")$'\n'; fi
   choose_store
-  for home in "$store"/*/; do [[ $kept == *$'\n'${home%/}$'\n'* ]] || rm -rf "$home"; done
+  for home in "$store"/*/; do [[ $kept == *$'\n'${home%/}$'\n'* ]] || remove_trees "$home"; done
   [[ -e $state/pulled ]] || return 0
   while read -r space image; do
     if [[ $kept == *$'\n'"$space $image"$'\n'* ]]; then left+="$space $image"$'\n'; else remove_image "$space" "$image"; fi

@@ -12,9 +12,14 @@ has_etcd_data() { [[ -d $root${setting[etcd_data]}/member ]]; }
 
 # Sets $retired to where it is now.
 retire_etcd_data() {
+  local points
   retired=''
   rm -f "$state/founded"
   has_etcd_data || return 0
+  # Moving a folder to another disk deletes all that is under it.
+  mapfile -d '' points < <(mounts_under "$root${setting[etcd_data]}/member/")
+  ((${#points[@]} == 0)) || fail "etcd's data cannot be set aside while these are mounted: ${points[*]}" \
+    "Move their content into place, unmount them, and run the same command again."
   retired=$state/retired/$(date -u +%Y%m%dT%H%M%SZ)-$RANDOM
   install -d -m 700 "$state/retired" "$retired"
   local keys=$state/current/files${setting[encryption_config]}

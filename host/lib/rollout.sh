@@ -65,16 +65,21 @@ wait_unless_done() {
   fail "$node keeps the new files, as $1 has no healthy state to go back to. Correct the cause, and run pulumi up."
 }
 
-# Loads the staged plan, and sets $to_restart. That is empty only if no file changes.
-survey() {
+# Sets $to_restart. That is empty only if no file changes.
+find_restarts() {
   local path
+  find_changes
+  to_restart=${disturbed-}
+  for path in "${changes[@]}"; do to_restart+=" ${restarts_of[$path]} "; done
+}
+
+# Loads the staged plan, and finds what it changes.
+survey() {
   declare -gA healthy_before=() pid_before=() replaced_pid=()
   finish_journal
   load_staged_plan
   announce_drift
-  find_changes
-  to_restart=$disturbed
-  for path in "${changes[@]}"; do to_restart+=" ${restarts_of[$path]} "; done
+  find_restarts
 }
 
 roll_services() {

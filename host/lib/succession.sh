@@ -3,6 +3,8 @@
 
 # On each Node: "TIME ADDRESS INSTANCE" of the last host to join under its name.
 incarnation_key=kubestrap/incarnation
+# On each Node that the roster has seen, until the teardown.
+roster_key=kubestrap/generation
 watch_unit=kubestrap-watch
 
 incarnation_patch() { printf '{"metadata":{"annotations":{"%s":"%s"}}}' "$incarnation_key" "$*"; }
@@ -22,15 +24,18 @@ own_node() {
     --cert "$root${setting[kubelet_certificate]}" "${@:3}" "$1/api/v1/nodes/$node?$2"
 }
 
-# A restore may bring back an older host's record, so only a later one counts.
-is_superseded() {
-  local server servers=("${setting[local_api]}") pattern="\"$incarnation_key\": ?\"([0-9]+) ([^ \"]+)"
+# read_own_metadata QUERY: sets $last_output, from the first API server that gives it.
+read_own_metadata() {
+  local server servers=("${setting[local_api]}")
   if [[ -e $state/peers ]]; then mapfile -t -O 1 servers <"$state/peers"; fi
   for server in "${servers[@]}"; do
-    last_output=$(own_node "$server" resourceVersion=0 2>/dev/null \
-      --header 'Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1') || continue
-    [[ $last_output =~ $pattern && ${BASH_REMATCH[2]} != "$address" ]] && ((BASH_REMATCH[1] > $(joined_at)))
-    return
+    last_output=$(own_node "$server" "$1" 2>/dev/null --header 'Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1') && return
   done
   return 1
+}
+
+# Takes the Node's metadata. A restore may bring back an older host's record, so only a later one counts.
+is_superseded() {
+  local pattern="\"$incarnation_key\": ?\"([0-9]+) ([^ \"]+)"
+  [[ $1 =~ $pattern && ${BASH_REMATCH[2]} != "$address" ]] && ((BASH_REMATCH[1] > $(joined_at)))
 }

@@ -10,9 +10,11 @@ check_unit_is_free() {
   fi
 }
 
+# Takes `first`, as `join` does. Only a roll shows that Pulumi recorded an earlier command.
 verb_stage_unit() {
   stage_generation cloud_init unit_is_free tools digests users_files
   publish_staged
+  if [[ ${1-} == first ]] && { is_ours || [[ $(last_hold) == "$cluster" ]]; }; then take_hold "$cluster" "$cluster"; fi
 }
 
 uninstall_unit() {
@@ -29,6 +31,7 @@ undo_install() {
 verb_roll_unit() {
   local is_new=''
   [[ -z $(check_unit_is_free) ]] || fail "$(check_unit_is_free)"
+  take_hold "$cluster"
   survey
   [[ -e $state/current ]] || is_new=yes
   if [[ $is_new ]]; then on_failure=undo_install; else on_failure=roll_back; fi
@@ -54,9 +57,13 @@ verb_remove_unit() {
     say "$node belongs to another HostService, and was left alone."
     return
   fi
+  if was_replaced "$cluster"; then
+    say "A later command has taken $node, which was left alone."
+    return
+  fi
   clear_plan
   eval "$plan"
   if is_claimed; then uninstall_unit; fi
   choose_store
-  rm -rf "${store%/*}" "$state"
+  remove_trees "${store%/*}" "$state"
 }

@@ -21,13 +21,17 @@ rejoin() {
   is_control_plane || has_kubelet_certificate || : >"$state/starting"
 }
 
+# Takes `first` from a command that is new in Pulumi's state.
 verb_join() {
-  local units
+  local units replaced=()
   refuse_others_hosts
   load_staged_plan
   mapfile -t units < <(services_of_kind unit)
   if has_joined; then
+    # Until a `roll` has followed, the earlier command may be one that Pulumi never recorded.
+    if [[ ${1-} == first && ! -e $state/starting ]]; then replaced=("$(last_hold)"); fi
     rejoin "${units[@]}"
+    take_hold "$nonce" "${replaced[@]}"
     return
   fi
 
@@ -45,5 +49,6 @@ verb_join() {
   systemctl start kubelet
   if is_control_plane; then confirm_etcd; fi
   : >"$state/starting"
+  take_hold "$nonce"
   : | write_atomically "$state/joined"
 }

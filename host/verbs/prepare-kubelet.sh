@@ -11,7 +11,7 @@ clear_stale_state() {
 
 verb_prepare_kubelet() {
   local path
-  load_plan "$state/current"
+  load_plan "$own_generation"
   if [[ ! -e $root/etc/machine-id || ! $(<"$root/etc/machine-id") =~ ^[0-9a-f]{32}$ ]]; then
     fail "The kubelet waits for the host to have a machine ID. Run systemd-machine-id-setup."
   fi

@@ -47,6 +47,8 @@ verb_roll() {
   renew_outdated_certificate
   if is_control_plane; then schedule_backups; fi
   drop_unwanted_virtual_ip
+  # A watch of format 1 would never notice another program.
+  if [[ ${change_of[${setting[program_version]}]-} ]]; then stop_watch; fi
   start_watch
   if is_control_plane; then await "etcd to answer" mark_member; fi
   record_on_node

@@ -21,8 +21,20 @@ stage_generation() {
   write_generation
 }
 
+# In format 1 one program served every generation, from where the shim is now.
+adopt_shared_program() {
+  local other
+  [[ -e $state/program ]] || return 0
+  for other in "$state"/generations/*; do [[ -e $other/program ]] || write_atomically "$other/program" <"$state/program"; done
+}
+
+# shellcheck disable=SC2154 # `src/components/host-program.ts` sets $shim.
 publish_staged() {
-  printf %s "$program" | write_atomically "$state/program"
+  printf %s "$program" | write_atomically "$generation/program"
+  if [[ ! -e $state/program || $(<"$state/program") != "$shim" ]]; then
+    adopt_shared_program
+    printf %s "$shim" | write_atomically "$state/program"
+  fi
   fact nonce "$nonce"
 }
 
@@ -31,6 +43,7 @@ verb_stage() {
   stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
     other_installs containerd\? fixed_settings versions resolver\? users_files\? sysctls\? mounts\? keyrings \
     "${control_plane_checks[@]}"
+  refuse_lossy_drain
   note_pulled_images
   pull_images
   publish_staged

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Runs beside the kubelet, and stops this host if a later one has taken its name. Its files stay, so it can join anew.
-# On a control plane it also runs the approver.
+# It also says which emptyDirs hold files, and on a control plane runs the approver.
 
 step_down() {
   say "Another host has joined as $node, so this one stops. To remove its files and keys, run: bash $state/program erase"
@@ -16,17 +16,19 @@ step_down() {
 }
 
 verb_watch() {
-  local started_as
-  started_as=$(<"$state/program")
+  local metadata
   read_claim
   node=${claim[node]} address=${claim[identity]##* }
   while sleep 10; do
-    # A change may have brought another generation, or another program.
-    [[ $(<"$state/program") == "$started_as" ]] || exec /bin/bash "$state/program" watch
-    load_plan "$state/current"
+    # A change may have brought another generation, with another program.
+    [[ $own_generation -ef $state/current ]] || exec /bin/bash "$state/program" watch
+    load_plan "$own_generation"
     # As a job, whose failure ends nothing.
     if is_control_plane && has_self_joining_pool; then approve_serving_certificates & wait $! || true; fi
-    if ! has_joined || ! is_superseded; then continue; fi
+    if ! has_joined || ! read_own_metadata resourceVersion=0; then continue; fi
+    metadata=$last_output
+    answer_for_volumes "$metadata"
+    is_superseded "$metadata" || continue
     if is_control_plane && is_established; then continue; fi
     take_lock
     load_plan "$state/current"

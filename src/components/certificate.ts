@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { CA_VALIDITY_DAYS, type Leaf, subjectNames } from "../renderers/certificates";
 import type { Lifetime } from "../spec/schema/pki";
+import { irreplaceable, REMAKEABLE } from "./irreplaceable";
 import { orIfMocked } from "./mocks";
 import { untraced } from "./untraced";
 
@@ -11,10 +12,22 @@ export interface Pair {
   expiresAt: pulumi.Output<string>;
 }
 
+/** Options for a key, or a CA's certificate, that hosts know the cluster by. */
+export function lasting(name: string, parent: pulumi.Resource): pulumi.CustomResourceOptions {
+  return {
+    parent,
+    hooks: irreplaceable(name, "lose a key that the hosts run on. A rotation gives a keyring a new one"),
+  };
+}
+
 // The provider's default curve is one that Go's TLS does not use.
-export function ellipticKey(name: string, parent: pulumi.Resource): pulumi.Output<string> {
-  const key = untraced(() => new tls.PrivateKey(name, { algorithm: "ECDSA", ecdsaCurve: "P256" }, { parent }));
+function ellipticKey(name: string, options: pulumi.CustomResourceOptions): pulumi.Output<string> {
+  const key = untraced(() => new tls.PrivateKey(name, { algorithm: "ECDSA", ecdsaCurve: "P256" }, options));
   return orIfMocked(key.privateKeyPem);
+}
+
+export function lastingKey(name: string, parent: pulumi.Resource): pulumi.Output<string> {
+  return ellipticKey(name, lasting(name, parent));
 }
 
 function pairOf(key: Pair["key"], { certPem, validityEndTime }: tls.SelfSignedCert | tls.LocallySignedCert): Pair {
@@ -23,7 +36,7 @@ function pairOf(key: Pair["key"], { certPem, validityEndTime }: tls.SelfSignedCe
 
 /** A CA never renews by itself: a new one would drag every leaf with it, and be trusted by no host. */
 export function rootAuthority(name: string, commonName: string, parent: pulumi.Resource): Pair {
-  const key = ellipticKey(name, parent);
+  const key = lastingKey(name, parent);
   const args = {
     privateKeyPem: key,
     subject: { commonName },
@@ -33,7 +46,7 @@ export function rootAuthority(name: string, commonName: string, parent: pulumi.R
   };
   return pairOf(
     key,
-    untraced(() => new tls.SelfSignedCert(name, args, { parent })),
+    untraced(() => new tls.SelfSignedCert(name, args, lasting(name, parent))),
   );
 }
 
@@ -44,7 +57,8 @@ export interface Terms {
 }
 
 export function issue(name: string, leaf: Leaf, { issuer, lifetime, hosts }: Terms, parent: pulumi.Resource): Pair {
-  const key = ellipticKey(name, parent);
+  const options = { parent, ...REMAKEABLE };
+  const key = ellipticKey(name, options);
   const names = hosts?.apply(subjectNames);
   const subject = { commonName: leaf.commonName, organization: leaf.organization };
   const request = untraced(
@@ -52,7 +66,7 @@ export function issue(name: string, leaf: Leaf, { issuer, lifetime, hosts }: Ter
       new tls.CertRequest(
         name,
         { privateKeyPem: key, subject, dnsNames: names?.dnsNames, ipAddresses: names?.ipAddresses },
-        { parent },
+        options,
       ),
   );
   const args = {
@@ -65,7 +79,7 @@ export function issue(name: string, leaf: Leaf, { issuer, lifetime, hosts }: Ter
   };
   return pairOf(
     key,
-    untraced(() => new tls.LocallySignedCert(name, args, { parent })),
+    untraced(() => new tls.LocallySignedCert(name, args, options)),
   );
 }
 
@@ -92,7 +106,7 @@ export function deadline(
   return firstExpiry([
     pairOf(
       key,
-      untraced(() => new tls.SelfSignedCert(name, args, { parent })),
+      untraced(() => new tls.SelfSignedCert(name, args, { parent, ...REMAKEABLE })),
     ),
   ]);
 }

@@ -11,6 +11,7 @@ import type { Verdict } from "../spec/transitions";
 import { peek } from "./arguments";
 import { fingerprint } from "./derived-secrets";
 import { beforePreviewedUpdate } from "./forecast";
+import { REMAKEABLE } from "./irreplaceable";
 import type { Scope } from "./scope";
 import { untraced } from "./untraced";
 
@@ -36,7 +37,7 @@ function checkpoint<T>(
   const args = { stdin: pulumi.unsecret(pulumi.output(record).apply(toJson)) };
   // Nothing reaches the hosts meanwhile.
   const ignoreChanges = settings.isDormant ? ["stdin"] : [];
-  const options = { parent, dependsOn: after, hooks, ignoreChanges, hideDiffs: ["stdin"] };
+  const options = { parent, dependsOn: after, hooks, ignoreChanges, hideDiffs: ["stdin"], ...REMAKEABLE };
   return untraced(() => new command.local.Command(`${prefix}/${name}`, args, options));
 }
 

@@ -1,12 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type Context, foundData, objectsData, rosterData } from "../renderers/commands";
+import { type Context, departuresData, foundData, objectsData, rosterData, targetData } from "../renderers/commands";
 import { type ClusterObjects, renderManifests, renderObjects } from "../renderers/objects";
 import type { KubernetesObject } from "../renderers/objects/object";
+import { warnOfLeftObjects } from "./left-objects";
 import type { Node } from "./node";
 import { addonsReceipt } from "./receipt";
 import { type Call, type Command, remote } from "./remote";
 import type { Scope } from "./scope";
 import { shownManifests, shownObjects } from "./shown";
+import { idOf, teardown } from "./teardown";
 import { OBJECTS_RENDERING, type ObjectsView, viewOf } from "./views";
 
 /** The commands that run once for the whole cluster, on its first control plane. Its input shows the add-ons in previews. */
@@ -44,6 +46,15 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return this.run({ verb: "found", undo: "unfound", once: true, data }, after);
   }
 
+  departures(after: pulumi.Resource[]): Command {
+    const nonce =
+      this.nodes.find(({ nodeName }) => nodeName === this.scope.settings.shape.first)?.facts.nonce ?? "none";
+    const data = pulumi
+      .all([this.target, nonce, pulumi.all(this.nodes.map(({ target }) => target)), this.scope.departures()])
+      .apply(([target, nonce, activeNodes, context]) => departuresData(target, nonce, { ...context, activeNodes }));
+    return this.run({ verb: "departures", data }, after);
+  }
+
   objects(after: pulumi.Resource[]): Command {
     const { pki } = this.scope;
     const nodes = this.nodes.map((node) => node.joining());
@@ -53,14 +64,24 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return this.run({ verb: "objects", data, receipt: addonsReceipt(this.view, "early", pki.fingerprintKey) }, after);
   }
 
-  roster(after: pulumi.Resource[]): Command {
-    const { pki } = this.scope;
+  /** `after` has all that it must be deleted before. */
+  teardown(after: pulumi.Resource[]): Command {
+    const { prefix, settings, parent } = this.scope;
+    const call = { ...this.onFirst("teardown"), data: this.target.apply(targetData), retain: settings.retainHosts };
+    return teardown(`${prefix}/teardown`, call, parent, after);
+  }
+
+  roster(ending: Command, after: pulumi.Resource[]): Command {
+    const { prefix, pki, settings } = this.scope;
     const nodes = this.nodes.map((node) => node.expected());
+    const context = pulumi
+      .all([this.context(), settings.deleteWithData, idOf(ending)])
+      .apply(([common, deleteWithData, teardownId]) => ({ ...common, deleteWithData, teardownId }));
     const data = pulumi
-      .all([this.target, this.rendered, this.manifests, pulumi.all(nodes), this.context()])
+      .all([this.target, this.rendered, this.manifests, pulumi.all(nodes), context])
       .apply((values) => rosterData(...values));
     const receipt = addonsReceipt(this.view, "late", pki.fingerprintKey);
-    return this.run({ verb: "roster", undo: "teardown", data, receipt }, after);
+    return this.run({ verb: "roster", data, receipt, hooks: warnOfLeftObjects(prefix, this) }, after);
   }
 
   private get target(): Node["target"] {
@@ -69,25 +90,23 @@ export class ClusterCommands extends pulumi.ComponentResource {
 
   private context(): pulumi.Output<Context> {
     const { scope } = this;
-    return pulumi.output({
+    const common = pulumi.output({
       controlPlanes: scope.controlPlanes(),
       keyrings: scope.keyrings(),
-      paused: scope.settings.shape.paused,
       kubernetesVersion: scope.settings.cluster.kubernetesVersion,
       skipChecks: scope.settings.skipChecks,
-      drainTimeout: scope.settings.rollout().drainTimeout,
     });
+    return pulumi.all([common, scope.departures()]).apply((parts) => Object.assign({}, ...parts));
+  }
+
+  private onFirst(undo?: string): Pick<Call, "ssh" | "undo"> {
+    const { shape } = this.scope.settings;
+    return { ssh: this.scope.settings.ssh(shape.first), undo: shape.lost.includes(shape.first) ? undefined : undo };
   }
 
   private run({ undo, receipt, ...call }: Omit<Call, "ssh">, after: pulumi.Resource[]): Command {
-    const { shape, isDormant, retainHosts } = this.scope.settings;
-    const details = {
-      ssh: this.scope.settings.ssh(shape.first),
-      undo: shape.lost.includes(shape.first) ? undefined : undo,
-      receipt: isDormant ? undefined : receipt,
-      dormant: isDormant,
-      retain: retainHosts,
-    };
-    return remote(`${this.scope.prefix}/${call.verb}`, { ...call, ...details }, this, after);
+    const { isDormant, retainHosts } = this.scope.settings;
+    const details = { receipt: isDormant ? undefined : receipt, dormant: isDormant, retain: retainHosts };
+    return remote(`${this.scope.prefix}/${call.verb}`, { ...call, ...this.onFirst(undo), ...details }, this, after);
   }
 }

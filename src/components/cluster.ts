@@ -7,8 +7,9 @@ import { ClusterCommands } from "./cluster-commands";
 import { inTurn } from "./lanes";
 import { idleNode, Node, rollWorkers } from "./node";
 import { ClusterPki } from "./pki";
-import { poolAccessOf } from "./pool-access";
+import { noteIssuer, poolAccessOf } from "./pool-access";
 import { barrier } from "./remote";
+import { RenameGuard } from "./rename-guard";
 import { restoreEtcd } from "./restore";
 import { Scope } from "./scope";
 import { Settings } from "./settings";
@@ -33,8 +34,11 @@ export class Cluster extends pulumi.ComponentResource {
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     const settings = new Settings(`Cluster "${name}"`, args);
+    const guard = new RenameGuard("kubestrap:index:Cluster", name, opts, settings.input.settled, () =>
+      settings.holdings(),
+    );
     // The arguments hold credentials, and Pulumi would store them as they are.
-    super("kubestrap:index:Cluster", name, {}, opts);
+    super(guard.type, name, guard.inputs, guard.options);
     void settings.warnings.then((warnings) => Promise.all(warnings.map((warning) => pulumi.log.warn(warning, this))));
 
     const pki = new ClusterPki(name, settings.pki(), { parent: this });
@@ -48,7 +52,8 @@ export class Cluster extends pulumi.ComponentResource {
 
     const stages = nodes.map(({ staged }) => staged);
     const allStaged = barrier(`${name}/staged`, this, stages);
-    const begun = [allStaged, commands.found([allStaged]), ...restoreEtcd(scope, controlPlanes, [allStaged])];
+    const checked = [allStaged, commands.departures([allStaged])];
+    const begun = [...checked, commands.found([allStaged]), ...restoreEtcd(scope, controlPlanes, checked)];
     const controlPlaneJoins = inTurn(controlPlanes, begun, (member, after) => member.join(after));
     membersCheckpoint(scope, controlPlaneJoins);
     const controlPlaneRolls = inTurn(controlPlanes, controlPlaneJoins, (member, after) => member.roll(after));
@@ -56,14 +61,19 @@ export class Cluster extends pulumi.ComponentResource {
     const workerJoins = new Map(workers.map((worker) => [worker, worker.join(begun)]));
     const objects = commands.objects(controlPlaneRolls);
     const workerRolls = rollWorkers(scope, workerJoins, objects);
-    const roster = commands.roster([objects, ...workerRolls, ...idleJoins]);
+    const last = [objects, ...workerRolls, ...idleJoins];
+    const roster = commands.roster(commands.teardown(last), last);
     credentialsCheckpoint(scope, [roster]);
 
     const onceServing = gateOf(objects, [...controlPlaneJoins, ...workerJoins.values()]);
     offerProvider(name, this, pki, onceServing);
     this.kubeconfig = onceServing(pki.kubeconfig);
     this.poolAccess = onceServing(poolAccessOf(scope, args));
-    this.ready = roster.id.apply(() => !settings.isDormant);
+    noteIssuer(this.poolAccess, this);
+    this.ready = guard.passed(
+      this,
+      roster.id.apply(() => !settings.isDormant),
+    );
     this.nodes = statusOf(nodes, roster);
     this.endpoint = pki.endpoint;
     this.caCertificate = pki.caCertificate;

@@ -1,6 +1,7 @@
 // Joins the scripts in `host`. State holds two copies of a host's program, so each gets only the parts that it runs.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { assign } from "../renderers/shell";
 
 const HOST = join(__dirname, "../../host");
 
@@ -23,8 +24,10 @@ function scriptsIn(...folders: string[]): string[] {
 const COMMON = scriptsIn("lib", "verbs");
 const CONTROL_PLANE = scriptsIn("control-plane/lib", "control-plane/verbs");
 
+export const SHIM = script("shim.sh");
+
 function programWith(...parts: string[]): string {
-  return [...COMMON, ...parts, script("main.sh"), ""].join("\n");
+  return [assign("shim", SHIM), ...COMMON, ...parts, script("main.sh"), ""].join("\n");
 }
 
 export const PROGRAMS = {

@@ -11,13 +11,14 @@ import { type ResolvedSsh, withSshDefaults } from "../spec/schema/ssh";
 import { validateHostService } from "../spec/validate";
 import { Arguments, fieldOf, isLate } from "./arguments";
 import { bindContents } from "./binding";
-import { ellipticKey } from "./certificate";
+import { lastingKey } from "./certificate";
 import { withDefaultWait } from "./connection";
 import { clusterId, fingerprintKey } from "./derived-secrets";
 import { factsIn } from "./facts";
 import { withProgram } from "./payload";
 import { generationReceipt } from "./receipt";
 import { remote } from "./remote";
+import { RenameGuard } from "./rename-guard";
 import { shownBinaries, shownFiles } from "./shown";
 import { viewOf } from "./views";
 
@@ -34,14 +35,17 @@ export class HostService extends pulumi.ComponentResource {
 
   constructor(name: string, args: HostServiceArgs, opts?: pulumi.ComponentResourceOptions) {
     const input = new Arguments(`HostService "${name}"`, { ...args, name: args?.name ?? name }, validateHostService);
-    // The arguments hold credentials, and Pulumi would store them as they are.
-    super("kubestrap:index:HostService", name, {}, opts);
     const unit = input.immediate.name!;
-    const seed = ellipticKey(`${name}/seed`, this);
-    const key = seed.apply(fingerprintKey);
     const ssh = input.derive([args.ssh], (value) =>
       withDefaultWait(withSshDefaults(value.ssh as ResolvedSsh), isLate(fieldOf(args.ssh, "host"))),
     );
+    const guard = new RenameGuard("kubestrap:index:HostService", name, opts, input.settled, () => [
+      ssh.apply((ssh) => ({ ssh, part: serviceState(unit) })),
+    ]);
+    // The arguments hold credentials, and Pulumi would store them as they are.
+    super(guard.type, name, guard.inputs, guard.options);
+    const seed = lastingKey(`${name}/seed`, this);
+    const key = seed.apply(fingerprintKey);
     const generation = input.derive([args.unit, args.files, args.binaries, args.binDir, args.probe], renderHostService);
     const view = viewOf(generation, input.showable, {
       render: renderHostService,
@@ -69,7 +73,7 @@ export class HostService extends pulumi.ComponentResource {
     // The removal is with the first command, so that it runs whatever became of the second.
     const stage = remote(
       `${prefix}/stage`,
-      { ssh, verb: "stage_unit", isFirst: true, undo: "remove_unit", data: staging },
+      { ssh, verb: "stage_unit", isFirst: true, takesHold: true, undo: "remove_unit", data: staging },
       parent,
       [],
     );
@@ -79,7 +83,10 @@ export class HostService extends pulumi.ComponentResource {
     const receipt = generationReceipt(view, {}, key);
     const roll = remote(`${prefix}/roll`, { ssh, verb: "roll_unit", data, receipt }, parent, [stage]);
 
-    this.ready = roll.id.apply(() => true);
+    this.ready = guard.passed(
+      this,
+      roll.id.apply(() => true),
+    );
     this.registerOutputs({ ready: this.ready });
   }
 }

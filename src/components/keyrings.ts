@@ -9,7 +9,7 @@ import { type CaName, keyIn, KEYRING_OPTIONS, type KeyringName, type Keyrings, r
 import type { PkiInput } from "../spec/schema";
 import { certificatesIn } from "../spec/schema/pem";
 import type { Arguments } from "./arguments";
-import { ellipticKey, type Pair, rootAuthority } from "./certificate";
+import { lasting, lastingKey, type Pair, rootAuthority } from "./certificate";
 import { encryptionKey } from "./derived-secrets";
 import { orIfMocked } from "./mocks";
 import { untraced } from "./untraced";
@@ -83,7 +83,7 @@ export class Keys {
       generated: (name) => {
         // RSA, as some clouds' identity federation takes nothing else.
         const key = untraced(
-          () => new tls.PrivateKey(name, { algorithm: "RSA", rsaBits: 2048 }, { parent: this.parent }),
+          () => new tls.PrivateKey(name, { algorithm: "RSA", rsaBits: 2048 }, lasting(name, this.parent)),
         );
         const publicKeyPem = orIfMocked(key.publicKeyPem);
         return [{ privateKeyPem: orIfMocked(key.privateKeyPem), publicKeyPem }, publicKeyPem];
@@ -105,7 +105,7 @@ export class Keys {
   encryption(): Record<string, Text> {
     const entry = (keyName: string, key: Text): [[string, Text], Text] => [[`encryption/${keyName}`, key], key];
     const { all } = this.each("encryption", {
-      generated: (name, keyName) => entry(keyName, ellipticKey(name, this.parent).apply(encryptionKey)),
+      generated: (name, keyName) => entry(keyName, lastingKey(name, this.parent).apply(encryptionKey)),
       given: (keyName) => entry(keyName, pulumi.secret(this.given("encryption", keyName, "key"))),
     });
     return Object.fromEntries(all);

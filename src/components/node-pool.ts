@@ -4,10 +4,11 @@ import { asCluster, validateNodePool } from "../spec/node-pool";
 import type { PoolAccess } from "../spec/pool-access";
 import { isLate } from "./arguments";
 import { idleNode, Node, rollWorkers } from "./node";
-import { inheritedFrom, unpacked } from "./pool-access";
+import { inheritedFrom, issuerOf, unpacked } from "./pool-access";
 import { PoolCommands } from "./pool-commands";
 import { PoolScope } from "./pool-scope";
 import { barrier } from "./remote";
+import { RenameGuard } from "./rename-guard";
 import { Settings } from "./settings";
 import { type NodeStatus, statusOf } from "./status";
 import { templateOf } from "./user-data";
@@ -32,10 +33,16 @@ export class NodePool extends pulumi.ComponentResource {
       (value) => !isLate(value),
     );
     const settings = new Settings(`NodePool "${name}"`, whole as ClusterArgs, validateNodePool);
+    const access = settings.input.guarded(given) as pulumi.Output<PoolAccess>;
+    const { owner, isSelfJoining } = settings.input.immediate.nodePool!;
+    const guard = new RenameGuard("kubestrap:index:NodePool", name, opts, settings.input.settled, () => [
+      access.apply(({ first }) => ({ ssh: first.ssh, part: owner })),
+      ...(isSelfJoining ? [] : settings.holdings()),
+    ]);
     // The arguments hold credentials, and Pulumi would store them as they are.
-    super("kubestrap:index:NodePool", name, {}, opts);
-    const scope = new PoolScope(name, settings, settings.input.guarded(given) as pulumi.Output<PoolAccess>, args, this);
-    const template = scope.pool.isSelfJoining ? templateOf(scope) : undefined;
+    super(guard.type, name, guard.inputs, guard.options);
+    const scope = new PoolScope(name, settings, access, args, this);
+    const template = isSelfJoining ? templateOf(scope) : undefined;
     const { active, paused, lost } = settings.shape;
     const workers = template ? [] : active.workers.map((nodeName) => new Node(scope, nodeName));
     const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(scope, nodeName));
@@ -49,9 +56,13 @@ export class NodePool extends pulumi.ComponentResource {
     // It comes first, as it refuses a name that another stack has.
     const objects = commands.objects([allStaged]);
     const joins = new Map(workers.map((worker) => [worker, worker.join([objects])]));
-    const roster = commands.roster([objects, ...rollWorkers(scope, joins, objects), ...idleJoins]);
+    const last = [objects, ...rollWorkers(scope, joins, objects), ...idleJoins];
+    const roster = commands.roster(commands.teardown(last, issuerOf(args.cluster)), last);
 
-    this.ready = roster.id.apply(() => true);
+    this.ready = guard.passed(
+      this,
+      roster.id.apply(() => true),
+    );
     this.nodes = statusOf(workers, roster);
     this.userData = pulumi.secret(pulumi.all([template?.userData ?? "", objects.id]).apply(([text]) => text));
     this.expiresAt = scope.pki.certificatesExpireAt;

@@ -18,6 +18,7 @@ import { bindContents } from "./binding";
 import { USUAL_WAIT } from "./connection";
 import { fingerprint } from "./derived-secrets";
 import { type Facts, factsIn, parseFacts } from "./facts";
+import { irreplaceable, REMAKEABLE } from "./irreplaceable";
 import { groupedBy, inLanes } from "./lanes";
 import { withProgram } from "./payload";
 import { type ExpectedReceipt, generationReceipt } from "./receipt";
@@ -31,7 +32,8 @@ export const NODE_TYPE = "kubestrap:index:Node";
 export function stageContext(scope: Scope, name: string): pulumi.Output<Context> {
   const { shape, keyrings, restore, skipChecks } = scope.settings;
   const bootSeconds = scope.settings.ssh(name).apply(({ waitSeconds = USUAL_WAIT }) => waitSeconds);
-  const common = { restoreId: restore?.id, skipChecks, bootSeconds };
+  const { drain, consents } = scope.settings.rollout(scope.settings.poolOf(name));
+  const common = { restoreId: restore?.id, skipChecks, bootSeconds, drain, consents };
   if (!scope.settings.isControlPlane(name))
     return pulumi.output({ ...common, controlPlanes: scope.apiServers(), keyrings: scope.workersKeyrings() });
   // A paused worker matters only to a key's activation.
@@ -86,7 +88,7 @@ export class Node extends pulumi.ComponentResource {
     // `roll` must not run again on an old report, which may say that the host is new.
     const triggers = pulumi
       .all([settings.repair, this.rollout])
-      .apply(([repair, { drain, drainTimeout }]) => [shortHash(repair), `${drain} ${drainTimeout}`]);
+      .apply(([repair, { drainTimeout }]) => [shortHash(repair), String(drainTimeout)]);
     const data = pulumi
       .all([this.target, generation, bound, triggers, stageContext(scope, nodeName)])
       .apply(([target, generation, files, triggers, context]) =>
@@ -104,11 +106,12 @@ export class Node extends pulumi.ComponentResource {
     const { scope, nodeName } = this;
     const controlPlanes = scope.settings.isControlPlane(nodeName) ? scope.controlPlanes() : undefined;
     const data = pulumi
-      .all([this.target, this.facts, controlPlanes, this.rollout.drainTimeout])
-      .apply(([target, { nonce, certificate }, controlPlanes, drainTimeout]) =>
-        joinData(target, nonce, certificate, { controlPlanes, drainTimeout: controlPlanes && drainTimeout }),
+      .all([this.target, this.facts, controlPlanes, this.rollout])
+      .apply(([target, { nonce, certificate }, controlPlanes, { drainTimeout, consents }]) =>
+        joinData(target, nonce, certificate, controlPlanes ? { controlPlanes, drainTimeout, consents } : {}),
       );
-    return this.run("join", { verb: "join", undo: "reset", retain: scope.settings.retainHosts, data }, after);
+    const retain = scope.settings.retainHosts;
+    return this.run("join", { verb: "join", takesHold: true, undo: "reset", retain, data }, after);
   }
 
   roll(after: After): pulumi.CustomResource {
@@ -123,6 +126,7 @@ export class Node extends pulumi.ComponentResource {
           controlPlanes,
           drain: rollout.drain,
           drainTimeout: rollout.drainTimeout,
+          consents: rollout.consents,
         }),
       );
     this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, drain }, after);
@@ -171,15 +175,13 @@ export function idleNode(scope: Scope, name: string): pulumi.CustomResource {
   const prefix = `${scope.prefix}/${name}`;
   const host = shownHost(scope, name, isLost ? NodeState.Lost : NodeState.Paused);
   // Its files then show what changed meanwhile once it is active again.
-  const options = { parent: scope.parent, ignoreChanges: ["files", "binaries", "metadata"] };
+  const options = { parent: scope.parent, ignoreChanges: ["files", "binaries", "metadata"], ...(isLost && REMAKEABLE) };
   const parent = new pulumi.ComponentResource(NODE_TYPE, prefix, { host }, options);
   const call = { ssh: settings.ssh(name), verb: "join", dormant: true, data: scope.target(name).apply(targetData) };
-  return remote(
-    `${prefix}/join`,
-    { ...call, undo: isLost ? undefined : "reset", retain: settings.retainHosts },
-    parent,
-    [],
-  );
+  // Its host is not told of a successor.
+  const hooks = irreplaceable(`${prefix}/join`, "reset its host");
+  const undoing = isLost ? {} : { undo: "reset", hooks };
+  return remote(`${prefix}/join`, { ...call, ...undoing, retain: settings.retainHosts }, parent, []);
 }
 
 /**

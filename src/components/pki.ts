@@ -9,7 +9,7 @@ import { nearExpiry } from "../spec/rotation";
 import { lifetimeOf } from "../spec/schema/pki";
 import { validatePki } from "../spec/validate";
 import { Arguments } from "./arguments";
-import { ellipticKey, firstExpiry, issue, type Pair } from "./certificate";
+import { lastingKey, firstExpiry, issue, type Pair } from "./certificate";
 import * as derived from "./derived-secrets";
 import { type Authority, Keys } from "./keyrings";
 
@@ -56,7 +56,7 @@ export class ClusterPki extends pulumi.ComponentResource {
     super("kubestrap:index:ClusterPki", name, {}, opts);
     const { controlPlanes, workers, first } = resolveShape(input.immediate);
 
-    const seed = ellipticKey(`${name}/seed`, this);
+    const seed = lastingKey(`${name}/seed`, this);
     const keys = new Keys(name, args, input, this);
     const entries = CA_NAMES.map((ca) => [ca, keys.authority(ca)]);
     const authorities: Record<CaName, Authority> = Object.fromEntries(entries);

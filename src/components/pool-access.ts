@@ -44,6 +44,17 @@ export function poolAccessOf(scope: Scope, args: ClusterArgs): pulumi.Output<str
   return pulumi.secret(pulumi.jsonStringify(access));
 }
 
+const issuers = new WeakMap<object, pulumi.Resource>();
+
+export function noteIssuer(access: pulumi.Output<string>, cluster: pulumi.Resource): void {
+  issuers.set(access, cluster);
+}
+
+/** The cluster, if it is in this program and its output came here directly. */
+export function issuerOf(access: unknown): pulumi.Resource | undefined {
+  return issuers.get(access as object);
+}
+
 /** No longer a secret as a whole, or previews could show no file. Absent if it is no `poolAccess`, which validation refuses. */
 export function unpacked(text: pulumi.Input<string>): pulumi.Output<PoolAccess | undefined> {
   return pulumi.unsecret(pulumi.output(text)).apply((json) => poolAccess(json, new Place()));

@@ -1,16 +1,18 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type Context, objectsData, rosterData, type Target } from "../renderers/commands";
+import { type Context, objectsData, poolTeardownData, rosterData, type Target } from "../renderers/commands";
 import type { ClusterObjects } from "../renderers/objects";
 import { vxlanPort } from "../renderers/objects/flannel";
 import { bootObjects, poolObjects, poolToken } from "../renderers/objects/node-pool";
 import { shortHash } from "../renderers/serialize";
 import { assign } from "../renderers/shell";
 import { OWN } from "../spec/node-pool";
+import { CONSENTS } from "../spec/resolve";
 import type { Node } from "./node";
 import type { PoolScope } from "./pool-scope";
-import { type Command, remote } from "./remote";
+import { type Call, type Command, remote } from "./remote";
+import { idOf, teardown } from "./teardown";
 
-/** A NodePool's `objects` and `roster`, which run on the cluster's first control plane. */
+/** A NodePool's own commands, which run on the cluster's first control plane. */
 export class PoolCommands {
   private readonly target: pulumi.Output<Target>;
   private readonly rendered: pulumi.Output<ClusterObjects>;
@@ -48,45 +50,58 @@ export class PoolCommands {
       pulumi
         .all([pki.credentials[OWN.name]!["bootstrap-token"]!, pki.certificatesExpireAt])
         .apply((values) => poolToken(owner, ...values));
-    this.context = pulumi.output({
-      owner,
-      poolId: pki.clusterId,
-      poolToken: token,
-      paused: settings.shape.paused,
-      skipChecks: settings.skipChecks,
-      drainTimeout: rollout.drainTimeout,
-    });
+    const own = pulumi.output({ owner, poolId: pki.clusterId, poolToken: token, skipChecks: settings.skipChecks });
+    this.context = pulumi.all([own, scope.departures()]).apply((parts) => Object.assign({}, ...parts));
   }
 
+  /** Its delete has work only if the first `up` did not get as far as the roster. */
   objects(after: pulumi.Resource[]): Command {
     const nodes = pulumi.all(this.nodes.map((node) => node.joining()));
+    const targets = pulumi.all(this.nodes.map(({ target }) => target));
     const data = pulumi
-      .all([this.target, this.rendered, nodes, this.context])
-      .apply((values) => objectsData(...values));
-    return this.run("objects", data, after);
+      .all([this.target, this.rendered, nodes, this.context, targets])
+      .apply(([target, objects, joining, context, activeNodes]) =>
+        objectsData(target, objects, joining, { ...context, activeNodes }),
+      );
+    return this.run("objects", data, after, "pool_teardown");
   }
 
-  roster(after: pulumi.Resource[]): Command {
+  /**
+   * Two of them. The first to be deleted stops for pods' data, as any removal does. It is passed over when the cluster
+   * goes in the same run, as all pods then do.
+   */
+  teardown(after: pulumi.Resource[], cluster?: pulumi.Resource): Command {
+    const { prefix, parent } = this.scope;
+    const call = (more: Context): Pick<Call, "ssh" | "retain" | "undo" | "data"> => ({
+      ...this.onFirst("pool_teardown"),
+      data: pulumi
+        .all([this.target, this.context])
+        .apply(([target, context]) => poolTeardownData(target, { ...context, poolToken: undefined, ...more })),
+    });
+    const last = teardown(`${prefix}/teardown`, call({ consents: [...CONSENTS] }), parent, after);
+    return teardown(`${prefix}/vacate`, { ...call({}), deletedWith: cluster }, parent, [last]);
+  }
+
+  roster(ending: Command, after: pulumi.Resource[]): Command {
     const nodes = pulumi.all(this.nodes.map((node) => node.expected()));
     const data = pulumi
-      .all([this.target, this.rendered, nodes, this.context])
-      .apply(([target, objects, entries, context]) => rosterData(target, objects, [], entries, context));
+      .all([this.target, this.rendered, nodes, this.context, idOf(ending)])
+      .apply(([target, objects, entries, context, teardownId]) =>
+        rosterData(target, objects, [], entries, { ...context, teardownId }),
+      );
     return this.run("roster", data, after);
   }
 
-  /** Each tears the pool down, as a first `up` may have failed between them. */
-  private run(name: string, statements: pulumi.Output<string[]>, after: pulumi.Resource[]): Command {
-    const { prefix, settings, access, parent } = this.scope;
+  private onFirst(undo?: string): Pick<Call, "ssh" | "retain" | "undo"> {
+    const { settings, access } = this.scope;
+    return { ssh: pulumi.secret(access.first.ssh), retain: settings.retainHosts, undo };
+  }
+
+  private run(name: string, statements: pulumi.Output<string[]>, after: pulumi.Resource[], undo?: string): Command {
+    const { prefix, settings, parent } = this.scope;
     const data = pulumi
       .all([statements, settings.repair])
       .apply(([all, repair]) => [...all, assign("repair", shortHash(repair))]);
-    const call = {
-      ssh: pulumi.secret(access.first.ssh),
-      verb: `pool_${name}`,
-      undo: "pool_teardown",
-      retain: settings.retainHosts,
-      data,
-    };
-    return remote(`${prefix}/${name}`, call, parent, after);
+    return remote(`${prefix}/${name}`, { ...this.onFirst(undo), verb: `pool_${name}`, data }, parent, after);
   }
 }

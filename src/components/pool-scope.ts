@@ -7,7 +7,7 @@ import { type NodePoolArgs, NodeState } from "../spec/args";
 import type { PoolAccess } from "../spec/pool-access";
 import { identityOf } from "../spec/resolve";
 import type { NodePoolInput } from "../spec/schema";
-import { deadline, ellipticKey, firstExpiry, issue, type Pair } from "./certificate";
+import { deadline, lastingKey, firstExpiry, issue, type Pair } from "./certificate";
 import * as derived from "./derived-secrets";
 import { type Credentials, Scope } from "./scope";
 import type { Settings } from "./settings";
@@ -23,7 +23,7 @@ function credentialsOf(
   parent: pulumi.Resource,
 ): Credentials {
   const { input, shape } = settings;
-  const seed = ellipticKey(`${prefix}/seed`, parent);
+  const seed = lastingKey(`${prefix}/seed`, parent);
   const { ca, lifetime } = access;
   const issuer = { certificate: ca.certificate, key: pulumi.secret(ca.key) };
   const trust = {

@@ -4,7 +4,9 @@ import { assign } from "../renderers/shell";
 import type { Drain } from "../spec/args";
 import type { ResolvedSsh } from "../spec/schema/ssh";
 import { connection } from "./connection";
+import { detached } from "./detached";
 import { forecastHooks } from "./forecast";
+import { REMAKEABLE } from "./irreplaceable";
 import { commandLine, payload } from "./payload";
 import { encodeReceipt, type ExpectedReceipt } from "./receipt";
 import { untraced } from "./untraced";
@@ -23,10 +25,17 @@ export interface Call {
   undo?: string;
   /** Runs only on creation. The connection still follows the program, so that `undo` can log in. */
   once?: boolean;
+  /** Its creation tells the host so, as that may be a replacement whose old half is yet to be deleted. */
+  takesHold?: boolean;
   /** Runs nothing and dials no host, and keeps its `undo`. */
   dormant?: boolean;
   /** Deleting the command does not run its `undo`. */
   retain?: boolean;
+  /** Nor does deleting it in the same run as this. */
+  deletedWith?: pulumi.Resource;
+  /** It depends on nothing that its connection and data come from. */
+  detached?: boolean;
+  hooks?: pulumi.ResourceHookBinding;
   /** Bash statements that give the verb its data. */
   data: pulumi.Output<string[]>;
   /** What is live once the command has succeeded. */
@@ -35,7 +44,7 @@ export interface Call {
   drain?: pulumi.Output<Drain>;
 }
 
-/** Runs a verb of the host program, again whenever its data or connection changes. It is never replaced. */
+/** Runs a verb of the host program, again whenever its data or connection changes. */
 export function remote(name: string, call: Call, parent: pulumi.Resource, after: After): Command {
   const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
   const stdin = pulumi
@@ -43,31 +52,33 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
     .apply(([data, text, { sudoPassword }]) =>
       payload([...(sudoPassword ? [assign("sudo_password", sudoPassword)] : []), ...data, assign("receipt", text)]),
     );
+  const login = call.ssh.apply((ssh) => connection(ssh, call.isFirst));
+  const { unknownValue } = pulumi.runtime;
+  const again = call.once ? "true" : call.takesHold ? commandLine(call.verb) : undefined;
   const args = {
-    connection: call.ssh.apply((ssh) => connection(ssh, call.isFirst)),
-    create: call.dormant ? undefined : commandLine(call.verb),
-    update: call.once && !call.dormant ? "true" : undefined,
+    connection: call.detached ? detached(login, { host: unknownValue }) : login,
+    create: call.dormant ? undefined : commandLine(call.takesHold ? `${call.verb} first` : call.verb),
+    update: call.dormant ? undefined : again,
     delete: call.undo && commandLine(call.undo),
-    stdin: pulumi.secret(stdin),
+    stdin: pulumi.secret(call.detached ? detached(stdin, unknownValue) : stdin),
     addPreviousOutputInEnv: false,
     logging: "stderr" as const,
   };
-  const ignoreChanges = call.once ? ["stdin"] : [];
-  const hooks = call.receipt && forecastHooks(name, call.receipt, parent, call.drain);
-  return untraced(
-    () =>
-      new command.remote.Command(name, args, {
-        parent,
-        dependsOn: after,
-        ignoreChanges,
-        hideDiffs: ["stdin", "stdout", "stderr"],
-        hooks,
-        retainOnDelete: call.retain,
-      }),
-  );
+  const forecast = call.receipt && forecastHooks(name, call.receipt, parent, call.drain);
+  const options = {
+    parent,
+    dependsOn: after,
+    ignoreChanges: call.once ? ["stdin"] : [],
+    hideDiffs: ["stdin", "stdout", "stderr"],
+    hooks: (forecast ?? call.hooks) && { ...forecast, ...call.hooks },
+    retainOnDelete: call.retain,
+    deletedWith: call.deletedWith,
+    ...(!call.undo && REMAKEABLE),
+  };
+  return untraced(() => new command.remote.Command(name, args, options));
 }
 
 /** Runs nothing. Depending on it, and not on each of `after`, keeps the number of edges linear. */
 export function barrier(name: string, parent: pulumi.Resource, after: pulumi.Resource[]): pulumi.CustomResource {
-  return untraced(() => new command.local.Command(name, {}, { parent, dependsOn: after }));
+  return untraced(() => new command.local.Command(name, {}, { parent, dependsOn: after, ...REMAKEABLE }));
 }

@@ -76,6 +76,17 @@ export class Scope {
     ));
   }
 
+  /** For a command that removes Nodes. */
+  departures(): pulumi.Output<Context> {
+    const { settings } = this;
+    const { paused, lost } = settings.shape;
+    const owner = settings.input.immediate.nodePool?.owner;
+    const { consents, drainTimeout } = settings.rollout(owner);
+    const pools = Object.keys(settings.input.immediate.pools ?? {}).filter((pool) => pool !== owner);
+    const poolConsents = Object.fromEntries(pools.map((pool) => [pool, settings.rollout(pool).consents]));
+    return pulumi.output({ paused, lost, consents, poolConsents, drainTimeout });
+  }
+
   /** The references in a node's files. */
   values(name: string): Values {
     this.servers ??= this.apiServers().apply((controlPlanes) => serverList(controlPlanes!));

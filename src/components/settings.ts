@@ -10,6 +10,7 @@ import type { RestoreSpec } from "../spec/schema/restore";
 import { validateCluster } from "../spec/validate";
 import { Arguments, fieldOf, isLate, type Showable } from "./arguments";
 import { withDefaultWait } from "./connection";
+import type { Holding } from "./rename-guard";
 
 type Resolved<F extends (...args: never[]) => unknown> = pulumi.Output<ReturnType<F>>;
 
@@ -24,6 +25,7 @@ export class Settings {
   readonly cluster: pulumi.Output<resolve.ClusterSpec>;
   readonly pools: pulumi.Output<resolve.PoolSpec[]>;
   readonly manifests: pulumi.Output<ClusterInput["manifests"]>;
+  readonly deleteWithData: pulumi.Output<string[]>;
   readonly repair: pulumi.Output<string>;
   readonly skipChecks: pulumi.Output<string[]>;
   readonly warnings: Promise<string[]>;
@@ -60,6 +62,7 @@ export class Settings {
       resolve.resolvePools,
     );
     this.manifests = this.input.derive([args.manifests], ({ manifests }) => manifests);
+    this.deleteWithData = this.input.derive([args.deleteWithData], ({ deleteWithData = [] }) => deleteWithData);
     this.repair = this.input.derive([args.repair], ({ repair = "" }) => repair);
     this.skipChecks = this.input.derive([args.skipChecks], ({ skipChecks = [] }) => skipChecks);
     this.showable = this.input.showable;
@@ -135,6 +138,14 @@ export class Settings {
     const isMadeInStack = [address, instanceId, fieldOf(ssh, "host")].some(isLate);
     return this.input.derive(this.layers(name, ["address", "ssh"]), (input) =>
       withDefaultWait(resolve.resolveSsh(input, name), isMadeInStack),
+    );
+  }
+
+  /** The hosts that it dials. */
+  holdings(): pulumi.Output<Holding>[] {
+    const { controlPlanes, workers } = this.shape;
+    return [...controlPlanes, ...workers].map((name) =>
+      pulumi.output({ ssh: this.ssh(name), instance: this.instance(name) }),
     );
   }
 

@@ -7,11 +7,11 @@ import type { KeyringRecord } from "../spec/rotation";
 import type { Generation } from "./generation";
 import { type ClusterObjects, workloadsIn } from "./objects";
 import { bootstrapToken, TOKEN_HOURS } from "./objects/access";
-import { inventoryLine } from "./objects/inventory";
+import { inventoryLine, nameLine } from "./objects/inventory";
 import { nodeObject } from "./objects/node";
 import { type KubernetesObject, ownedBy, OWNER } from "./objects/object";
 import { renderPlan } from "./plan";
-import { shortHash, toJson } from "./serialize";
+import { shortHash, sortedEntries, toJson } from "./serialize";
 import { assign, call, define } from "./shell";
 
 /** Whom a command is meant for. A host that is claimed otherwise refuses it. */
@@ -41,6 +41,15 @@ export interface Context {
   kubernetesVersion?: string;
   drain?: Drain;
   drainTimeout?: number;
+  /** The `rollout` options that let a drain delete data, and those of each pool. */
+  consents?: string[];
+  poolConsents?: Record<string, string[]>;
+  /** For a command that looks at the Nodes that leave or move. */
+  activeNodes?: Pick<Target, "node" | "address" | "instance">[];
+  lost?: string[];
+  deleteWithData?: string[];
+  /** Unread, but a new teardown runs `roster` again, which marks the Nodes that the last one released. */
+  teardownId?: string;
   skipChecks?: string[];
   /** How long other hosts may take to boot. */
   bootSeconds?: number;
@@ -122,9 +131,16 @@ function contextVariables(context: Context): Variables {
     cluster_version: kubernetesVersion,
     drain,
     drain_timeout: drainTimeout,
+    consents: context.consents?.join(" "),
+    pool_consents: context.poolConsents && sortedEntries(context.poolConsents).map((entry) => entry.flat().join(" ")),
+    active_nodes: context.activeNodes?.map(({ node, address, instance = "" }) => `${node} ${address} ${instance}`),
+    lost: context.lost,
+    delete_with_data: context.deleteWithData,
+    teardown_id: context.teardownId,
     skipped_checks: context.skipChecks?.join(" "),
     boot_seconds: context.bootSeconds,
     pool_id: context.poolId,
+    has_teardown: context.poolId && "yes",
     address_ranges: context.addressRanges,
     pool_token: context.poolToken && toJson(context.poolToken),
   };
@@ -134,9 +150,21 @@ function documents(objects: KubernetesObject[]): string {
   return objects.map(toJson).join("\n");
 }
 
+function inventoryOf(objects: KubernetesObject[]): Variables {
+  return { inventory: objects.map(inventoryLine), object_names: objects.map(nameLine) };
+}
+
 /** Enough for a command's delete. */
 export function targetData(target: Target): string[] {
   return [commandData(target, {})];
+}
+
+export function poolTeardownData(target: Target, context: Context): string[] {
+  return [commandData(target, { owner: context.owner, is_teardown: "yes", ...contextVariables(context) })];
+}
+
+export function departuresData(target: Target, nonce: string, context: Context): string[] {
+  return [commandData(target, { nonce, owner: OWNER.value, ...contextVariables(context) })];
 }
 
 export function stageData(target: Target, staging: Staging, context: Context = {}): string[] {
@@ -203,7 +231,7 @@ export function objectsData(
   const variables = {
     owner,
     objects: documents(early),
-    inventory: early.map(inventoryLine),
+    ...inventoryOf(early),
     token_hours: TOKEN_HOURS,
     tunnel_port: tunnelPort,
     new_workers: nodes.flatMap(({ name, address, token, isUnclaimed }) =>
@@ -240,7 +268,7 @@ export function rosterData(
     late_objects: documents(late),
     late_addons: hasPodNetwork && hasServiceProxy ? workloadsIn(late) : [],
     manifests: documents(manifests),
-    inventory: [...early, ...late, ...manifests].map(inventoryLine),
+    ...inventoryOf([...early, ...late, ...manifests]),
     triggers: [shortHash(documents(early))],
   };
   return [commandData(target, { ...variables, ...contextVariables(context) }), define("expected_nodes", expected)];

@@ -79,6 +79,8 @@ export interface PoolSpec {
   isSelfJoining?: boolean;
 }
 
+export const CONSENTS = ["deleteUnmanagedPods", "deleteEmptyDirData"] as const;
+
 export interface RolloutSpec {
   timeout: number;
   drain: Drain;
@@ -167,7 +169,7 @@ export function resolveRollout({ rollout, pools }: ClusterInput, pool?: string):
     drain: given.drain ?? Drain.Auto,
     drainTimeout: given.drainTimeoutSeconds ?? 600,
     maxUnavailable: given.maxUnavailable ?? "10%",
-    consents: (["deleteUnmanagedPods", "deleteEmptyDirData"] as const).filter((option) => given[option]),
+    consents: CONSENTS.filter((option) => given[option]),
   };
 }
 

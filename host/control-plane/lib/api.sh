@@ -1,9 +1,15 @@
 # shellcheck shell=bash
 # What the cluster's commands do with the API.
 
+apply_documents() {
+  kubectl apply --server-side --force-conflicts --field-manager kubestrap --validate=false --request-timeout 60s --filename - >/dev/null
+}
+
 apply_once() {
-  printf %s "$1" | kubectl apply --server-side --force-conflicts --field-manager kubestrap --validate=false \
-    --request-timeout 60s --filename - >/dev/null
+  local marked status=0
+  marked=$(mark_origins "$1") || status=1
+  [[ -z $marked ]] || echo "$marked" | apply_documents || return
+  return "$status"
 }
 
 # Ends the wait at a refusal that no wait would change, and prints it.
@@ -24,20 +30,21 @@ apply() {
 
 # Fills $registered with the names of all Nodes, and the node_ tables.
 read_nodes() {
-  local name owner ip ready staged taints incarnation live
+  local name owner ip ready staged taints incarnation config live
   local fields='{.metadata.name}|{.metadata.labels.kubestrap/owner}|{.status.addresses[?(@.type=="InternalIP")].address}'
   fields+='|{.status.conditions[?(@.type=="Ready")].status}'
   fields+='|{.metadata.annotations.kubestrap/generation}|{.metadata.annotations.kubestrap/taints}|{.metadata.annotations.kubestrap/incarnation}'
-  fields+='|{range .spec.taints[*]}{.key}={.value}:{.effect} {end}'
+  fields+='|{.metadata.annotations.kubestrap/kubelet-config}|{range .spec.taints[*]}{.key}={.value}:{.effect} {end}'
   await "the list of nodes" kubectl get nodes --request-timeout 20s --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}"
   registered=()
-  declare -gA node_owner=() node_ip=() node_ready=() node_generation=() node_taints=() node_incarnation=() node_live_taints=()
-  while IFS='|' read -r name owner ip ready staged taints incarnation live; do
+  declare -gA node_owner=() node_ip=() node_ready=() node_generation=() node_taints=() node_incarnation=() node_live_taints=() node_pool=()
+  while IFS='|' read -r name owner ip ready staged taints incarnation config live; do
     [[ $name && $name != *' '* ]] || continue
     registered+=("$name")
     node_owner[$name]=$owner node_ip[$name]=${ip%% *} node_ready[$name]=$ready
     node_generation[$name]=$staged node_taints[$name]=$taints node_incarnation[$name]=$incarnation
-    node_live_taints[$name]=${live//=:/:}
+    config=${config#kubelet-config-}
+    node_live_taints[$name]=${live//=:/:} node_pool[$name]=${config%-*}
   done <<<"$last_output"
 }
 

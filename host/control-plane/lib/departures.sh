@@ -10,7 +10,11 @@ kubelet_answers() {
 has_stepped_down() { ! kubelet_answers "$1"; }
 
 # A host that has just died is still Ready, and its pods would never stop.
-drain_if_alive() { if [[ ${node_ready[$1]} == True ]] && kubelet_answers "$1"; then drain_node "$1" "$2"; fi; }
+is_alive() { [[ ${node_ready[$1]} == True ]] && kubelet_answers "$1"; }
+
+drain_if_alive() {
+  if is_alive "$1"; then consents=$(consents_for "$1") drain_node "$1" ask_for_filled_volumes "$2"; fi
+}
 
 delete_node() {
   say "Removing $1"
@@ -46,4 +50,25 @@ retire_earlier_control_plane() {
   is_node_of_earlier_host "$node" "$address" "$instance" || return 0
   [[ ${node_ip[$node]} == "$address" ]] || drain_if_alive "$node" "It stays on its earlier host."
   delete_node "$node"
+}
+
+# Fills $departed with our Nodes that the program lacks or has lost. Needs `read_nodes`.
+find_departed() {
+  local name kept=" ${active_nodes[*]%% *} ${expected[*]-} ${paused[*]} "
+  departed=()
+  for name in "${registered[@]}"; do
+    if [[ ${node_owner[$name]} != "$owner" || $kept == *" $name "* ]]; then continue; fi
+    # No roster knows a host that joined by itself.
+    if [[ -z $pool_token || ${node_generation[$name]} ]]; then departed+=("$name"); fi
+  done
+}
+
+remove_departed() {
+  local name departed
+  find_departed
+  refuse_lossy_removals "${departed[@]}"
+  for name in "${departed[@]}"; do
+    drain_if_alive "$name" "It stays in the cluster."
+    delete_node "$name"
+  done
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A line in etcd for each object that we may have applied, so that one which leaves the program is deleted.
+# A line in etcd for each object that we may have applied, so that one which leaves the program is found again.
 
 inventory_key=/kubestrap/objects
 
@@ -16,22 +16,20 @@ extend_inventory() {
   ((${#recorded[@]} == count)) || await "etcd to answer" put_inventory "${recorded[@]}"
 }
 
-# RESOURCE NAMESPACE SELECTOR. An object goes with the definition of its kind.
-delete_object() {
-  local output
-  output=$(kubectl delete "$1" --namespace "$2" --selector "$3" --wait=false 2>&1) ||
-    [[ $output == *"doesn't have a resource type"* || $output == *'could not find the requested resource'* ]] || fail "$output"
-}
-
 # Last first, as an object may need an earlier one.
 prune_objects() {
-  local index resource namespace selector wanted=${inventory[*]}
+  local index resource namespace selector owners_of_data left='' wanted=${inventory[*]}
   ((${#recorded[@]} > ${#inventory[@]})) || return 0
+  await "the owners of volumes" list_owners_of_data
+  owners_of_data=$last_output
   for ((index = ${#recorded[@]} - 1; index >= 0; index--)); do
     [[ $wanted != *"${recorded[index]}"* ]] || continue
     read -r resource namespace selector <<<"${recorded[index]}"
-    say "Deleting a $resource that has left the program"
-    await "a $resource to be deleted" delete_object "$resource" "$namespace" "$selector"
+    say "A $resource has left the program"
+    await "the API to take back a $resource" settle_object "$resource" "$namespace" "$selector"
+    last_output=$(sed -n 's/^left|//p' <<<"$last_output")
+    if [[ $last_output ]]; then left+=$last_output$'\n' && say "$last_output"; fi
   done
   await "etcd to answer" put_inventory "${inventory[@]}"
+  if [[ $left ]]; then fact left "$(printf %s "$left" | base64 -w 0)"; fi
 }

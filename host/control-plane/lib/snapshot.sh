@@ -34,7 +34,7 @@ save_snapshot() {
 }
 
 # keep_newest COUNT PATH...: the paths come oldest first.
-keep_newest() { if (($# - 1 > $1)); then rm -rf "${@:2:$#-1-$1}"; fi; }
+keep_newest() { if (($# - 1 > $1)); then remove_trees "${@:2:$#-1-$1}"; fi; }
 
 take_snapshot() {
   local folder

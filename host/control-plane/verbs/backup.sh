@@ -11,7 +11,7 @@ upload() {
 
 verb_backup() {
   local directory=$root${BACKUP_DIRECTORY?Run: systemctl start $backup_unit} snapshot
-  load_plan "$state/current"
+  load_plan "$own_generation"
   read_claim
   node=${claim[node]} timeout=600
   umask 077

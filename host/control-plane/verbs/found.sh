@@ -28,5 +28,8 @@ verb_found() {
 verb_unfound() {
   if ! is_claimed || has_joined; then return; fi
   read_claim
-  if [[ ${claim[cluster]} == "$cluster" && ${claim[layout]} == "$layout" ]]; then erase_host; fi
+  [[ ${claim[cluster]} == "$cluster" && ${claim[layout]} == "$layout" ]] || return 0
+  # A `join` that failed may have left a voter of a cluster that lives on.
+  if [[ -e $state/current ]] && load_plan "$state/current" && is_established; then return; fi
+  erase_host
 }

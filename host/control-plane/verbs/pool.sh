@@ -10,7 +10,7 @@ read_pool_id() {
 begin_pool_command() {
   is_ours || fail "This host is no longer $node of the pool's cluster. Run pulumi up in the cluster's stack, and then here."
   load_plan "$state/current"
-  inventory_key+=/$pool_id
+  inventory_key+=/$pool_id established_key+=/$pool_id
   read_pool_id
   [[ ${last_output:-$pool_id} == "$pool_id" ]] ||
     fail "The cluster already has a pool named ${owner#pool.}, from another stack. Give this one another name." \
@@ -23,6 +23,8 @@ verb_pool_objects() {
   if [[ $pool_token ]] && ! command -v openssl >/dev/null; then
     fail "Control planes need openssl to approve the certificates of hosts that join by userData. Install it on each."
   fi
+  # A payload of format 1 lists no nodes here.
+  [[ -z $has_teardown ]] || refuse_lossy_departures
   refuse_blocked_workers
   tokens
   extend_inventory
@@ -35,6 +37,7 @@ verb_pool_roster() {
   begin_pool_command
   expected_nodes
   extend_inventory
+  [[ -z $has_teardown ]] || await "etcd to answer" etcdctl put "$established_key" yes
   wait_for_staged_nodes
   [[ $pool_token ]] || delete_tokens
   update_nodes
@@ -43,16 +46,19 @@ verb_pool_roster() {
   report_ready
 }
 
+# It is also the delete of `objects`, for a first `up` that got no further. Replacing that must take nothing down.
 verb_pool_teardown() {
-  local -A wanted_object=()
   is_ours || return 0
   load_plan "$state/current"
   read_pool_id
   [[ $last_output == "$pool_id" ]] || return 0
-  inventory_key+=/$pool_id inventory=() paused=() pool_token=''
-  delete_tokens
+  inventory_key+=/$pool_id established_key+=/$pool_id inventory=() active_nodes=() paused=() pool_token=''
+  await "etcd to answer" etcdctl get "$established_key" --print-value-only
+  [[ $is_teardown || $last_output != *yes ]] || return 0
   read_nodes
   remove_departed
+  delete_tokens
+  await "etcd to answer" etcdctl del "$established_key"
   extend_inventory
   prune_objects
   await "etcd to answer" etcdctl del "$inventory_key"

@@ -50,17 +50,6 @@ update_nodes() {
   apply "the nodes' labels" "$documents"
 }
 
-remove_departed() {
-  local name
-  for name in "${registered[@]}"; do
-    if [[ ${node_owner[$name]} != "$owner" || ${wanted_object[$name]-} || " ${paused[*]} " == *" $name "* ]]; then continue; fi
-    # No roster knows a host that joined by itself.
-    [[ -z $pool_token || ${node_generation[$name]} ]] || continue
-    drain_if_alive "$name" "It stays in the cluster."
-    delete_node "$name"
-  done
-}
-
 delete_tokens() {
   await "used tokens to be deleted" kubectl --namespace kube-system delete secrets --wait=false \
     --selector "kubestrap/owner=$owner" --field-selector type=bootstrap.kubernetes.io/token
@@ -129,11 +118,4 @@ verb_roster() {
   finish_rotations
   await "etcd to answer" etcdctl put "$established_key" yes
   report_ready
-}
-
-# The command's delete, which only `destroy` runs. With no quorum there is none left for a reset to cost.
-verb_teardown() {
-  is_ours || return 0
-  load_plan "$state/current"
-  etcdctl del "$established_key" >/dev/null 2>&1 || say "etcd has no quorum, so the teardown was not recorded."
 }

@@ -1,4 +1,4 @@
-// How an object that has left the program is found again, to be deleted.
+// How an object that has left the program is found again.
 import { identityOfObject, resourceOf } from "../../spec/schema/manifests";
 import { shortHash } from "../serialize";
 import type { KubernetesObject } from "./object";
@@ -14,4 +14,10 @@ export function labelled(object: KubernetesObject): KubernetesObject {
 /** The resource, the namespace and the selector. Clusters keep these lines, so their form never changes. */
 export function inventoryLine(object: KubernetesObject): string {
   return `${resourceOf(object)} ${object.metadata.namespace || "default"} ${LABEL}=${shortHash(identityOfObject(object))}`;
+}
+
+/** Ties the label's value to what the API calls the object, for one that does not have the label yet. */
+export function nameLine(object: KubernetesObject): string {
+  const { namespace, name } = object.metadata;
+  return `${shortHash(identityOfObject(object))} ${resourceOf(object)}/${namespace || "default"}/${name}`;
 }

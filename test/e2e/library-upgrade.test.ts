@@ -1,0 +1,113 @@
+// What format 1's release made, under the working tree.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { editedLibrary, FORMATS, libraryAt } from "../../lab/toolchain/library";
+import { apply, askHello, deployHello } from "../../lab/workload";
+import * as scenario from "./scenario";
+import { DESTROY, Site, siteOn } from "./site";
+
+const { assertBare, configz, get, kubectl, lab, restartedDuring, step } = scenario;
+const OWN = ["cp-1", "w-1", "w-2", "w-3"];
+const ACTIVE = ["cp-1", "t-1", "w-1", "w-3"];
+
+const site = new Site();
+const onWorker = (command) => lab.host("w-1").run(command);
+const servicePid = () => onWorker("systemctl show --value --property MainPID web");
+const configMap = (name, word) =>
+  `{ apiVersion: v1, kind: ConfigMap, metadata: { name: ${name} }, data: { a: ${word} } }`;
+const MANIFESTS = {
+  made: configMap("made", "one"),
+  found: configMap("found", "one"),
+  shop: "{ apiVersion: v1, kind: Namespace, metadata: { name: shop } }",
+};
+
+async function assertGone(names) {
+  await assertBare(names);
+  assert.equal(await onWorker("find /etc /var/lib -maxdepth 3 -name 'web.*' -o -name 'kubestrap-web'"), "");
+}
+
+let before, snapshot;
+
+scenario.withHosts([...OWN, "t-1"]);
+
+step("the old release makes a cluster with pods, a paused node, a NodePool, a HostService and a snapshot", async () => {
+  await site.open({ ...(await siteOn(OWN, ["t-1"], "w-1")), library: await libraryAt(FORMATS[1]) });
+  await site.edit();
+  await deployHello(lab, "w-1", "t-1");
+  await apply(lab, [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "found" }, data: { b: "theirs" } }]);
+  await lab.host("w-2").kill();
+  await site.edit({ cluster: { nodes: { "w-2": { state: "paused" } }, manifests: MANIFESTS } });
+  await kubectl("create", "secret", "generic", "kept", "--from-literal=word=needle");
+  const backUp = "systemctl start kubestrap-etcd-backup && ls /var/lib/kubestrap/backups/*.db | tail -n 1";
+  snapshot = (await lab.host("cp-1").run(backUp)).trim();
+  before = await site.identity();
+});
+
+step("a release whose program fails the kubelet reaches one host, which goes back to the old program", async () => {
+  const library = join(lab.directory, "broken-release");
+  await editedLibrary(library, {
+    "host/verbs/prepare-kubelet.sh": (text) => text.replace("  start_watch", '  echo "${setting[nonesuch]}"'),
+  });
+  const fails = /setting\[nonesuch\]: unbound variable[^]*cp-1 is back on its previous files, and healthy/;
+  assert.deepEqual(await restartedDuring(ACTIVE, () => site.edit({ library }, { fails })), ["cp-1 kubelet"]);
+  for (const name of ACTIVE) await lab.host(name).run("systemctl restart kubelet");
+});
+
+step("the working tree takes it over: only kubelets restart, and a second preview shows no change", async () => {
+  const pid = await servicePid();
+  const preview = await site.run(["preview"], { library: null });
+  assert.doesNotMatch(preview, /to (delete|replace)/);
+  assert.deepEqual(
+    await restartedDuring(ACTIVE, () => site.edit({ library: null })),
+    ACTIVE.map((name) => `${name} kubelet`),
+  );
+  assert.deepEqual([await site.identity(), await servicePid()], [before, pid]);
+  assert.equal(await askHello(lab), "Hello from a pod on w-1");
+  await site.assertNoChanges();
+  assert.equal((await scenario.kubestrap(["drift", "--cwd", site.cwd, "--stack", lab.name])).code, 0);
+});
+
+step("an edit reaches every component, the paused node catches up, and a node is removed", async () => {
+  await lab.up(["w-2"]);
+  const output = await site.edit({
+    cluster: {
+      nodes: { "w-2": { state: "active" }, "w-3": null },
+      kubelet: { config: { maxPods: 90 } },
+      manifests: null,
+    },
+    service: { files: { "/etc/web.conf": { content: "two" } } },
+  });
+  for (const node of ["w-2", "t-1"]) assert.equal((await configz(node)).maxPods, 90);
+  assert.equal(await onWorker("cat /etc/web.conf"), "two");
+  assert.deepEqual(await scenario.nodeNames(), ["cp-1", "t-1", "w-1", "w-2"]);
+  await assertBare(["w-3"]);
+  assert.deepEqual(await site.identity(), before);
+
+  await assert.rejects(get("configmap/made"), /NotFound/);
+  assert.deepEqual(
+    [(await get("configmap/found")).data.b, (await get("namespace/shop")).status.phase],
+    ["theirs", "Active"],
+  );
+  assert.match(output, /ConfigMap default\/found may not have been made by kubestrap/);
+});
+
+step("the old release's snapshot is restored", async () => {
+  await kubectl("create", "configmap", "later");
+  await site.edit({ cluster: { etcd: { restore: { id: "a", node: "cp-1", snapshot, force: true } } } });
+  await assert.rejects(get("configmap/later"), /NotFound/);
+  assert.equal(atob((await get("secret", "kept")).data.word), "needle");
+  await scenario.waitForNodes(["cp-1", "t-1", "w-1", "w-2"]);
+  assert.equal(await askHello(lab), "Hello from a pod on w-1");
+});
+
+step("`destroy` leaves bare hosts", async () => {
+  await site.run(DESTROY);
+  await assertGone([...OWN, "t-1"]);
+});
+
+step("so does that of a stack which the working tree never touched", async () => {
+  site.program = { ...(await siteOn(["cp-1"], ["w-1"], "w-1")), library: await libraryAt(FORMATS[1]) };
+  await site.edit();
+  await site.run(DESTROY, { library: null });
+  await assertGone(["cp-1", "w-1"]);
+});

@@ -1,0 +1,25 @@
+/* eslint-disable @typescript-eslint/no-require-imports, no-undef */
+// A user's program with one of each component, on whichever release of the library it is given.
+const pulumi = require("@pulumi/pulumi");
+
+const marked = (_, value) => (value?.$secret === undefined ? value : pulumi.secret(value.$secret));
+const { library, cluster, pool, service, names, options, ofCommands } = JSON.parse(process.env.SITE, marked);
+const { Cluster, HostService, NodePool } = require(library ?? "../..");
+
+const parent = new pulumi.ComponentResource("site:index:Site", "site");
+const onCommands = ({ type, props, opts }) =>
+  type.endsWith("remote:Command") ? { props, opts: { ...opts, ...ofCommands } } : undefined;
+
+function optionsOf(component) {
+  const { hasParent, ...rest } = options?.[component] ?? {};
+  return { ...rest, ...(hasParent && { parent }), transformations: ofCommands ? [onCommands] : [] };
+}
+
+const { kubeconfig, caCertificate, endpoint, poolAccess } = new Cluster(
+  names?.cluster ?? "prod",
+  cluster,
+  optionsOf("cluster"),
+);
+if (pool) new NodePool(names?.pool ?? "team", { cluster: poolAccess, ...pool }, optionsOf("pool"));
+if (service) new HostService(names?.service ?? "web", service, optionsOf("service"));
+module.exports = { kubeconfig, caCertificate, endpoint };
