@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
@@ -23,9 +24,16 @@ export function hostNames(controlPlanes: number, workers: number): string[] {
   return [...numbered("cp", controlPlanes), ...numbered("w", workers)];
 }
 
+interface Encrypted {
+  key: string;
+  encryptionsalt: string;
+  secure: string;
+}
+
 /** A stack of the root project, named after its lab. */
 export class Stack {
   private readonly configFile: string;
+  private lastKey?: Encrypted;
 
   constructor(private readonly lab: Lab) {
     this.configFile = join(CHECKOUT, `Pulumi.${lab.name}.yaml`);
@@ -33,15 +41,16 @@ export class Stack {
 
   /** Makes the stack if need be, and sets its config to the lab's settings with `args` merged over them. */
   async configure(args: Partial<ClusterArgs>): Promise<void> {
-    await this.run(["stack", "select", "--create"]);
     const settings = merge<Partial<ClusterArgs>>(await labSettings(this.lab.kubernetesVersion), args);
     const { privateKey, ...ssh } = settings.ssh as { privateKey: string };
+    const { encryptionsalt, secure } = await this.encrypted(privateKey);
     const config = Object.fromEntries(
-      Object.entries({ ...settings, ssh }).map(([key, value]) => [`kubestrap:${key}`, value]),
+      Object.entries({ ...settings, ssh: { ...ssh, privateKey: { secure } } }).map(([key, value]) => [
+        `kubestrap:${key}`,
+        value,
+      ]),
     );
-    const { encryptionsalt } = parse(await readFile(this.configFile, "utf8"));
     await writeFile(this.configFile, stringify({ encryptionsalt, config }));
-    await this.run(["config", "set", "--secret", "--path", "ssh.privateKey"], { input: privateKey });
   }
 
   run(args: string[], options?: RunOptions): Promise<string> {
@@ -57,6 +66,15 @@ export class Stack {
     await writeFile(this.lab.kubeconfig, await this.run(["stack", "output", "kubeconfig", "--show-secrets"]), {
       mode: 0o600,
     });
+  }
+
+  /** Each run of Pulumi costs a second, so this asks only for a new stack or key. */
+  private async encrypted(key: string): Promise<Encrypted> {
+    if (this.lastKey?.key === key && existsSync(this.configFile)) return this.lastKey;
+    await this.run(["stack", "select", "--create"]);
+    await this.run(["config", "set", "--secret", "key"], { input: key });
+    const { encryptionsalt, config } = parse(await readFile(this.configFile, "utf8"));
+    return (this.lastKey = { key, encryptionsalt, secure: config["kubestrap:key"].secure });
   }
 
   private command(args: string[]): string[] {

@@ -1,26 +1,37 @@
-// `npm test`, and with --all-scenarios `npm run test:lab -- [SCENARIO]...`.
+// `npm test`; with --gate `npm run test:lab`; and with --all `npm run test:lab:all -- [SCENARIO]...`.
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Lab } from "../lab/lab";
 import { obstacle } from "../lab/requirements";
 import { attempt, main } from "../lab/shell";
+import { images } from "../lab/toolchain/images";
 import { RELEASES } from "../lab/toolchain/kubernetes";
-import { containerd, EARLIER, etcd, pulumiKubernetes, pulumiYaml, VERSIONS } from "../lab/toolchain/programs";
+import { FORMATS, libraryAt } from "../lab/toolchain/library";
+import { debianPackages } from "../lab/toolchain/packages";
+import { EARLIER, pulumiKubernetes, pulumiYaml, VERSIONS } from "../lab/toolchain/programs";
+import { releases } from "../lab/toolchain/releases";
 import { minorOf } from "../src/spec/versions";
 
 const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-reporter=spec"];
 const MAIN = join(__dirname, "e2e/main.test.ts");
 
+/** The path of every main capability, less each scenario's thorough steps. The longest of each size come first. */
+const GATE = ["lifecycle", "main", "accidents", "library-upgrade", "data", "host-service"];
+
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
-const LARGE = ["main", "home-lab", "membership", "proxy", "replacement", "rotation", "recovery"];
+const LARGE = ["lifecycle", "main", "home-lab", "membership", "proxy", "replacement", "rotation", "recovery"];
 
 /** These have 22 hosts, or allow no failed request. Another lab can starve the shared cores or disk, and so all of etcd. */
-const ALONE = ["crowd", "interruptions", "rollout", "upgrade"];
+const ALONE = ["crowd", "interruptions", "rollout", "kubernetes-upgrade"];
+
+const earlierReleases = (): Promise<unknown> => Promise.all([releases("1.33.4", EARLIER), images("1.33.4")]);
 
 const OWN_TOOLS: Record<string, () => Promise<unknown>> = {
   cloud: pulumiKubernetes,
   package: pulumiYaml,
-  upgrade: () => Promise.all([etcd(EARLIER.etcd), containerd(EARLIER.containerd)]),
+  "kubernetes-upgrade": earlierReleases,
+  lifecycle: () => earlierReleases().then(() => debianPackages(["keepalived", "openssl"])),
+  "library-upgrade": () => libraryAt(FORMATS[1]),
 };
 
 interface Scenario {
@@ -40,14 +51,19 @@ function scenario(file: string, version: string): Scenario {
   return { file, version, name, title: `${name}-${minorOf(version).replace(".", "-")}` };
 }
 
-/** `chosen` has names or titles. With none, all run. */
-function scenariosOf(allScenarios: boolean, chosen: string[]): Scenario[] {
-  const versions = [...RELEASES.packaged, ...(allScenarios ? RELEASES.built : [])];
-  const others = allScenarios ? testsIn("e2e").filter((file) => file !== MAIN) : [];
-  const all = [
+function scenariosOf(suite?: string): Scenario[] {
+  if (suite === "--gate")
+    return GATE.map((name) => scenario(join(__dirname, `e2e/${name}.test.ts`), VERSIONS.kubernetes));
+  const versions = [...RELEASES.packaged, ...(suite ? RELEASES.built : [])];
+  const others = suite ? testsIn("e2e").filter((file) => file !== MAIN) : [];
+  return [
     ...versions.map((version) => scenario(MAIN, version)),
     ...others.map((file) => scenario(file, VERSIONS.kubernetes)),
   ];
+}
+
+/** `chosen` has names or titles. With none, all run. */
+function choose(all: Scenario[], chosen: string[]): Scenario[] {
   const matching = (word: string): Scenario[] => {
     const found = all.filter(({ name, title }) => word === name || word === title);
     if (found.length === 0) throw new Error(`${word} is none of: ${all.map(({ title }) => title).join(", ")}`);
@@ -67,9 +83,9 @@ async function buildTools(queue: Scenario[]): Promise<void> {
 }
 
 main(async () => {
-  const allScenarios = process.argv.includes("--all-scenarios");
+  const [suite, ...chosen] = process.argv.slice(2);
   const folders = ["unit", "golden", "graph", ...(process.platform === "linux" ? ["host"] : [])];
-  if (!allScenarios && (await attempt([...NODE_TEST, ...folders.flatMap(testsIn)], { interactive: true })).code !== 0)
+  if (!suite && (await attempt([...NODE_TEST, ...folders.flatMap(testsIn)], { interactive: true })).code !== 0)
     return 1;
 
   const reason = await obstacle();
@@ -77,10 +93,11 @@ main(async () => {
     console.log(
       `Skipped ${folders.includes("host") ? "" : "the host program's tests and "}the lab scenarios: ${reason}.`,
     );
-    return process.env.CI || allScenarios ? 1 : 0;
+    return process.env.CI || suite ? 1 : 0;
   }
-  const queue = scenariosOf(allScenarios, process.argv.slice(3));
+  const queue = choose(scenariosOf(suite), chosen);
   await buildTools(queue);
+  const started = Date.now();
   const named = (names: string[]): Scenario[] => queue.filter(({ name }) => names.includes(name));
   const [large, alone] = [named(LARGE), named(ALONE)];
   const small = queue.filter((next) => ![...large, ...alone].includes(next));
@@ -89,7 +106,11 @@ main(async () => {
     for (let next = scenarios.shift(); next; next = scenarios.shift()) {
       const { title } = next;
       console.log(`Running the scenario ${title}`);
-      const env = { KUBESTRAP_TEST_LAB: `lab-${title}`, KUBESTRAP_LAB_KUBERNETES: next.version };
+      const env = {
+        KUBESTRAP_TEST_LAB: `lab-${title}`,
+        KUBESTRAP_LAB_KUBERNETES: next.version,
+        KUBESTRAP_TEST_GATE: suite === "--gate" ? "yes" : "",
+      };
       const { code, output } = await attempt([...NODE_TEST, next.file], { env });
       console.log(`\n${title}:\n${output}`);
       if (code !== 0) failed.push(title);
@@ -97,6 +118,7 @@ main(async () => {
   };
   await Promise.all([work(large).then(() => work(small)), work(small)]);
   await work(alone);
+  console.log(`The scenarios took ${((Date.now() - started) / 60_000).toFixed(1)} minutes.`);
   if (failed.length > 0) throw new Error(`Failed: ${failed.join(", ")}`);
   return 0;
 });

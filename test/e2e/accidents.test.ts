@@ -7,7 +7,7 @@ import { askHello, deployHello } from "../../lab/workload";
 import * as scenario from "./scenario";
 import { DESTROY, Site, siteOn, UP } from "./site";
 
-const { kubectl, lab, restartedDuring, stack, step } = scenario;
+const { kubectl, lab, restartedDuring, step } = scenario;
 const NAMES = ["cp-1", "t-1", "w-1", "w-2"];
 const GO_ON = "--continue-on-error";
 
@@ -59,7 +59,7 @@ harmless("`replaceOnChanges` works, and with `deleteBeforeReplace` it stops", as
   const replacing = (repair, more) => ({ cluster: { repair }, ofCommands: { replaceOnChanges: ["*"], ...more } });
   assert.match(await site.run(UP, replacing("1")), /prod\/w-1\/join replaced/);
   const fails = /is still (in the cluster|a voting member of etcd), and was left alone/;
-  await site.run([...UP, GO_ON], replacing("2", { deleteBeforeReplace: true }), { fails });
+  await site.run(UP, replacing("2", { deleteBeforeReplace: true }), { fails });
   await site.edit();
 });
 

@@ -145,6 +145,7 @@ step("what leaves the program is deleted or put back, and others' objects are le
     nodes: { "w-1": { host: null } },
     network: { coreDns: { enabled: false } },
     manifests: { widgets: null, login: null, runtime: runtimeClass() },
+    deleteWithData: ["CustomResourceDefinition/widgets.example.test"],
   });
   assert.equal(await onWorker("cat /etc/motd; ls -A /etc | grep -c kubestrap || true"), "theirs\n0\n");
   await Promise.all([get("secret/login"), get("runtimeclass/noted")]);

@@ -64,7 +64,7 @@ step("with IPv6 alone, control planes join and pods find a Service by name", asy
 
 step("and one of them is drained and leaves", async () => {
   const names = ["cp-1", "w-1"];
-  assert.match(await up(names, ipv6Alone(names)), /Draining cp-2/);
+  assert.match(await up(names, { ...ipv6Alone(names), rollout: { deleteUnmanagedPods: true } }), /Draining cp-2/);
   assert.deepEqual((await scenario.etcdOf("cp-1")).members, ["cp-1"]);
   await scenario.assertBare(["cp-2"]);
 });

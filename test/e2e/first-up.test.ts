@@ -7,7 +7,9 @@ const SMALL = ["cp-1", "w-1"];
 const ARGS = { rollout: { timeoutSeconds: 180 } };
 
 const whenRunning = (host, verb) =>
-  lab.host(host).run(`timeout 300 sh -c 'until pgrep -fx "[^ ]*bash -s -- ${verb}" >/dev/null; do sleep 0.02; done'`);
+  lab
+    .host(host)
+    .run(`timeout 300 sh -c 'until pgrep -fx "[^ ]*bash -s -- ${verb}( first)?" >/dev/null; do sleep 0.02; done'`);
 
 scenario.withHosts(NAMES);
 

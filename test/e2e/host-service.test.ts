@@ -107,12 +107,11 @@ step("after a loss of power in the middle of a change, it starts on its old file
 });
 
 step("another's service is refused, and left alone", async () => {
+  // At another address, so that only the host can tell.
+  await on("ip address add 10.77.0.99/24 dev eth0");
+  const second = merge(web, { name: "web", ssh: { host: "10.77.0.99" } });
   const fails = /(?=[^]*web belongs to another HostService)(?=[^]*already has a service named ssh)/;
-  await run(
-    ["up", "--yes", "--skip-preview", "--continue-on-error"],
-    { web, second: { ...web, name: "web" }, ssh: web },
-    { fails },
-  );
+  await run(["up", "--yes", "--skip-preview", "--continue-on-error"], { web, second, ssh: web }, { fails });
   await edit({});
   assert.equal(await page(), "two");
 });

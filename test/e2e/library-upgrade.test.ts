@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { editedLibrary, FORMATS, libraryAt } from "../../lab/toolchain/library";
-import { apply, askHello, deployHello } from "../../lab/workload";
+import { askHello, deployHello } from "../../lab/workload";
 import * as scenario from "./scenario";
 import { DESTROY, Site, siteOn } from "./site";
 
@@ -34,7 +34,7 @@ step("the old release makes a cluster with pods, a paused node, a NodePool, a Ho
   await site.open({ ...(await siteOn(OWN, ["t-1"], "w-1")), library: await libraryAt(FORMATS[1]) });
   await site.edit();
   await deployHello(lab, "w-1", "t-1");
-  await apply(lab, [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "found" }, data: { b: "theirs" } }]);
+  await kubectl("create", "configmap", "found", "--from-literal=b=theirs");
   await lab.host("w-2").kill();
   await site.edit({ cluster: { nodes: { "w-2": { state: "paused" } }, manifests: MANIFESTS } });
   await kubectl("create", "secret", "generic", "kept", "--from-literal=word=needle");

@@ -5,6 +5,7 @@ import { hostNames, nodesFor } from "../../lab/stack";
 import { kubernetes } from "../../lab/toolchain/kubernetes";
 import { minorOf, tableOf } from "../../src/spec/versions";
 import { askHello, busyboxPod, deployHello } from "../../lab/workload";
+import { hardeningSteps } from "./hardening.steps";
 import * as scenario from "./scenario";
 import { secretsOfStack, storedState, watchCommandLines } from "./secrets";
 
@@ -54,6 +55,8 @@ step("one `pulumi up` brings 3 control planes and 2 workers to Ready", async () 
     /10\.77\.0\.15 GET \/dl\.k8s\.io\/\S+\/kubelet\n[^]*10\.77\.0\.15 GET \/v2\/library\/haproxy\/blobs/,
   );
 });
+
+hardeningSteps();
 
 step("a pod reaches a pod on another node by Service name, and logs and exec work", async () => {
   await deployHello(lab, "w-1", "w-2");

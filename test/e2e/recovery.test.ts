@@ -11,7 +11,11 @@ const CONTROL_PLANES = ["cp-1", "cp-2", "cp-3"];
 const NAMES = hostNames(3, 1);
 const LOST = { "cp-1": { state: "lost" }, "cp-2": { state: "lost" } };
 
-const restoring = (restore, nodes) => ({ etcd: { restore }, nodes, rollout: { timeoutSeconds: 180 } });
+const restoring = (restore, nodes) => ({
+  etcd: { restore },
+  nodes,
+  rollout: { timeoutSeconds: 180, deleteUnmanagedPods: true },
+});
 const revision = async () =>
   Number(JSON.parse(await kubectl("get", "--raw=/api/v1/namespaces")).metadata.resourceVersion);
 const retiredOn = async (host) =>

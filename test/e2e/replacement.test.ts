@@ -9,7 +9,7 @@ const { configz, etcdOf, get, kubectl, lab, nodeNames, preview, restartedDuring,
 const CONTROL_PLANES = ["cp-1", "cp-2", "cp-3"];
 const NAMES = [...CONTROL_PLANES, "w-1", "w-2"];
 
-let args = { rollout: { timeoutSeconds: 180 } };
+let args = { rollout: { timeoutSeconds: 180, deleteUnmanagedPods: true } };
 let id;
 
 const at = (host) => ({ address: lab.host(host).address });

@@ -65,8 +65,9 @@ step("a flag that crashes the kubelet after a drain touches one host, and leaves
   await assertNoFailures();
 });
 
+const EVICTING = { drain: "always", deleteUnmanagedPods: true };
 const DRAINING = {
-  pools: { batch: { rollout: { drain: "always", drainTimeoutSeconds: 8 }, kubelet: { flags: { v: 1 } } } },
+  pools: { batch: { rollout: { ...EVICTING, drainTimeoutSeconds: 8 }, kubelet: { flags: { v: 1 } } } },
 };
 
 step("a blocked drain names the pod, and removes our own cordon but nobody else's", async () => {
@@ -91,7 +92,7 @@ step("a blocked drain names the pod, and removes our own cordon but nobody else'
 
 step("a drain that can finish does, and leaves another's cordon in place", async () => {
   await kubectl("delete", "poddisruptionbudget", "stubborn");
-  await edit({ pools: { batch: { ...DRAINING.pools.batch, rollout: { drain: "always" } } } });
+  await edit({ pools: { batch: { ...DRAINING.pools.batch, rollout: EVICTING } } });
   const { items } = await get("pods", "--field-selector=spec.nodeName=w-2");
   assert.deepEqual([items, await cordonedNodes()], [[], ["w-2"]]);
   await kubectl("uncordon", "w-2");

@@ -15,11 +15,9 @@ function optionsOf(component) {
   return { ...rest, ...(hasParent && { parent }), transformations: ofCommands ? [onCommands] : [] };
 }
 
-const { kubeconfig, caCertificate, endpoint, poolAccess } = new Cluster(
-  names?.cluster ?? "prod",
-  cluster,
-  optionsOf("cluster"),
-);
-if (pool) new NodePool(names?.pool ?? "team", { cluster: poolAccess, ...pool }, optionsOf("pool"));
+const { kubeconfig, endpoint, poolAccess } = new Cluster(names?.cluster ?? "prod", cluster, optionsOf("cluster"));
+const { userData } = !pool
+  ? {}
+  : new NodePool(names?.pool ?? "team", { cluster: poolAccess, ...pool }, optionsOf("pool"));
 if (service) new HostService(names?.service ?? "web", service, optionsOf("service"));
-module.exports = { kubeconfig, caCertificate, endpoint };
+module.exports = { kubeconfig, endpoint, userData };

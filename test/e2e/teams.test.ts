@@ -161,6 +161,8 @@ step("a host whose name is taken stays out, and so does any once the token has e
 });
 
 step("`destroy` takes each pool's nodes and objects out of the cluster", async () => {
+  await scenario.destroy({ cwd: team, fails: /default\/client on t-1 has no controller/ });
+  await kubectl("delete", "pod/client");
   for (const cwd of [team, other]) await scenario.destroy({ cwd });
   assert.deepEqual(await nodeNames(), OWN);
   await scenario.assertBare(["t-1"]);

@@ -27,9 +27,10 @@ for (const [kind, construct] of Object.entries(COMPONENTS)) {
     });
     const component = recorded.find(kind, "c");
     assert.deepEqual([component.parent, component.after], ["site", ["vm"]]);
+    assert.ok(recorded.find("PrivateKey", "c/seed").protect);
     assert.equal(withinComponent(recorded)[0], component);
     assert.deepEqual(
-      custom(recorded).filter(({ protect, provider }) => !protect || provider !== "own"),
+      custom(recorded).filter(({ inputs, protect, provider }) => (inputs.delete && !protect) || provider !== "own"),
       [],
     );
   });

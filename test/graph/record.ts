@@ -36,6 +36,9 @@ export async function record(program, preview = false) {
   monitor.registerResource = (request, done) => {
     resources.push({
       type: request.getType(),
+      types: [...(request.getParent().split("::")[2]?.split("$") ?? []), request.getType()].filter(
+        (type) => type !== "pulumi:pulumi:Stack",
+      ),
       name: request.getName(),
       inputs: request.getObject().toJavaScript(),
       after: request.getDependenciesList().map((urn) => urn.split("::").at(-1)),

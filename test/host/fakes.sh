@@ -27,7 +27,7 @@ is_token_accepted() {
   command mkdir -p "$root/var/lib/kubelet/pki"
   printf '%s\n' '-----BEGIN CERTIFICATE-----' Zmlyc3Q= '-----END CERTIFICATE-----' key >"$root${setting[kubelet_certificate]}"
 }
-own_node() { echo '{"spec":{"podCIDRs":["10.244.1.0/24"]}}'; }
+own_node() { command cat "$root/own-node" 2>/dev/null || echo '{"spec":{"podCIDRs":["10.244.1.0/24"]}}'; }
 patch_own_node() {
   echo "$1" >>"$root/patches"
   [[ ! -e $root/conflicts ]] || (($(wc -l <"$root/patches") > $(<"$root/conflicts"))) || fail "error: 409"

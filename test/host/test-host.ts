@@ -9,12 +9,14 @@ import { ARCHITECTURE } from "../../lab/paths";
 import { attempt } from "../../lab/shell";
 import { PROGRAMS } from "../../src/components/host-program";
 import { factsIn } from "../../src/components/facts";
-import { joinData, stageData } from "../../src/renderers/commands";
+import { joinData, rollData, stageData } from "../../src/renderers/commands";
 import { file } from "../../src/renderers/file";
+import { filesOf } from "../../src/renderers/generation";
+import { renderHostService } from "../../src/renderers/host-service";
 import { assign } from "../../src/renderers/shell";
 import { contentsOf, generationOf } from "../fixtures";
 
-const FAKES = fs.readFileSync(join(__dirname, "fakes.sh"), "utf8");
+export const FAKES = fs.readFileSync(join(__dirname, "fakes.sh"), "utf8");
 const scratch = fs.mkdtempSync(join(tmpdir(), "kubestrap-"));
 
 export const sha256 = (data) => createHash("sha256").update(data).digest("hex");
@@ -41,6 +43,7 @@ export async function generation({
   source = {},
   strip,
   fixed,
+  settings,
   args,
 } = {}) {
   const owner = String(process.getuid());
@@ -60,6 +63,7 @@ export async function generation({
   return {
     ...real,
     fixed: { ...real.fixed, ...fixed },
+    settings: { ...real.settings, ...settings },
     images: [],
     downloads: [
       { name: "runc", version: "1", strip, sources },
@@ -79,6 +83,8 @@ export class TestHost {
   target = { cluster: "c1", node: "w-1", address: "10.0.0.21", identity: "w-1 at 10.0.0.21", timeout: 1 };
   nonce = "";
   program = PROGRAMS.worker;
+  /** Further fakes, or what makes the program another release. */
+  extra = "";
 
   constructor() {
     for (const folder of ["run", "running", "usr", "var/lib/kubelet", "proc/sys/net/bridge", "proc/sys/net/ipv4"])
@@ -95,13 +101,37 @@ export class TestHost {
       this.write(empty, "");
   }
 
-  static async joined(options) {
-    const host = new TestHost();
+  static async joined(options, extra = "") {
+    const host = Object.assign(new TestHost(), { extra });
     await host.succeeds(host.stage(options));
     for (const verb of ["join", "roll"]) await host.succeeds(host.run(verb));
     return host;
   }
 
+  /** With the HostService `web`, which has one file. */
+  static async service(target) {
+    const host = Object.assign(new TestHost(), { program: PROGRAMS.hostService });
+    host.target = { ...host.target, node: "web", identity: "web", ...target };
+    host.extra = "check_unit_is_free() { :; }; is_running() { pid=1; }; wait_healthy() { :; }";
+    host.nonce = factsIn((await host.runService("stage_unit first")).stdout).get("nonce");
+    await host.succeeds(host.runService("roll_unit", rollData(host.target, host.nonce)));
+    return host;
+  }
+
+  runService(verb, data) {
+    const owner = String(process.getuid());
+    const staged = renderHostService({
+      name: "web",
+      unit: "[Service]",
+      files: { "/etc/web.conf": { content: "one" } },
+    });
+    for (const each of filesOf(staged)) each.owner = owner;
+    const staging = { generation: staged, contents: contentsOf(staged), issuedAt: 0, triggers: [] };
+    const statements = data ?? [assign("program", this.program), ...stageData(this.target, staging)];
+    return this.execute(verb, statements, "KUBESTRAP_STATE=/var/lib/kubestrap-web");
+  }
+
+  move = (from, to) => fs.renameSync(this.path(from), this.path(to));
   path = (path) => join(this.root, path);
   read = (path) => (fs.existsSync(this.path(path)) ? fs.readFileSync(this.path(path), "utf8") : undefined);
   list = (path) => fs.readdirSync(this.path(path), { recursive: true }).sort();
@@ -117,20 +147,20 @@ export class TestHost {
     return names.slice(this.seen ?? 0, (this.seen = names.length));
   }
 
-  async stage(options, { issuedAt = 0, skipChecks, ...target } = {}) {
+  async stage(options, { issuedAt = 0, skipChecks, context, ...target } = {}) {
     const staged = await generation(options);
     if (staged.fixed.role === "control-plane") this.program = PROGRAMS.controlPlane;
     const staging = { generation: staged, contents: contentsOf(staged), issuedAt, triggers: [] };
     const outcome = await this.execute("stage", [
-      assign("program", this.program),
-      ...stageData({ ...this.target, ...target }, staging, { skipChecks }),
+      assign("program", [this.program, FAKES, this.extra].join("\n")),
+      ...stageData({ ...this.target, ...target }, staging, { skipChecks, ...context }),
     ]);
     if (outcome.code === 0) this.nonce = factsIn(outcome.stdout).get("nonce");
     return outcome;
   }
 
-  run(verb, { fault = "", faultAt = "", unusable, ...target } = {}) {
-    const data = joinData({ ...this.target, ...target }, this.nonce, { unusable }, {});
+  run(verb, { fault = "", faultAt = "", unusable, nonce = this.nonce, ...target } = {}) {
+    const data = joinData({ ...this.target, ...target }, nonce, { unusable }, {});
     return this.execute(verb, [assign("fault", fault), assign("fault_at", faultAt), ...data]);
   }
 
@@ -146,9 +176,18 @@ export class TestHost {
     return output;
   }
 
-  execute(verb, data = []) {
+  execute(verb, data = [], before = "") {
+    return this.bash([before, this.program, FAKES, this.extra, ...data, `main ${verb}`]);
+  }
+
+  /** With whichever of the staged programs the shim chooses. */
+  throughShim(verb, data = []) {
+    return this.bash([...data, 'source "$root/var/lib/kubestrap/program"', `main ${verb}`]);
+  }
+
+  bash(statements) {
     this.write("steps", "");
-    const input = [assign("root", this.root), this.program, FAKES, ...data, `main ${verb}`].join("\n");
+    const input = [assign("root", this.root), ...statements].join("\n");
     return attempt(["bash", "-c", 'eval "$(cat)"', "test"], { input, env: { no_proxy: "*" } });
   }
 }

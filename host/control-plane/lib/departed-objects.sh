@@ -27,19 +27,15 @@ may_lose_data() {
 # Applying nothing gives up our fields. The API refuses that if the object needs one of them.
 take_back_fields() {
   local name=${object[name]//\\/\\\\}
+  spare_others_fields || return
   printf '{"apiVersion":"%s","kind":"%s","metadata":{"name":"%s","namespace":"%s"}}' \
     "${object[api_version]}" "${object[kind]}" "${name//\"/\\\"}" "${object[namespace]}" | apply_documents
-}
-
-# on_object VERB ARGUMENT...
-on_object() {
-  kubectl "$1" "${object[resource]}/${object[name]}" --namespace "${object[namespace]}" --request-timeout 60s "${@:2}" >/dev/null
 }
 
 # let_go WHY: prints what the user is told.
 let_go() {
   local where=${object[namespace]:+ --namespace ${object[namespace]}}
-  on_object patch --type merge --patch '{"metadata":{"labels":{"kubestrap/object":null}}}' || return
+  on_object patch --type merge --patch '{"metadata":{"labels":{"kubestrap/object":null}}}' >/dev/null || return
   printf 'left|%s %s %s. To delete it: kubectl delete %s %q%s\n' "${object[kind]}" \
     "${object[namespace]:+${object[namespace]}/}${object[name]}" "$1" "${object[resource],,}" "${object[name]}" "$where"
 }
@@ -65,7 +61,7 @@ settle_object() {
     elif holds_data && ! may_lose_data; then
       let_go "may hold data" || return
     else
-      on_object delete --ignore-not-found --wait=false || return
+      on_object delete --ignore-not-found --wait=false >/dev/null || return
     fi
   done <<<"$found"
 }

@@ -3,10 +3,14 @@
 
 origin_label=kubestrap/created
 
+# Within an entry of managedFields.
+last_applied='fieldsV1.f:metadata.f:annotations.f:kubectl\.kubernetes\.io/last-applied-configuration'
+
 # kubectl_objects ARGUMENT...: a line for each object, which `read_object` takes.
 kubectl_objects() {
   local fields="{.metadata.labels.$origin_label}|{.metadata.labels.kubestrap/object}|{.metadata.labels.kubestrap/owner}"
   fields+='|{.metadata.creationTimestamp}|{.metadata.managedFields[?(@.manager=="kubestrap")].time}|{.metadata.finalizers[*]}'
+  fields+="|{.metadata.managedFields[*].$last_applied}"
   fields+='|{.metadata.uid}|{.apiVersion}|{.kind}|{.metadata.namespace}|{.metadata.name}'
   kubectl get "$@" --request-timeout 60s --show-managed-fields --output "jsonpath={range .items[*]}object|$fields{\"\\n\"}{end}"
 }
@@ -15,7 +19,7 @@ kubectl_objects() {
 read_object() {
   local field rest=${1#object|}
   [[ $1 == 'object|'* ]] || return
-  for field in origin label owner created_at applied_at finalizers uid api_version kind namespace; do
+  for field in origin label owner created_at applied_at finalizers client_side uid api_version kind namespace; do
     object[$field]=${rest%%|*} rest=${rest#*|}
   done
   object[name]=$rest object[resource]=${object[kind]}
@@ -32,6 +36,23 @@ read_object() {
   fi
 }
 
+# on_object VERB ARGUMENT...
+on_object() { kubectl "$1" "${object[resource]}/${object[name]}" --namespace "${object[namespace]}" --request-timeout 60s "${@:2}"; }
+
+# Our kubectl would take over, and so delete, all fields of whoever holds the annotation of a plain `kubectl apply`.
+# So nobody does. The annotation itself stays.
+spare_others_fields() {
+  local entries index=0 entry path=fieldsV1/f:metadata/f:annotations/f:kubectl.kubernetes.io~1last-applied-configuration
+  [[ ${object[client_side]} ]] || return 0
+  entries=$(on_object get --show-managed-fields --output "jsonpath={range .metadata.managedFields[*]}entry{.$last_applied} {end}") || return
+  for entry in $entries; do
+    if [[ $entry != entry ]]; then
+      on_object patch --type json --patch "[{\"op\":\"remove\",\"path\":\"/metadata/managedFields/$index/$path\"}]" >/dev/null || return
+    fi
+    index=$((index + 1))
+  done
+}
+
 # DOCUMENTS: prints those that exist, as `kubectl_objects` does. One whose kind has no definition yet does not.
 find_objects() {
   local output
@@ -45,7 +66,9 @@ with_origins() {
   local line hash key origin
   local -A object=() origin_of=()
   while IFS= read -r line; do
-    if read_object "$line"; then origin_of[${object[resource]}/${object[namespace]}/${object[name]}]=${object[origin]}; fi
+    read_object "$line" || continue
+    spare_others_fields || return
+    origin_of[${object[resource]}/${object[namespace]}/${object[name]}]=${object[origin]}
   done <<<"$2"
   for line in "${object_names[@]}"; do
     hash=${line%% *} key=${line#* }
