@@ -13,6 +13,12 @@ write_trusted_bundle() {
   } | write_atomically "$root/run/kubestrap-trusted.pem"
 }
 
+# Prints a URL for `curl --config -`, which keeps it off the command line.
+curl_config() {
+  local url=${1//\\/\\\\}
+  printf 'url = "%s"\n' "${url//\"/\\\"}"
+}
+
 # outward COMMAND...
 outward() (
   local variable

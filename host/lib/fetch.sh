@@ -19,13 +19,16 @@ option_of() { if [[ $1 == tool-* ]]; then echo "${setting[host_options]-host.}bi
 # Sets $home to where a download is kept.
 home_of() { printf -v home %s "$store/$1-${digest_of[$1]}"; }
 
+# NAME URL: how messages name it, as they reach Pulumi's output and state.
+shown_url() { if [[ ${setting[secret_urls]-} ]]; then echo "${1#tool-} (its URL is secret)"; else echo "$2"; fi; }
+
 # download NAME URL FILE
 download() {
   local hint=''
   [[ $verb != stage ]] || hint=" A proxy goes in host.proxy, and a CA of your own in host.trustedCas."
-  outward curl -q --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 20 --speed-limit 1024 \
-    --speed-time 60 --output "$3" "$2" ||
-    fail "Could not download $2. Give the host access to it, or set artifacts.mirror or $(option_of "$1").url.$hint"
+  curl_config "$2" | outward curl -q --config - --fail --silent --show-error --location --globoff --retry 3 \
+    --connect-timeout 20 --speed-limit 1024 --speed-time 60 --output "$3" ||
+    fail "Could not download $(shown_url "$1" "$2"). Give the host access to it, or set artifacts.mirror or $(option_of "$1").url.$hint"
 }
 
 # The digest that was given, else the one in upstream's checksum file, which is fetched once.
@@ -37,6 +40,11 @@ expected_digest() {
   fi
   saved=$(printf %s "${checksums_of[$name]}" | sha256sum)
   saved=$store/${saved%% *}.checksums
+  if [[ ${setting[secret_urls]-} ]]; then
+    # Every user can list the store, and a hash would confirm a guess.
+    saved=$store/$name.checksums
+    rm -f "$saved"
+  fi
   [[ -e $saved ]] || download "$name" "${checksums_of[$name]}" "$saved.partial"
   [[ -e $saved ]] || mv "$saved.partial" "$saved"
   while IFS=$' \t\r' read -r digest file || [[ $digest ]]; do
@@ -46,17 +54,18 @@ expected_digest() {
     fi
   done <"$saved"
   rm -f "$saved"
-  fail "${checksums_of[$name]} has no digest for ${url##*/}. Set artifacts.binaries.$name.sha256."
+  fail "$(shown_url "$name" "${checksums_of[$name]}") has no digest for ${url##*/}. Set artifacts.binaries.$name.sha256."
 }
 
 fetch_one() {
-  local name=$1 url=${url_of[$1]} digest=${digest_of[$1]} work=$store/$1.partial actual home
+  local name=$1 digest=${digest_of[$1]} work=$store/$1.partial url actual home
   home_of "$name"
   [[ ! -d $home ]] || return 0
+  url=$(shown_url "$name" "${url_of[$name]}")
   say "Downloading $url"
   rm -rf "$work"
   mkdir -p "$work/content"
-  download "$name" "$url" "$work/file"
+  download "$name" "${url_of[$name]}" "$work/file"
   actual=$(sha256sum <"$work/file")
   if [[ ${actual%% *} != "$digest" ]]; then
     rm -rf "$work" "$store"/*.checksums
@@ -84,4 +93,6 @@ fetch_downloads() {
   for name in "${downloads[@]}"; do digest_of[$name]=$(expected_digest "$name"); done
   for_each_at_once fetch_one "${downloads[@]}"
   label_downloads
+  # From here on, only messages need them.
+  for name in "${downloads[@]}"; do url_of[$name]=$(shown_url "$name" "${url_of[$name]}"); done
 }
