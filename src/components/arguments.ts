@@ -1,5 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isMap, MUST_BE_PLAIN, PENDING, type Problem, withoutPending } from "../spec/parser";
+import { withoutCredentials } from "../spec/secrets/credentials";
+import type { SecretPath } from "../spec/secrets/paths";
 import type { Validated } from "../spec/validate";
 
 const MAX_LISTED_PROBLEMS = 100;
@@ -50,11 +52,27 @@ export function refuseProblems(subject: string, problems: Problem[]): void {
   throw Object.assign(new pulumi.InputPropertiesError({ message, errors: problems }), { __pulumiRunError: true });
 }
 
+/** Previews show none of these, or judge each object in them. */
+const JUDGED_ELSEWHERE = ["ssh", "pki", "encryption", "manifests", "own"];
+
+/** The arguments themselves, if they have no credential that a preview could show. */
+function withoutShownCredentials(args: unknown, isLayer = false): unknown {
+  if (!isMap(args)) return args;
+  const entries = Object.entries(args).map(([key, value]): [string, unknown] => {
+    if (isLayer) return [key, withoutShownCredentials(value)];
+    if (JUDGED_ELSEWHERE.includes(key)) return [key, value];
+    return [key, key === "nodes" || key === "pools" ? withoutShownCredentials(value, true) : withoutCredentials(value)];
+  });
+  return entries.every(([key, value]) => Object.is(value, args[key])) ? args : Object.fromEntries(entries);
+}
+
 /** The arguments as far as a preview may show them. */
 export interface Showable<T> {
   known: T;
   /** Those that are known and no secret. Validated again, so made only on demand. */
   open(): T;
+  /** Whether `open` lacks a credential that is not marked as a secret. */
+  hasCredentials(): boolean;
   unknownPaths: string[][];
 }
 
@@ -65,9 +83,9 @@ export class Arguments<T> {
   readonly settled: Promise<Validated<T>>;
   readonly showable: Promise<Showable<T>>;
 
-  constructor(subject: string, args: unknown, validate: (args: unknown) => Validated<T>) {
-    const checked = (replace: Replacer, earlier?: Validated<T>): Validated<T> => {
-      const result = validate(replaceLate(args, replace));
+  constructor(subject: string, args: unknown, validate: (args: unknown, marks?: SecretPath[]) => Validated<T>) {
+    const checked = (replace: Replacer, earlier?: Validated<T>, marks?: SecretPath[]): Validated<T> => {
+      const result = validate(replaceLate(args, replace), marks);
       const tooLate = earlier ? [...result.plainPaths].filter((path) => !earlier.plainPaths.has(path)) : [];
       const outermost = tooLate.filter((path) => !tooLate.some((other) => path.startsWith(`${other}.`)));
       refuseProblems(subject, [
@@ -87,14 +105,20 @@ export class Arguments<T> {
       peeked.set(late, await peek(pulumi.output(late))),
     );
     const valueOf = (late: unknown): unknown => (peeked.get(late)!.known ?? { value: PENDING }).value;
-    this.settled = Promise.all(lookups).then(() => (places.length > 0 ? checked(valueOf, first) : first));
+    const marks = (): SecretPath[] => places.filter(([late]) => peeked.get(late)!.isSecret).map(([, path]) => path);
+    this.settled = Promise.all(lookups).then(() => (places.length > 0 ? checked(valueOf, first, marks()) : first));
 
     let open: T | undefined;
-    const withoutSecrets = (): unknown =>
-      replaceLate(args, (late) => (peeked.get(late)!.isSecret ? PENDING : valueOf(late)));
+    let withheld: { unmarked: unknown; shown: unknown } | undefined;
+    const withoutSecrets = (): NonNullable<typeof withheld> => {
+      if (withheld) return withheld;
+      const unmarked = replaceLate(args, (late) => (peeked.get(late)!.isSecret ? PENDING : valueOf(late)));
+      return (withheld = { unmarked, shown: withoutShownCredentials(unmarked) });
+    };
     this.showable = this.settled.then(({ value }) => ({
       known: withoutPending(value),
-      open: () => (open ??= withoutPending(validate(withoutSecrets()).value)),
+      open: () => (open ??= withoutPending(validate(withoutSecrets().shown).value)),
+      hasCredentials: () => withoutSecrets().shown !== withoutSecrets().unmarked,
       unknownPaths: places.filter(([late]) => !peeked.get(late)!.known).map(([, path]) => path),
     }));
     // Whoever waits for `settled` reports its failure.

@@ -15,7 +15,11 @@ export function poolAccessOf(scope: Scope, args: ClusterArgs): pulumi.Output<str
   const { input, shape } = settings;
   const inherited = INHERITED.map((field) => {
     const value = pulumi.output(input.guarded(args[field]));
-    return [field, { value, isSecret: pulumi.isSecret(value) }];
+    const secrets = input.derive([args[field]], (whole) => {
+      const paths = whole.secrets?.filter(([argument]) => argument === field);
+      return paths?.length ? paths : undefined;
+    });
+    return [field, { value, isSecret: pulumi.isSecret(value), secrets }];
   });
   const { issuer, servedChain, bundle, anchors } = internalsOf(pki).kubernetesCa;
   const keyrings = POOL_KEYRINGS.map((name) => [

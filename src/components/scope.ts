@@ -33,7 +33,9 @@ export class Scope {
     readonly settings: Settings,
     readonly pki: Credentials,
     readonly parent: pulumi.Resource,
-  ) {}
+  ) {
+    settings.fingerprintKey = pki.fingerprintKey;
+  }
 
   target(name: string): pulumi.Output<Target> {
     const { settings, pki } = this;

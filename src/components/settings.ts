@@ -29,6 +29,8 @@ export class Settings {
   readonly warnings: Promise<string[]>;
   readonly showable: Promise<Showable<ClusterInput>>;
   readonly input: Arguments<ClusterInput>;
+  /** The keys are made from these settings, so their `Scope` gives this afterwards. */
+  fingerprintKey?: pulumi.Output<string>;
 
   constructor(
     subject: string,
@@ -47,10 +49,9 @@ export class Settings {
       node: restore.node!,
       source: this.input.derive([fieldOf(args.etcd, "restore")], ({ etcd }) => etcd!.restore!),
     };
-    this.cluster = this.input.derive(
-      [kubernetesVersion, network, artifacts, externalCloudProvider],
-      resolve.resolveCluster,
-    );
+    this.cluster = this.input
+      .derive([kubernetesVersion, network, artifacts, externalCloudProvider], resolve.resolveCluster)
+      .apply((cluster) => this.withKey(cluster));
     const kubelets = [kubelet, ...Object.values(pools ?? {}).map((pool) => pool?.kubelet)];
     this.pools = this.input.derive(
       [
@@ -173,6 +174,12 @@ export class Settings {
         }),
       ),
     };
+  }
+
+  /** Only if it is needed, as it is unknown in a first preview. */
+  private withKey(cluster: resolve.ClusterSpec): pulumi.Output<resolve.ClusterSpec> {
+    const key = Object.values(cluster.addons).some(({ secrets }) => secrets) ? this.fingerprintKey : undefined;
+    return pulumi.output(key).apply((fingerprintKey): resolve.ClusterSpec => ({ ...cluster, fingerprintKey }));
   }
 
   private layers(name: string, fields: (keyof NodeArgs)[]): unknown[] {

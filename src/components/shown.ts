@@ -11,6 +11,7 @@ import { resolveMetadata } from "../spec/resolve";
 import type { ClusterInput } from "../spec/schema";
 import { identityOfObject, type Manifest } from "../spec/schema/manifests";
 import { certificatesIn } from "../spec/schema/pem";
+import { holdsCredential } from "../spec/secrets/credentials";
 import { peek, type Showable } from "./arguments";
 import { shownAs, type Values, withContents } from "./binding";
 import { masked, maskedEach, type Texts, unknownLike } from "./masks";
@@ -82,7 +83,7 @@ export async function shownMetadata(
   key: Key,
 ): Shown {
   const peeked = await peek(whole);
-  if (peeked.known && !peeked.isSecret) return whole;
+  if (peeked.known && !peeked.isSecret && !holdsCredential(peeked.known.value)) return whole;
   const showable = await pending;
   const [known, open] = [resolveMetadata(showable.known, name), resolveMetadata(showable.open(), name)];
   const unknownIn = (...fields: string[]): (string | undefined)[] =>
@@ -115,7 +116,7 @@ export async function shownObjects(pending: Promise<ObjectsView>, key: Key): Sho
   );
 }
 
-/** By the user's name for them, and then by kind, namespace and name. A Secret's content never shows. */
+/** By the user's name for them, and then by kind, namespace and name. No Secret shows, and no object with a credential. */
 export async function shownManifests(
   whole: pulumi.Output<unknown>,
   pending: Promise<Showable<ClusterInput>>,
@@ -130,7 +131,11 @@ export async function shownManifests(
     Object.fromEntries(renderManifests({ objects }).map((object) => [identityOfObject(object), toYaml(object)]));
   const entries = Object.entries(showable.known.manifests ?? {}).map(([name, objects]) => [
     name,
-    maskedEach(key, texts(objects), texts(open?.[name]?.filter(({ kind }) => kind !== "Secret"))),
+    maskedEach(
+      key,
+      texts(objects),
+      texts(open?.[name]?.filter((object) => object.kind !== "Secret" && !holdsCredential(object))),
+    ),
   ]);
   return Object.fromEntries([...entries, ...unknown.map((name) => [name, unknownLike(whole)])]);
 }

@@ -43,8 +43,9 @@ export async function viewOf<I, T, E>(
 ): Promise<View<T, E>> {
   const { known, isSecret } = await peek(whole);
   const unknown = unknownLike(whole);
-  if (known && !isSecret) return { known: known.value, open: known.value, effects: [], unknown };
   const showable = await pending;
+  if (known && !isSecret && !showable.hasCredentials())
+    return { known: known.value, open: known.value, effects: [], unknown };
   const effects = known ? [] : rendering.effects(showable);
   if (effects.includes(undefined)) return { effects: [], unknown };
   const value = known?.value ?? rendering.render(showable.known);

@@ -1,6 +1,8 @@
 // A user's own service, as a generation that the host program rolls out like a node's.
 import { BIN_DIRS, serviceState, UNITS } from "../spec/paths";
 import type { HostServiceInput } from "../spec/schema/host-service";
+import { isMarked } from "../spec/secrets/paths";
+import { hasSecretUrls } from "../spec/secrets/uses";
 import { file, type File } from "./file";
 import type { Generation } from "./generation";
 import { toolDownloads, toolLinks } from "./host-extras";
@@ -29,8 +31,9 @@ function recoveryUnit(name: string): File {
   return unitFile(`kubestrap-recover-${name}`, unit, []);
 }
 
-function probeOf({ probe: { url, command } = {} }: HostServiceInput): string[] {
-  if (url) return ["http", "--globoff", url];
+function probeOf(input: HostServiceInput): string[] {
+  const { url, command } = input.probe ?? {};
+  if (url) return isMarked(input, "probe", "url") ? ["secret_url", url] : ["http", "--globoff", url];
   return command ? ["command", ...command] : ["nothing"];
 }
 
@@ -66,6 +69,7 @@ export function renderHostService(input: HostServiceInput): Generation {
       bin_dirs: (binDir ? [binDir] : BIN_DIRS).map((directory) => `${directory}/services/${name}`).join(" "),
       // Where the arguments that messages name are.
       host_options: "",
+      ...(hasSecretUrls(input) && { secret_urls: "yes" }),
     },
     cleanups: [],
   };

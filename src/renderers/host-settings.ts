@@ -81,6 +81,7 @@ export function hostSettings(whole: ClusterSpec, node: NodeSpec): Record<string,
     users_modules: (node.host.kernelModules ?? []).join(" "),
     ...(!isManaged && { pod_network_template: paths.CNI_TEMPLATE }),
     ...(node.virtualIp && { virtual_ip: node.virtualIp.address!, vip_interface: node.virtualIp.interfaceName ?? "" }),
+    ...(node.hasSecretUrls && { secret_urls: "yes" }),
     ...egressSettings(cluster, node),
   };
 }

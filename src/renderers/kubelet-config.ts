@@ -42,9 +42,10 @@ export interface PublishedConfig {
   hash: string;
 }
 
-/** A pool's configuration as its ConfigMap holds it. Every node may read that, so headers with credentials stay out. */
+/** A pool's configuration as its ConfigMap holds it. Every node may read that, so secrets stay out of it and its hash. */
 export function publishedConfig(cluster: ClusterSpec, pool: PoolSpec): PublishedConfig {
-  const text = toYaml({ ...withDefaults(cluster, pool, pool.kubeletConfig), staticPodURLHeader: undefined });
+  const masks = Object.fromEntries(pool.secretKubeletFields.map((field) => [field, "(secret)"]));
+  const text = toYaml({ ...withDefaults(cluster, pool, pool.kubeletConfig), ...masks, staticPodURLHeader: undefined });
   return { name: `kubelet-config-${pool.name}-${minorOf(cluster.kubernetesVersion)}`, text, hash: shortHash(text) };
 }
 

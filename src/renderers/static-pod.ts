@@ -3,7 +3,7 @@ import { relative } from "node:path/posix";
 import type { types } from "@pulumi/kubernetes";
 import { merge } from "../spec/merge";
 import { KUBERNETES, MANIFESTS, POD_UIDS, type PodName, usersFilesOf } from "../spec/paths";
-import type { ComponentSpec } from "../spec/schema/control-plane";
+import type { ComponentSpec, WithSecretFiles } from "../spec/schema/control-plane";
 import { credential, directory, type Directory, file, type File, keyPair, type Service } from "./file";
 import { clientPair, localKubeconfig } from "./kubeconfig";
 import { patchPod } from "./pod-patch";
@@ -49,7 +49,7 @@ export class StaticPod {
   constructor(
     private readonly name: PodName,
     private readonly minor: string,
-    private readonly settings: ComponentSpec = {},
+    private readonly settings: ComponentSpec & WithSecretFiles = {},
   ) {
     this.directory = `${KUBERNETES}/${name}`;
     this.owner = String(POD_UIDS[name]);
@@ -97,12 +97,17 @@ export class StaticPod {
     };
   }
 
-  /** Covers no key or certificate, so it is known in preview. The host restarts the pod for those by itself. */
+  /**
+   * Covers no key, certificate or secret, so it is known in preview and cannot confirm a guess. The host restarts the pod
+   * for those by itself.
+   */
   private filesVersion(): string {
     const restarting = this.files.filter(({ restarts }) => restarts.length > 0);
+    const isSecret = (path: string): boolean =>
+      this.settings.secretFiles?.includes(relative(this.directory, path)) ?? false;
     const entries = restarting.map(({ path, content }) => [
       path,
-      typeof content === "string" ? content : content.needs,
+      typeof content !== "string" ? content.needs : isSecret(path) ? [] : content,
     ]);
     return shortHash(toJson(Object.fromEntries(entries)));
   }

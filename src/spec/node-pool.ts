@@ -6,9 +6,12 @@ import { checkFamilies, checkRanges, checkRepeats } from "./checks/network";
 import { checkAddressRanges, checkAgainstApi, checkOwnLabels } from "./checks/node-pool";
 import { checkAddresses, checkHostsDiffer, checkWorkers } from "./checks/nodes";
 import { checkPoolVersions } from "./checks/pool-versions";
+import { checkSecrets, pathsOf } from "./checks/secrets";
 import { integer, isMap, list, matching, PENDING, Place, plain, type Problem, required, text } from "./parser";
-import { INHERITED, poolAccess } from "./pool-access";
+import { INHERITED, type PoolAccess, poolAccess } from "./pool-access";
 import { type ClusterInput, clusterSchema, underVersionOf } from "./schema";
+import { secretLeaves } from "./secrets/leaves";
+import type { SecretPath } from "./secrets/paths";
 import { conclude, type Validated } from "./validate";
 
 /** Stand for what only a host that boots from user data can know. The host program has the same three. */
@@ -69,7 +72,24 @@ function relocated({ propertyPath, reason }: Problem, owner: string): Problem {
   return { propertyPath: isInherited ? `cluster.${propertyPath}` : propertyPath, reason };
 }
 
-export function validateNodePool(args: unknown): Validated<ClusterInput> {
+/**
+ * The cluster has refused what it cannot keep secret of the inherited arguments or, in an earlier release, has it on its
+ * own nodes already. So only the pool's own are judged here.
+ */
+function noteSecrets(value: ClusterInput, args: object, marks: SecretPath[], root: Place, access?: PoolAccess): void {
+  const own = secretLeaves(
+    args,
+    marks.filter(([field]) => field === "pools" || field === "nodes"),
+  );
+  checkSecrets(value, own, root);
+  const inherited = INHERITED.flatMap((field) => {
+    const { isSecret, secrets } = access?.inherited[field] ?? {};
+    return secrets ?? (isSecret ? (pathsOf(secretLeaves(args, [[field]])).secrets ?? []) : []);
+  });
+  value.secrets = [...inherited, ...(pathsOf(own).secrets ?? [])];
+}
+
+export function validateNodePool(args: unknown, marks: SecretPath[] = []): Validated<ClusterInput> {
   const { own, ...rest } = args as { own: Record<string, unknown> };
   const root = underVersionOf(rest, new Place());
   const access = required(poolAccess, "give the cluster's poolAccess output")(own.cluster, root.at("cluster"));
@@ -99,6 +119,7 @@ export function validateNodePool(args: unknown): Validated<ClusterInput> {
     value.nodes = { [OWN.name]: { role: Role.Worker, pool: owner, address: OWN.address, secondaryAddress } };
   }
   for (const check of [checkWorkers, checkHosts, checkPoolVersions]) check(value, root);
+  noteSecrets(value, rest, marks, root, access);
   const result = conclude(value, root);
   return { ...result, problems: result.problems.map((problem) => relocated(problem, owner)) };
 }

@@ -4,6 +4,7 @@ import { type Parser, refine, text } from "./parser";
 import type { KeyringRecord } from "./rotation";
 import type { Lifetime } from "./schema/pki";
 import type { ResolvedSsh } from "./schema/ssh";
+import type { SecretPath } from "./secrets/paths";
 
 export const POOL_ACCESS_FORMAT = 1;
 
@@ -19,8 +20,8 @@ export type PoolKeyring = (typeof POOL_KEYRINGS)[number];
 export interface PoolAccess {
   format: number;
   clusterId: string;
-  /** As the cluster's program gave them. */
-  inherited: Record<string, { value?: unknown; isSecret: boolean }>;
+  /** As the cluster's program gave them. `secrets` says which parts are secret, and earlier releases lack it. */
+  inherited: Record<string, { value?: unknown; isSecret: boolean; secrets?: SecretPath[] }>;
   controlPlanes: { name: string; address: string }[];
   /** The names and addresses in the API's certificates, but for the control planes'. */
   apiNames: string[];

@@ -12,6 +12,7 @@ import type { HostSpec } from "./schema/host";
 import type { KubeletSpec } from "./schema/kubelet";
 import type { VirtualIpSpec } from "./schema/network";
 import { type ResolvedSsh, withSshDefaults } from "./schema/ssh";
+import { type AddonSecrets, addonSecrets, hasSecretUrls, secretFilesOf, secretKubeletFields } from "./secrets/uses";
 import { rulesMinorOf } from "./versions";
 
 export const NODE_RANGE_PREFIX = { IPv4: 24, IPv6: 64 };
@@ -46,7 +47,7 @@ export interface NetworkSpec {
 type NetworkInput = NonNullable<ClusterInput["network"]>;
 
 /** An add-on that is turned off is absent. */
-export type Addons = Pick<NetworkInput, "kubeProxy" | "flannel" | "coreDns">;
+export type Addons = { [K in "kubeProxy" | "flannel" | "coreDns"]?: NetworkInput[K] & { secrets?: AddonSecrets } };
 
 export interface ClusterSpec {
   kubernetesVersion: string;
@@ -58,6 +59,8 @@ export interface ClusterSpec {
   keyrings: Keyrings;
   addons: Addons;
   externalCloudProvider: boolean;
+  /** Present if an add-on has secrets, and the key is known. */
+  fingerprintKey?: string;
 }
 
 export interface NodeIdentity {
@@ -71,6 +74,7 @@ export interface PoolSpec {
   name: string;
   /** The cluster's and the pool's, without any node's own. */
   kubeletConfig: Document;
+  secretKubeletFields: string[];
   kubernetesVersion?: string;
   kubeletBinary?: BinaryChoice;
   /** A NodePool's name for itself, in the cluster. */
@@ -97,6 +101,7 @@ export interface NodeSpec extends NodeIdentity {
   host: HostSpec;
   kubelet: KubeletSpec;
   containerd: ContainerdSpec;
+  hasSecretUrls: boolean;
   /** Absent on a worker, whose files must not depend on it. */
   controlPlane?: ControlPlaneSpec;
   virtualIp?: VirtualIpSpec;
@@ -171,10 +176,13 @@ export function resolveRollout({ rollout, pools }: ClusterInput, pool?: string):
   };
 }
 
-export function resolveAddons({ network }: ClusterInput): Addons {
+export function resolveAddons(input: ClusterInput): Addons {
+  const { network } = input;
   const names = ["kubeProxy", "flannel", "coreDns"] as const;
   return Object.fromEntries(
-    names.filter((name) => network?.[name]?.enabled ?? true).map((name) => [name, network?.[name] ?? {}]),
+    names
+      .filter((name) => network?.[name]?.enabled ?? true)
+      .map((name) => [name, { ...network?.[name], secrets: addonSecrets(input, name) }]),
   );
 }
 
@@ -231,12 +239,15 @@ function layered(input: ClusterInput, name: string): NodeInput {
   return merge<NodeInput>({ ssh, host, kubelet, containerd }, pools?.[poolOf(input, name)], nodes![name]);
 }
 
-function resolvePool({ kubelet, pools, nodePool }: ClusterInput, name: string): PoolSpec {
+function resolvePool(input: ClusterInput, name: string): PoolSpec {
+  const { kubelet, pools, nodePool } = input;
   const { kubelet: own, kubernetesVersion, kubeletBinary } = pools?.[name] ?? {};
   const { owner, isSelfJoining } = nodePool ?? {};
+  const kubeletConfig = merge<Document>(kubelet?.config, own?.config);
   return {
     name,
-    kubeletConfig: merge(kubelet?.config, own?.config),
+    kubeletConfig,
+    secretKubeletFields: secretKubeletFields(input, name, kubeletConfig),
     kubernetesVersion,
     kubeletBinary,
     owner,
@@ -253,8 +264,14 @@ export function resolvePools(input: ClusterInput): PoolSpec[] {
 }
 
 function resolveControlPlane(input: ClusterInput): ControlPlaneSpec {
-  const { apiServer = {}, controllerManager = {}, scheduler = {}, etcd = {}, encryption = {} } = input;
-  return { apiServer, controllerManager, scheduler, etcd, encryption };
+  const { apiServer, controllerManager, scheduler, etcd = {}, encryption = {} } = input;
+  return {
+    apiServer: { ...apiServer, secretFiles: secretFilesOf(input, "apiServer") },
+    controllerManager: { ...controllerManager, secretFiles: secretFilesOf(input, "controllerManager") },
+    scheduler: { ...scheduler, secretFiles: secretFilesOf(input, "scheduler") },
+    etcd,
+    encryption,
+  };
 }
 
 export function resolveMetadata(input: ClusterInput, name: string): NodeMetadata {
@@ -279,6 +296,7 @@ export function resolveNode(input: ClusterInput, name: string): NodeSpec {
     host,
     kubelet,
     containerd,
+    hasSecretUrls: hasSecretUrls(input, name, poolOf(input, name)),
     controlPlane: role === Role.ControlPlane ? resolveControlPlane(input) : undefined,
     virtualIp: role === Role.ControlPlane ? input.virtualIp : undefined,
   };

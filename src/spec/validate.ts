@@ -5,10 +5,13 @@ import { checkManifests } from "./checks/manifests";
 import { checkFamilies, checkFlannel, checkMasks, checkRanges, checkRepeats, checkVirtualIp } from "./checks/network";
 import { checkHostsDiffer, checkNodes, checkPools, checkRestore, checkWorkers } from "./checks/nodes";
 import { checkPoolVersions } from "./checks/pool-versions";
+import { checkSecrets, checkServiceSecrets, pathsOf } from "./checks/secrets";
 import { warningsFor } from "./checks/warnings";
 import { Place, type Problem } from "./parser";
 import { type ClusterInput, clusterSchema, type PkiInput, pkiSchema, underVersionOf } from "./schema";
 import { type HostServiceInput, hostServiceSchema } from "./schema/host-service";
+import { secretLeaves } from "./secrets/leaves";
+import type { SecretPath } from "./secrets/paths";
 
 export interface Validated<T> {
   value: T;
@@ -29,10 +32,14 @@ export function conclude<T>(value: T, root: Place): Validated<T> {
   return { value, problems, warnings: [], plainPaths: root.plainPaths };
 }
 
-export function validateCluster(args: unknown): Validated<ClusterInput> {
+/** `marks` are the places in `args` that were secret Outputs. */
+export function validateCluster(args: unknown, marks: SecretPath[] = []): Validated<ClusterInput> {
   const root = underVersionOf(args, new Place());
   const value = clusterSchema(args ?? {}, root) ?? {};
   for (const check of CHECKS) check(value, root);
+  const leaves = secretLeaves(args, marks);
+  checkSecrets(value, leaves, root);
+  Object.assign(value, pathsOf(leaves));
   return { ...conclude(value, root), warnings: root.problems.length > 0 ? [] : warningsFor(value, root) };
 }
 
@@ -43,9 +50,11 @@ export function validatePki(args: unknown): Validated<PkiInput> {
   return conclude(value, root);
 }
 
-export function validateHostService(args: unknown): Validated<HostServiceInput> {
+export function validateHostService(args: unknown, marks: SecretPath[] = []): Validated<HostServiceInput> {
   const root = new Place();
-  const value = hostServiceSchema(args, root) ?? {};
+  const leaves = secretLeaves(args, marks);
+  const value = { ...hostServiceSchema(args, root), ...pathsOf(leaves) };
   checkServiceFiles(value, root);
+  checkServiceSecrets(value, leaves, root);
   return conclude(value, root);
 }

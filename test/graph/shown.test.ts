@@ -32,19 +32,23 @@ const unknownIn = (entries) =>
 
 test("a secret hides its own lines, and nothing else", async () => {
   const args = (word) => ({
-    apiServer: { flags: { "audit-webhook-mode": pulumi.secret(word), v: 2 } },
-    kubelet: { config: { maxPods: 50, staticPodURL: pulumi.secret(word) } },
-    network: { coreDns: { podPatch: { metadata: { annotations: { key: pulumi.secret(word) } } } } },
+    apiServer: { auditPolicy: { rules: [{ level: "None", users: [pulumi.secret(word)] }] }, flags: { v: 2 } },
+    kubelet: { config: { maxPods: 50, tracing: { endpoint: pulumi.secret(word) } } },
+    network: {
+      coreDns: {
+        podPatch: { spec: { containers: [{ name: "coredns", env: [{ name: "KEY", value: pulumi.secret(word) }] }] } },
+      },
+    },
     host: { files: { "/etc/a": { content: pulumi.secret(word) }, "/etc/b": { content: "plain" } } },
     manifests: {
       own: "{ apiVersion: v1, kind: ConfigMap, metadata: { name: own } }",
-      hidden: pulumi.secret(`{ apiVersion: v1, kind: ConfigMap, metadata: { name: b }, data: { a: ${word} } }`),
+      hidden: pulumi.secret(`{ apiVersion: v1, kind: Secret, metadata: { name: b }, stringData: { a: ${word} } }`),
     },
-    ...worker({ labels: { key: pulumi.secret(word), disk: "ssd" } }),
+    ...worker({ labels: { key: pulumi.secret(`10.0.0.${word.at(-1)}`), disk: "ssd" } }),
   });
   const [first, second] = [await shown(args("hunter2")), await shown(args("hunter3"))];
   const manifest = first["c/cp-1 files /etc/kubernetes/manifests/kube-apiserver.yaml"];
-  // The flag, and the pod's uid.
+  // The files' version, and the pod's uid.
   assert.equal(manifest.match(MASK).length, 2);
   assert.match(manifest, /--v=2/);
   assert.match(first["c/w-1 files /var/lib/kubelet/config.yaml"], /^maxPods: 50$/m);
@@ -52,11 +56,11 @@ test("a secret hides its own lines, and nothing else", async () => {
   assert.deepEqual([first["c/w-1 files /etc/b"], first["c/w-1 metadata labels disk"]], ["plain", "ssd"]);
   assert.match(first["c manifests own ConfigMap default own"], /name: own/);
   assert.deepEqual(differing(first, second), [
-    "c manifests hidden ConfigMap default b",
-    "c objects configmap/kubelet-config-default-1.34",
+    "c manifests hidden Secret default b",
     "c objects deployment/coredns",
+    "c objects secret/coredns-secret-env",
     "c/cp-1 files /etc/a",
-    "c/cp-1 files /etc/kubernetes/manifests/kube-apiserver.yaml",
+    "c/cp-1 files /etc/kubernetes/kube-apiserver/audit-policy.yaml",
     "c/cp-1 files /var/lib/kubelet/config.yaml",
     "c/w-1 files /etc/a",
     "c/w-1 files /var/lib/kubelet/config.yaml",

@@ -1,8 +1,8 @@
 import type { types } from "@pulumi/kubernetes";
 import { type ClusterSpec, CONTROL_PLANE_KEY } from "../../spec/resolve";
-import { patchPod } from "../pod-patch";
 import { shortHash } from "../serialize";
-import { configMap, type KubernetesObject, serviceAccount, systemObject } from "./object";
+import { withSettings } from "./addon-settings";
+import { type KubernetesObject, serviceAccount, systemObject } from "./object";
 
 // The name and label that other tools look for.
 const labels = { "k8s-app": "kube-dns" };
@@ -64,11 +64,10 @@ export function coreDnsSetup(cluster: ClusterSpec): KubernetesObject[] {
     kind: "PodDisruptionBudget",
     spec: { maxUnavailable: 1, selector: { matchLabels: labels }, unhealthyPodEvictionPolicy: "AlwaysAllow" },
   });
-  return [...serviceAccount("coredns", rights), configMap("coredns", { Corefile: corefile(cluster) }), service, budget];
+  return [...serviceAccount("coredns", rights), ...podOf(cluster).objects, service, budget];
 }
 
-export function coreDnsDeployment(cluster: ClusterSpec): KubernetesObject {
-  const { replicas = 2, podPatch } = cluster.addons.coreDns!;
+function podOf(cluster: ClusterSpec): ReturnType<typeof withSettings> {
   const ready = { path: "/ready", port: 8181 };
   const container: types.input.core.v1.Container = {
     name: "coredns",
@@ -100,8 +99,8 @@ export function coreDnsDeployment(cluster: ClusterSpec): KubernetesObject {
     whenUnsatisfiable: "DoNotSchedule",
   };
   const onControlPlane = { matchExpressions: [{ key: CONTROL_PLANE_KEY, operator: "Exists" }] };
-  const template = {
-    metadata: { labels, annotations: { "kubestrap/files-version": shortHash(corefile(cluster)) } },
+  const pod = {
+    metadata: { labels },
     spec: {
       // Control planes are the first to serve Services, and the least likely to come and go.
       affinity: {
@@ -122,14 +121,22 @@ export function coreDnsDeployment(cluster: ClusterSpec): KubernetesObject {
         { key: "node.cloudprovider.kubernetes.io/uninitialized", operator: "Exists", effect: "NoSchedule" },
       ],
       topologySpreadConstraints: [spread],
-      volumes: [{ name: "files", configMap: { name: "coredns" } }],
     },
   };
+  const Corefile = corefile(cluster);
+  return withSettings(
+    cluster,
+    { name: "coredns", addon: "coreDns", files: { Corefile }, version: shortHash(Corefile) },
+    pod,
+  );
+}
+
+export function coreDnsDeployment(cluster: ClusterSpec): KubernetesObject {
   const deployment = {
-    replicas,
+    replicas: cluster.addons.coreDns!.replicas ?? 2,
     selector: { matchLabels: labels },
     strategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } },
-    template: patchPod(template, podPatch, cluster.minor),
+    template: podOf(cluster).template,
   };
   return systemObject<types.input.apps.v1.Deployment>(
     "coredns",

@@ -21,8 +21,9 @@ function command({ podCidrs }: NetworkSpec): string[] {
   return ["/bin/sh", "-c", `exec ${flanneld.join(" ")} --iface=${ipv4} --public-ipv6=${ipv6} "$@"`, "flanneld"];
 }
 
-export function flannel({ network, artifacts, addons, minor }: ClusterSpec): KubernetesObject[] {
-  const { config, podPatch } = addons.flannel!;
+export function flannel(cluster: ClusterSpec): KubernetesObject[] {
+  const { network, artifacts, addons } = cluster;
+  const { config } = addons.flannel!;
   const ranges = flannelRanges(network);
   const settings = merge<object>(
     { EnableNFTables: true, Backend: { Type: "vxlan" } },
@@ -33,27 +34,24 @@ export function flannel({ network, artifacts, addons, minor }: ClusterSpec): Kub
     { apiGroups: [""], resources: ["nodes"], verbs: ["get", "list", "watch"] },
     { apiGroups: [""], resources: ["nodes/status"], verbs: ["patch"] },
   ];
-  const agent = nodeAgent(
-    {
-      name: "kube-flannel",
-      podPatch,
-      files: { "net-conf.json": toJson(settings) },
-      hostPaths: { ...XTABLES_LOCK, run: { path: "/run/flannel", type: "DirectoryOrCreate" } },
-      container: {
-        image: artifacts.images.flannel,
-        command: command(network),
-        env: [
-          fieldVariable("NODE_NAME", "spec.nodeName"),
-          fieldVariable("NODE_IP", network.podCidrs.length === 1 ? "status.hostIP" : "status.hostIPs"),
-          // The node's own way to the API works before kube-proxy does.
-          { name: "KUBERNETES_SERVICE_HOST", value: "127.0.0.1" },
-          { name: "KUBERNETES_SERVICE_PORT", value: String(API_PORT) },
-        ],
-        resources: { requests: { cpu: "100m", memory: "50Mi" } },
-        securityContext: { capabilities: { add: ["NET_ADMIN", "NET_RAW"] } },
-      },
+  const agent = nodeAgent(cluster, {
+    name: "kube-flannel",
+    addon: "flannel",
+    files: { "net-conf.json": toJson(settings) },
+    hostPaths: { ...XTABLES_LOCK, run: { path: "/run/flannel", type: "DirectoryOrCreate" } },
+    container: {
+      image: artifacts.images.flannel,
+      command: command(network),
+      env: [
+        fieldVariable("NODE_NAME", "spec.nodeName"),
+        fieldVariable("NODE_IP", network.podCidrs.length === 1 ? "status.hostIP" : "status.hostIPs"),
+        // The node's own way to the API works before kube-proxy does.
+        { name: "KUBERNETES_SERVICE_HOST", value: "127.0.0.1" },
+        { name: "KUBERNETES_SERVICE_PORT", value: String(API_PORT) },
+      ],
+      resources: { requests: { cpu: "100m", memory: "50Mi" } },
+      securityContext: { capabilities: { add: ["NET_ADMIN", "NET_RAW"] } },
     },
-    minor,
-  );
+  });
   return [...serviceAccount("kube-flannel", rights), ...agent];
 }

@@ -8,39 +8,37 @@ import { type KubernetesObject, serviceAccount } from "./object";
 
 const CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-export function kubeProxy({ network, artifacts, addons, minor }: ClusterSpec): KubernetesObject[] {
-  const { config, podPatch } = addons.kubeProxy!;
+export function kubeProxy(cluster: ClusterSpec): KubernetesObject[] {
+  const { network, artifacts, addons, minor } = cluster;
+  const { config } = addons.kubeProxy!;
   const ours = {
     clusterCIDR: network.podCidrs.join(),
     clientConnection: { kubeconfig: "/etc/kube-proxy/kubeconfig" },
   };
-  const agent = nodeAgent(
-    {
-      name: "kube-proxy",
-      podPatch,
-      files: {
-        "config.yaml": toYaml(completed(KUBE_PROXY_CONFIG, minor, { mode: "nftables" }, config, ours)),
-        kubeconfig: localKubeconfig(`${CREDENTIALS}/ca.crt`, { tokenFile: `${CREDENTIALS}/token` }),
-      },
-      hostPaths: { ...XTABLES_LOCK, modules: { path: "/lib/modules", readOnly: true } },
-      container: {
-        image: artifacts.images.kubeProxy,
-        command: [
-          "/usr/local/bin/kube-proxy",
-          "--config=/etc/kube-proxy/config.yaml",
-          "--hostname-override=$(NODE_NAME)",
-        ],
-        env: [fieldVariable("NODE_NAME", "spec.nodeName")],
-        securityContext: { privileged: true },
-        // Stops an update at its first node if the new settings do not work.
-        startupProbe: {
-          httpGet: { host: "127.0.0.1", port: KUBE_PROXY_HEALTH_PORT, path: "/livez" },
-          periodSeconds: 1,
-          failureThreshold: 120,
-        },
+  const agent = nodeAgent(cluster, {
+    name: "kube-proxy",
+    addon: "kubeProxy",
+    files: {
+      "config.yaml": toYaml(completed(KUBE_PROXY_CONFIG, minor, { mode: "nftables" }, config, ours)),
+      kubeconfig: localKubeconfig(`${CREDENTIALS}/ca.crt`, { tokenFile: `${CREDENTIALS}/token` }),
+    },
+    hostPaths: { ...XTABLES_LOCK, modules: { path: "/lib/modules", readOnly: true } },
+    container: {
+      image: artifacts.images.kubeProxy,
+      command: [
+        "/usr/local/bin/kube-proxy",
+        "--config=/etc/kube-proxy/config.yaml",
+        "--hostname-override=$(NODE_NAME)",
+      ],
+      env: [fieldVariable("NODE_NAME", "spec.nodeName")],
+      securityContext: { privileged: true },
+      // Stops an update at its first node if the new settings do not work.
+      startupProbe: {
+        httpGet: { host: "127.0.0.1", port: KUBE_PROXY_HEALTH_PORT, path: "/livez" },
+        periodSeconds: 1,
+        failureThreshold: 120,
       },
     },
-    minor,
-  );
+  });
   return [...serviceAccount("kube-proxy", "system:node-proxier"), ...agent];
 }

@@ -1,8 +1,8 @@
 import type { types } from "@pulumi/kubernetes";
-import type { Document } from "../../spec/documents";
-import { patchPod } from "../pod-patch";
+import type { Addons, ClusterSpec } from "../../spec/resolve";
 import { shortHash, toJson } from "../serialize";
-import { configMap, type KubernetesObject, systemObject } from "./object";
+import { withSettings } from "./addon-settings";
+import { type KubernetesObject, systemObject } from "./object";
 
 type Container = types.input.core.v1.Container;
 
@@ -12,18 +12,18 @@ export function fieldVariable(name: string, fieldPath: string): types.input.core
 
 export interface NodeAgent {
   name: string;
+  addon: keyof Addons;
   /** Mounted at `/etc/<name>`. A change restarts the pods. */
   files: Record<string, string>;
   /** Host paths by volume name, mounted in the same place. */
   hostPaths: Record<string, { path: string; type?: string; readOnly?: boolean }>;
   container: Omit<Container, "name">;
-  podPatch?: Document;
 }
 
-/** A DaemonSet on every node's own network, and its ConfigMap. */
+/** A DaemonSet on every node's own network, and what it reads. */
 export function nodeAgent(
-  { name, files, hostPaths, container, podPatch }: NodeAgent,
-  minor: string,
+  cluster: ClusterSpec,
+  { name, addon, files, hostPaths, container }: NodeAgent,
 ): KubernetesObject[] {
   const labels = { "k8s-app": name };
   const mounted = Object.entries(hostPaths);
@@ -31,8 +31,8 @@ export function nodeAgent(
     { name: "files", mountPath: `/etc/${name}`, readOnly: true },
     ...mounted.map(([volume, { path, readOnly }]) => ({ name: volume, mountPath: path, readOnly })),
   ];
-  const template = {
-    metadata: { labels, annotations: { "kubestrap/files-version": shortHash(toJson(files)) } },
+  const pod = {
+    metadata: { labels },
     spec: {
       containers: [{ ...container, name, volumeMounts }],
       hostNetwork: true,
@@ -40,22 +40,20 @@ export function nodeAgent(
       priorityClassName: "system-node-critical",
       serviceAccountName: name,
       tolerations: [{ operator: "Exists" }],
-      volumes: [
-        { name: "files", configMap: { name } },
-        ...mounted.map(([volume, { path, type }]) => ({ name: volume, hostPath: { path, type } })),
-      ],
+      volumes: mounted.map(([volume, { path, type }]) => ({ name: volume, hostPath: { path, type } })),
     },
   };
+  const { template, objects } = withSettings(cluster, { name, addon, files, version: shortHash(toJson(files)) }, pod);
   const daemonSet = systemObject<types.input.apps.v1.DaemonSet>(name, {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
     spec: {
       selector: { matchLabels: labels },
       updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: "10%" } },
-      template: patchPod(template, podPatch, minor),
+      template,
     },
   });
-  return [configMap(name, files), daemonSet];
+  return [...objects, daemonSet];
 }
 
 export const XTABLES_LOCK = { "xtables-lock": { path: "/run/xtables.lock", type: "FileOrCreate" } };

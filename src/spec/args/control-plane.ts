@@ -5,9 +5,9 @@ import type { KeyringArgs } from "./pki";
 
 /** By default each is empty. A change restarts this component, on one control plane at a time, and no other. */
 export interface ComponentArgs {
-  /** By name. A list repeats a flag. */
+  /** By name. A list repeats a flag. A secret is refused. */
   flags?: FlagsInput;
-  /** Environment variables. Whoever can read pods in kube-system can read them. */
+  /** Environment variables. They show in the mirror pod, so a secret is refused. */
   env?: TextsInput;
   /** Texts by file name, for flags to name as `/etc/kubernetes/<component>/files/<name>`. */
   files?: TextsInput;

@@ -6,7 +6,7 @@ export interface HostServiceArgs {
   ssh: Input<SshArgs>;
   /** The unit's name without `.service`, as a plain value. Default: the component's name. A change makes another service. */
   name?: string;
-  /** The text of a systemd service that keeps a process running. It is always enabled. A change restarts it. */
+  /** The text of a systemd service that keeps a process running. It is always enabled. A secret is refused. A change restarts it. */
   unit: Input<string>;
   /** Files by absolute path. One that was there before is put back when its entry goes. A change restarts the service. */
   files?: Input<Record<string, Input<ServiceFileArgs>>>;
@@ -25,7 +25,7 @@ export interface HostServiceArgs {
 export interface ServiceFileArgs {
   /** Text, of up to 1 MiB. */
   content: Input<string>;
-  /** Octal digits, as text. Default: `"0600"`. */
+  /** Octal digits, as text. Default: `"0600"`. With secret content, others may not read. */
   mode?: Input<string>;
   /** A user's name or id. The group is that user's. Default: root. */
   owner?: Input<string>;

@@ -101,7 +101,7 @@ export interface ToolArgs {
 export interface FileArgs {
   /** Text, of up to 1 MiB. */
   content: Input<string>;
-  /** Octal digits, as text. Default: `"0600"`. */
+  /** Octal digits, as text. Default: `"0600"`. With secret content, others may not read. */
   mode?: Input<string>;
   /** A user's name or id. The group is that user's. Default: root. */
   owner?: Input<string>;
@@ -112,7 +112,7 @@ export interface FileArgs {
 export interface KubeletArgs {
   /** Merged over ours. A change restarts the kubelet, and no pod. */
   config?: DocumentInput<KubeletConfiguration>;
-  /** Default: none. A change restarts the kubelet, and no pod. */
+  /** A secret is refused. Default: none. A change restarts the kubelet, and no pod. */
   flags?: FlagsInput;
   /** Environment variables. Default: none. A change restarts the kubelet, and no pod. */
   env?: TextsInput;

@@ -38,7 +38,7 @@ export interface FlannelArgs {
 export interface CoreDnsArgs {
   /** Default: true. Turning it off deletes its pods and its Service. */
   enabled?: Input<boolean>;
-  /** A whole Corefile, with the `health` and `ready` plugins. A change restarts CoreDNS. */
+  /** A whole Corefile, with the `health` and `ready` plugins. A secret one is kept in a Secret. A change restarts CoreDNS. */
   config?: Input<string>;
   /** Default: 2. */
   replicas?: Input<number>;

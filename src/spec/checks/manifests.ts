@@ -10,7 +10,8 @@ const ADDON_OBJECTS: Record<keyof Addons, RegExp> = {
     /^(ServiceAccount|ConfigMap|Deployment\.apps|PodDisruptionBudget\.policy) kube-system coredns$|^Service kube-system kube-dns$/,
 };
 
-const OWN_OBJECTS = /^\S+ \S+ kubestrap:|^ConfigMap kube-system kubelet-config-/;
+const OWN_OBJECTS =
+  /^\S+ \S+ kubestrap:|^ConfigMap kube-system kubelet-config-|^Secret kube-system (coredns|kube-flannel|kube-proxy)-secret-(files|env)$/;
 
 /** Two definitions of one object would overwrite each other on every run. */
 export function checkManifests(input: ClusterInput, root: Place): void {

@@ -19,6 +19,11 @@ export interface ComponentSpec {
   podPatch?: Document;
 }
 
+export interface WithSecretFiles {
+  /** By their paths within the component's directory. */
+  secretFiles?: string[];
+}
+
 function component(
   option: string,
   policy: FlagPolicy,
@@ -87,4 +92,6 @@ export const controlPlaneFields = {
   }),
 };
 
-export type ControlPlaneSpec = { [K in keyof typeof controlPlaneFields]: Parsed<(typeof controlPlaneFields)[K]> };
+export type ControlPlaneSpec = {
+  [K in keyof typeof controlPlaneFields]: Parsed<(typeof controlPlaneFields)[K]> & WithSecretFiles;
+};

@@ -1,5 +1,6 @@
 import { fileText } from "../documents";
 import { line, list, map, matching, object, type Parsed, plain, refine, required, text, trimmed } from "../parser";
+import type { WithSecrets } from "../secrets/paths";
 import { filePath } from "./file-path";
 import { fileFields, tool } from "./host";
 import { absolutePath, fileName } from "./process";
@@ -57,4 +58,4 @@ export const hostServiceSchema = object({
   repair: text,
 });
 
-export type HostServiceInput = Parsed<typeof hostServiceSchema>;
+export type HostServiceInput = Parsed<typeof hostServiceSchema> & WithSecrets;

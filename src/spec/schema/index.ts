@@ -19,6 +19,7 @@ import {
   required,
   text,
 } from "../parser";
+import type { WithSecrets } from "../secrets/paths";
 import { kubernetesVersion, rulesMinorOf } from "../versions";
 import { artifactsSchema, kubernetesBinary } from "./artifacts";
 import { skipChecks } from "./checks";
@@ -120,7 +121,7 @@ export interface NodePoolInput {
 /** Tidied arguments, without defaults. Whatever is still pending is absent. */
 export type ClusterInput = { [K in keyof typeof clusterFields]?: Parsed<(typeof clusterFields)[K]> } & {
   nodePool?: NodePoolInput;
-};
+} & WithSecrets;
 
 /** The place under the rules of this pool's or cluster's own version, if it has one. */
 export function underVersionOf(settings: unknown, place: Place): Place {

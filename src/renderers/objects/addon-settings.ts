@@ -1,0 +1,89 @@
+// How an add-on's files and variables reach its pods: from a ConfigMap, or from Secrets if they are secret.
+import { createHmac } from "node:crypto";
+import type { types } from "@pulumi/kubernetes";
+import type { Addons, ClusterSpec } from "../../spec/resolve";
+import { patchPod } from "../pod-patch";
+import { toJson } from "../serialize";
+import { configMap, type KubernetesObject, systemObject } from "./object";
+
+interface Container {
+  name: string;
+  env?: { name: string; value?: string }[];
+}
+
+interface Template {
+  metadata: object;
+  spec: { volumes?: object[]; containers: object[]; initContainers?: object[] };
+}
+
+export interface AddonFiles {
+  name: string;
+  addon: keyof Addons;
+  files: Record<string, string>;
+  /** A hash of them, whose change restarts the pods. */
+  version: string;
+}
+
+function secret(name: string, texts: Record<string, string>): KubernetesObject {
+  const entries = Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString("base64")]);
+  const body = { apiVersion: "v1", kind: "Secret", data: Object.fromEntries(entries) } as const;
+  return systemObject<types.input.core.v1.Secret>(name, body);
+}
+
+/** Moves these variables' values out of the template. */
+function takeVariables(
+  template: Template,
+  variables: [container: string, name: string][],
+  secretName: string,
+): { template: Template; values: Record<string, string> } {
+  const values: Record<string, string> = {};
+  const referring = ({ env, ...container }: Container): object => ({
+    ...container,
+    env: env?.map((entry) => {
+      if (!variables.some(([owner, name]) => owner === container.name && name === entry.name)) return entry;
+      const key = `${container.name}.${entry.name}`.replace(/[^\w.-]/g, "_");
+      // The kubelet would have made `$` of `$$`.
+      values[key] = entry.value!.replaceAll("$$", () => "$");
+      return { name: entry.name, valueFrom: { secretKeyRef: { name: secretName, key } } };
+    }),
+  });
+  const [containers, initContainers] = [template.spec.containers, template.spec.initContainers].map((list) =>
+    (list as Container[] | undefined)?.map(referring),
+  );
+  return { template: { ...template, spec: { ...template.spec, containers: containers!, initContainers } }, values };
+}
+
+/** Gives a pod the volume `files` and the user's patch. `objects` are what it reads. */
+export function withSettings(
+  cluster: ClusterSpec,
+  { name, addon, files, version }: AddonFiles,
+  { metadata, spec }: Template,
+): { template: object; objects: KubernetesObject[] } {
+  const { podPatch, secrets } = cluster.addons[addon]!;
+  const [filesName, variablesName] = [`${name}-secret-files`, `${name}-secret-env`];
+  const source = secrets?.config ? { secret: { secretName: filesName } } : { configMap: { name } };
+  const patched = (filesVersion: string): Template =>
+    patchPod(
+      {
+        metadata: { ...metadata, annotations: { "kubestrap/files-version": filesVersion } },
+        spec: { ...spec, volumes: [{ name: "files", ...source }, ...(spec.volumes ?? [])] },
+      },
+      podPatch,
+      cluster.minor,
+    );
+  if (!secrets) return { template: patched(version), objects: [configMap(name, files)] };
+
+  // Keyed, or whoever can read the pod could confirm a guess.
+  const keyed = cluster.fingerprintKey
+    ? createHmac("sha256", cluster.fingerprintKey)
+        .update(toJson([files, podPatch]))
+        .digest("hex")
+        .slice(0, 16)
+    : "secret";
+  const { template, values } = takeVariables(patched(keyed), secrets.variables, variablesName);
+  const objects = [
+    secrets.config ? secret(filesName, files) : configMap(name, files),
+    ...(Object.keys(values).length > 0 ? [secret(variablesName, values)] : []),
+  ];
+  return { template, objects };
+}

@@ -1,0 +1,67 @@
+// The secrets that change what is rendered.
+import { type Document, valueAt } from "../documents";
+import { isMap } from "../parser";
+import type { ClusterInput } from "../schema";
+import { holdsCredential } from "./credentials";
+import { isMarked, isWithin, type WithSecrets, withoutLayer } from "./paths";
+import { namesVariable } from "./policies";
+
+function isSecret(input: ClusterInput, ...keys: string[]): boolean {
+  return isMarked(input, ...keys) || holdsCredential({ [keys.at(-1)!]: valueAt(input, ...keys) });
+}
+
+/** The fields of a pool's kubelet configuration that nodes may not read in its ConfigMap. */
+export function secretKubeletFields(input: ClusterInput, pool: string, config: Document): string[] {
+  return Object.keys(config).filter((field) =>
+    [[], ["pools", pool]].some((layer) => isSecret(input, ...layer, "kubelet", "config", field)),
+  );
+}
+
+export interface AddonSecrets {
+  config: boolean;
+  variables: [container: string, name: string][];
+}
+
+type Named = { name: string; value?: unknown; env?: unknown };
+
+const namedIn = (list: unknown): Named[] => (Array.isArray(list) ? (list.filter(isMap) as Named[]) : []);
+
+/** Nothing, if it has none. */
+export function addonSecrets(input: ClusterInput, addon: string): AddonSecrets | undefined {
+  const variables = ["containers", "initContainers"].flatMap((field) => {
+    const keys = ["network", addon, "podPatch", "spec", field];
+    return namedIn(valueAt(input, ...keys)).flatMap(({ name: container, env }) =>
+      namedIn(env)
+        .filter(({ value }) => typeof value === "string" && !namesVariable(value))
+        .filter((entry) => isMarked(input, ...keys, container, "env", entry.name, "value") || holdsCredential(entry))
+        .map(({ name }): [string, string] => [container, name]),
+    );
+  });
+  const config = isSecret(input, "network", addon, "config");
+  return config || variables.length > 0 ? { config, variables } : undefined;
+}
+
+const DOCUMENTS = {
+  admission: "admission.yaml",
+  auditPolicy: "audit-policy.yaml",
+  authentication: "authentication.yaml",
+  authorization: "authorization.yaml",
+  config: "config.yaml",
+};
+
+/** By their paths within the component's directory. */
+export function secretFilesOf(input: ClusterInput, option: "apiServer" | "controllerManager" | "scheduler"): string[] {
+  const own = Object.keys(input[option]?.files ?? {}).filter((name) => isSecret(input, option, "files", name));
+  const documents = Object.entries(DOCUMENTS).filter(([field]) => isSecret(input, option, field));
+  return [...own.map((name) => `files/${name}`), ...documents.map(([, name]) => name)];
+}
+
+const URLS = ["artifacts mirror", "artifacts|host binaries * url", "binaries * url", "kubeletBinary url"];
+
+/** Whether a download of this node, or of a HostService, may come from a secret URL. */
+export function hasSecretUrls({ secrets = [] }: WithSecrets, node?: string, pool?: string): boolean {
+  return secrets.some((path) => {
+    const isOthers = (path[0] === "nodes" && path[1] !== node) || (path[0] === "pools" && path[1] !== pool);
+    return !isOthers && URLS.some((pattern) => isWithin(withoutLayer(path), pattern));
+  });
+}
