@@ -1,5 +1,9 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
+import { parseDocument } from "yaml";
 import type { ClusterArgs } from "../spec/args";
+import { valueAt } from "../spec/documents";
 import { isMap } from "../spec/parser";
 import { validateCluster } from "../spec/validate";
 import { refuseProblems } from "./arguments";
@@ -24,10 +28,31 @@ function mapValues(value: unknown, change: (entry: unknown, key: string) => unkn
     : value;
 }
 
-/** Pulumi says only that a key holds a secret somewhere, so all of it that can be secret is. */
-function asSecret(path: string, value: unknown): unknown {
+/** Previews compare it as they show it, so one that turned plain would read as another host. */
+const STAYS_SECRET = /^nodes\/[^/]+\/instanceId$/;
+
+/** The `config` of the stack's file, with every scalar as text. Nothing, if the config is kept elsewhere. */
+function storedConfig(): unknown {
+  const path = join(pulumi.getRootDirectory(), `Pulumi.${pulumi.getStack()}.yaml`);
+  return existsSync(path)
+    ? valueAt(parseDocument(readFileSync(path, "utf8"), { schema: "failsafe" }).toJS(), "config")
+    : undefined;
+}
+
+/**
+ * Pulumi says only that a key holds a secret somewhere. What the stack's file has in plain is none, and all else that can
+ * be secret is.
+ */
+function asSecret(path: string, value: unknown, stored: unknown): unknown {
   if (value === null || PUBLIC.some((pattern) => pattern.test(path))) return value;
-  return OPEN.test(path) ? mapValues(value, (entry, key) => asSecret(`${path}/${key}`, entry)) : pulumi.secret(value);
+  if (Array.isArray(value) && Array.isArray(stored))
+    return value.map((entry, index) => asSecret(`${path}/${index}`, entry, stored[index]));
+  if (OPEN.test(path) || (isMap(value) && isMap(stored) && !("secure" in stored)))
+    return mapValues(value, (entry, key) => asSecret(`${path}/${key}`, entry, valueAt(stored, key)));
+  // Only text is ever encrypted.
+  const isPlain =
+    typeof stored === "string" && (typeof value === "string" ? value === stored : typeof value !== "object");
+  return isPlain && !STAYS_SECRET.test(path) ? value : pulumi.secret(value);
 }
 
 /** Text that is no JSON is left for validation to refuse. Pulumi's own error for it would quote the value. */
@@ -49,7 +74,10 @@ export function argsFromStackConfig(): ClusterArgs {
   );
   refuseProblems("The stack's config", validateCluster(args).problems);
   const secretKeys: string[] = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]");
+  const stored = storedConfig();
   return mapValues(args, (value, key) =>
-    secretKeys.includes(prefix + key) ? asSecret(key, value) : value,
+    secretKeys.includes(prefix + key)
+      ? asSecret(key, value, valueAt(stored, prefix + key) ?? valueAt(stored, key))
+      : value,
   ) as ClusterArgs;
 }
