@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import ts from "typescript";
@@ -9,7 +11,8 @@ const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(CHECKOUT, "do
 const read = (page) => readFileSync(join(CHECKOUT, page), "utf8");
 
 /** What the pages take for granted. */
-const PREAMBLE = `import { Cluster, type ClusterArgs, HostService, type NodeArgs, NodePool } from "kubestrap";
+const PREAMBLE = `import * as pulumi from "@pulumi/pulumi";
+import { Cluster, type ClusterArgs, HostService, type NodeArgs, NodePool } from "kubestrap";
 declare const one: NodeArgs, two: NodeArgs, three: NodeArgs;
 declare const key: string, certificate: string, chain: string, signingKey: string, base64Key: string, password: string;
 declare const poolAccess: string;
@@ -60,4 +63,20 @@ test("every link in the docs leads to a file and a heading", () => {
       .map(([link]) => `${page} ${link}`),
   );
   assert.deepEqual(broken, []);
+});
+
+test("a kubeconfig that the docs write is the user's alone, and git ignores it", (context) => {
+  const blocks = PAGES.flatMap((page) => [...read(page).matchAll(/^```sh\n([^]*?)^```/gm)].map(([, block]) => block));
+  const writers = blocks.flatMap((block) =>
+    [...block.matchAll(/(?:output|kubestrap) kubeconfig .*> ?(\S+)$/gm)].map(([, file]) => [block, file]),
+  );
+  assert.ok(writers.length >= 2);
+  for (const [block, file] of writers) {
+    const cwd = mkdtempSync(join(tmpdir(), "kubestrap-"));
+    context.after(() => rmSync(cwd, { recursive: true }));
+    const standIns = ["pulumi", "npx", "kubectl"].map((name) => `${name}() { :; }`);
+    const script = ["umask 022", "git init --quiet", ...standIns, block, `git check-ignore ${file}`].join("\n");
+    execFileSync("bash", ["-ec", script], { cwd, stdio: "pipe" });
+    assert.equal(statSync(join(cwd, file)).mode & 0o777, 0o600, file);
+  }
 });
