@@ -59,7 +59,7 @@ function ofPod(pod: paths.PodName, [field, name]: ArgumentPath): Effect | undefi
 function ofKubelet([field, name = "cpu"]: ArgumentPath): Effect | undefined {
   const mayDrain = /(cpu|memory)-?manager|reserved-?(memory|cpus|SystemCPUs)|^cpu$/i.test(name);
   const managers = mayDrain ? [kubeletFile("environment.env")] : [];
-  if (field === "config") return { changes: [paths.KUBELET_CONFIG, ...managers], mayDrain };
+  if (field === "config") return { changes: [paths.KUBELET_CONFIG, paths.KUBELET_LOG_FILTER, ...managers], mayDrain };
   if (field === "flags") return { changes: [kubeletFile("flags.env"), ...managers], mayDrain };
   if (field === "env") return changing(kubeletFile("environment.env"), kubeletFile("container-variables"));
   if (field === "cloudConfig") return { changes: [kubeletFile("flags.env")], makes: paths.CLOUD_CONFIG };

@@ -10,6 +10,7 @@ import { type FlagValues, toFlags, withUsersFlags } from "./flags";
 import { localKubeconfig } from "./kubeconfig";
 import { kubeletConfig } from "./kubelet-config";
 import { CONTAINER_FLAGS, kubeletContainerFiles } from "./kubelet-container";
+import { logFilterFiles, logFilterPrefix } from "./kubelet-log";
 import { OWNER } from "./objects/object";
 import { shortHash, sortedEntries, toJson, toYaml } from "./serialize";
 import { ALWAYS_RESTART, environmentFile, unitFile, unitText, wordsFile } from "./systemd";
@@ -96,7 +97,8 @@ function swapOff({ host }: NodeSpec): File[] {
   return host.swap === Swap.Disable ? [file(paths.SWAP_OFF, unitText(dropIn), { restarts })] : [];
 }
 
-function unit({ role, kubelet }: NodeSpec): File {
+function unit(node: NodeSpec): File {
+  const { role, kubelet } = node;
   const needed = [
     paths.KUBELET_CONFIG,
     paths.CA_BUNDLE,
@@ -116,7 +118,7 @@ function unit({ role, kubelet }: NodeSpec): File {
       EnvironmentFile: [ENVIRONMENT, FLAGS, REGISTRATION_FLAGS, ...(kubelet.image ? [CONTAINER_FLAGS] : [])],
       // Not `Condition…=`, which systemd would never look at again.
       ExecStartPre: `/bin/bash ${paths.STATE}/program prepare_kubelet ${needed.join(" ")}`,
-      ExecStart: `${paths.BIN}/${program} $FLAGS $REGISTRATION_FLAGS`,
+      ExecStart: `${logFilterPrefix(node)}${paths.BIN}/${program} $FLAGS $REGISTRATION_FLAGS`,
       ...ALWAYS_RESTART.Service,
       // Helpers that serve mounted volumes outlive a restart.
       KillMode: "process",
@@ -143,6 +145,7 @@ export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
       ...clientFiles(node),
       ...tokenSigner(cluster),
       ...swapOff(node),
+      ...logFilterFiles(node),
       ...(cloudConfig === undefined
         ? []
         : [file(paths.CLOUD_CONFIG, confidential(cloudConfig), { mode: 0o400, restarts })]),

@@ -57,6 +57,7 @@ export const VIP_CONFIG = `${KUBERNETES}/${VIP_UNIT}.conf`;
 
 export const SWAP_OFF = `${UNITS}/kubelet.service.d/kubestrap-swap.conf`;
 export const KUBELET_FILES = `${KUBERNETES}/kubelet`;
+export const KUBELET_LOG_FILTER = `${KUBELET_FILES}/log-filter.sed`;
 export const KUBELET_DATA = "/var/lib/kubelet";
 export const KUBELET_CONFIG = `${KUBELET_DATA}/config.yaml`;
 export const KUBELET_CERTIFICATE = `${KUBELET_DATA}/pki/kubelet-client-current.pem`;

@@ -12,7 +12,14 @@ import type { HostSpec } from "./schema/host";
 import type { KubeletSpec } from "./schema/kubelet";
 import type { VirtualIpSpec } from "./schema/network";
 import { type ResolvedSsh, withSshDefaults } from "./schema/ssh";
-import { type AddonSecrets, addonSecrets, hasSecretUrls, secretFilesOf, secretKubeletFields } from "./secrets/uses";
+import {
+  type AddonSecrets,
+  addonSecrets,
+  hasSecretUrls,
+  secretFilesOf,
+  secretKubeletFields,
+  secretKubeletTexts,
+} from "./secrets/uses";
 import { rulesMinorOf } from "./versions";
 
 export const NODE_RANGE_PREFIX = { IPv4: 24, IPv6: 64 };
@@ -104,6 +111,7 @@ export interface NodeSpec extends NodeIdentity {
   kubelet: KubeletSpec;
   containerd: ContainerdSpec;
   hasSecretUrls: boolean;
+  secretKubeletTexts: string[];
   /** Absent on a worker, whose files must not depend on it. */
   controlPlane?: ControlPlaneSpec;
   virtualIp?: VirtualIpSpec;
@@ -299,6 +307,7 @@ export function resolveNode(input: ClusterInput, name: string): NodeSpec {
     kubelet,
     containerd,
     hasSecretUrls: hasSecretUrls(input, name, poolOf(input, name)),
+    secretKubeletTexts: secretKubeletTexts(input, name, poolOf(input, name), kubelet.config),
     controlPlane: role === Role.ControlPlane ? resolveControlPlane(input) : undefined,
     virtualIp: role === Role.ControlPlane ? input.virtualIp : undefined,
   };

@@ -10,6 +10,7 @@ import { DESTROY, Site, siteOn, UP } from "./site";
 const { kubectl, lab, restartedDuring, step } = scenario;
 const NAMES = ["cp-1", "t-1", "w-1", "w-2"];
 const GO_ON = "--continue-on-error";
+const REFUSED = /is still (in the cluster|a voting member of etcd), and was left alone/;
 
 const site = new Site();
 const each = (flag, ...names) => names.map((name) => `${flag}=**::${name}`);
@@ -58,17 +59,16 @@ harmless("it is refused for a key and for a teardown", async () => {
 harmless("`replaceOnChanges` works, and with `deleteBeforeReplace` it stops", async () => {
   const replacing = (repair, more) => ({ cluster: { repair }, ofCommands: { replaceOnChanges: ["*"], ...more } });
   assert.match(await site.run(UP, replacing("1")), /prod\/w-1\/join replaced/);
-  const fails = /is still (in the cluster|a voting member of etcd), and was left alone/;
-  await site.run(UP, replacing("2", { deleteBeforeReplace: true }), { fails });
+  await site.run(UP, replacing("2", { deleteBeforeReplace: true }), { fails: REFUSED });
   await site.edit();
 });
 
 harmless("`destroy` of a part stops, with or without its dependents", async () => {
   const target = each("--target", "prod/w-1/join");
   await site.run([...DESTROY, ...target], {}, { fails: /will be destroyed but was not specified/ });
-  await site.run([...DESTROY, ...target, "--target-dependents"], {}, { fails: /is still in the cluster/ });
+  await site.run([...DESTROY, ...target, "--target-dependents"], {}, { fails: REFUSED });
   const keys = [...each("--target", "prod/seed"), "--target-dependents", GO_ON];
-  await site.run([...DESTROY, ...keys], {}, { fails: /cp-1 is still a voting member/ });
+  await site.run([...DESTROY, ...keys], {}, { fails: REFUSED });
   await site.edit();
   await site.assertNoChanges();
 });

@@ -1,9 +1,10 @@
-// Users' data in the cluster and on its hosts, through edits, drains, removals and `destroy`.
+// Users' data and secrets, in the cluster and on its hosts, through edits, drains, removals and `destroy`.
 import assert from "node:assert/strict";
 import { eventually } from "../../lab/shell";
 import { apply, busyboxPod } from "../../lab/workload";
+import { leakSteps } from "./leaks.steps";
 import * as scenario from "./scenario";
-import { DESTROY, Site, siteOn } from "./site";
+import { DESTROY, Site, siteOn, UP } from "./site";
 
 const { cordonedNodes, get, kubectl, lab, restartedDuring, step } = scenario;
 const NAMES = ["cp-1", "w-1", "w-2"];
@@ -185,6 +186,12 @@ step("removing a NodePool stops for its pods too", async () => {
   );
   assert.deepEqual(await scenario.readyNodes(), ["cp-1", "t-1", "w-1"]);
   await site.edit();
+});
+
+leakSteps({
+  names: ["cp-1", "w-1"],
+  up: (cluster, options) => site.run(UP, { cluster }, options),
+  project: () => site.cwd,
 });
 
 step("`destroy` takes them all, and nothing from a volume that is mounted behind a link", async () => {

@@ -40,7 +40,12 @@ const SECRETS = {
     proxy: { http: secret(`http://ops:${NEEDLE}-proxy@127.0.0.1:9`), noProxy: ["*"] },
   },
   kubelet: {
-    config: { containerLogMaxSize: secret(LOG_SIZE) },
+    config: {
+      containerLogMaxSize: secret(LOG_SIZE),
+      staticPodURL: secret(`http://127.0.0.1:9/${NEEDLE}-url`),
+      // Not marked.
+      staticPodURLHeader: { Authorization: [`Bearer ${NEEDLE}-header`] },
+    },
     env: { OWN: needle("kubelet") },
     cloudConfig: secret(`# ${NEEDLE}-cloud\n`),
   },
@@ -96,12 +101,11 @@ export function leakSteps({ names, up, project }) {
 
   step("secrets that would show are refused, all at once", async () => {
     const args = {
-      kubelet: { flags: { "tls-min-version": needle("flag") }, config: { staticPodURL: needle("url") } },
+      kubelet: { flags: { "tls-min-version": needle("flag") } },
       apiServer: { env: { OWN: needle("env") } },
     };
     const output = await up(args, { fails: /kubelet\.flags\.tls-min-version: is secret/ });
-    for (const path of ["kubelet.config.staticPodURL", "apiServer.env.OWN"])
-      assert.ok(output.includes(`${path}: is secret`), path);
+    assert.match(output, /apiServer\.env\.OWN: is secret/);
     seen["the refusal"] = output;
   });
 
@@ -139,6 +143,7 @@ export function leakSteps({ names, up, project }) {
     for (const name of names) {
       const host = lab.host(name);
       seen[`the journal of ${name}`] = await host.run("journalctl --no-pager");
+      assert.match(seen[`the journal of ${name}`], /Adding pod URL.*\[secret\]/);
       seen[`the units of ${name}`] = await host.run("systemctl show '*.service'");
       const files = await host.run("bash", { input: FILES_WITH_NEEDLES });
       assert.match(files, /^closed \/etc\/own-secret$/m);

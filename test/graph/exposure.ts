@@ -1,12 +1,13 @@
 // What others can see of a program's run. All that goes to a host counts as seen, but for the places that are named here.
+import { execFileSync } from "node:child_process";
 import { gunzipSync } from "node:zlib";
 import * as pulumi from "@pulumi/pulumi";
 import { parse as parseToml } from "smol-toml";
-import { parse as parseYaml } from "yaml";
 import { toMarkdown } from "../../src/cli/markdown";
 import { planOf } from "../../src/cli/plan";
 import { script } from "../../src/components/host-program";
 import { CRI_RUNTIME } from "../../src/spec/document-policies";
+import { KUBELET_LOG_FILTER } from "../../src/spec/paths";
 import { record, revealed, withoutSecrets } from "./record";
 
 /** Each line's words, as `renderers/shell.ts` quotes them. */
@@ -19,11 +20,11 @@ function statementsIn(text) {
 /** Units show in `systemctl show`, static pods in their mirrors, and these files become command lines. */
 const PUBLISHED_FILES = /\/systemd\/|\/kubernetes\/manifests\/|\/(flags|registration|container)\.env$/;
 
-/** What a component writes to the journal of its own configuration. */
-function loggedOf(path, text) {
+/** What a component writes to the journal of its own configuration. The kubelet may write it all, through its filter. */
+function loggedOf(path, text, { logFilter = "" }) {
   if (path === "/etc/containerd/config.toml") return JSON.stringify(parseToml(text).plugins[CRI_RUNTIME]);
   if (path !== "/var/lib/kubelet/config.yaml") return "";
-  return JSON.stringify(Object.entries(parseYaml(text)).filter(([field]) => /^staticPod|cgroup|reserved/i.test(field)));
+  return logFilter ? execFileSync("sed", ["-e", logFilter], { input: text, encoding: "utf8" }) : text;
 }
 
 function openOfObject(json) {
@@ -35,7 +36,10 @@ function openOfObject(json) {
 const ON_STDIN = /^(sudo_password|restore_source|packed_program)=/;
 
 function openOnHost(text, plan = { modes: {}, hidesUrls: false }) {
-  return statementsIn(text.replace(script("entry.sh"), "")).flatMap((words) => {
+  const statements = statementsIn(text.replace(script("entry.sh"), ""));
+  plan.logFilter =
+    statements.find(([first, path]) => first === "content" && path === KUBELET_LOG_FILTER)?.[2] ?? plan.logFilter;
+  return statements.flatMap((words) => {
     const [first = "", second, third] = words;
     const value = first.slice(first.indexOf("=") + 1);
     if (ON_STDIN.test(first) || (first === "plan_setting" && second === "proxy_variables")) return [];
@@ -49,7 +53,7 @@ function openOnHost(text, plan = { modes: {}, hidesUrls: false }) {
     if ((first === "plan_download" && plan.hidesUrls) || (first === "plan_service" && words[5] === "secret_url"))
       return [];
     const isClosed = first === "content" && (plan.modes[second] & 0o004) === 0 && !PUBLISHED_FILES.test(second);
-    return isClosed ? [second, loggedOf(second, third)] : [words.join(" ")];
+    return isClosed ? [second, loggedOf(second, third, plan)] : [words.join(" ")];
   });
 }
 

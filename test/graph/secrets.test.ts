@@ -1,7 +1,9 @@
 // What every-secret.test.ts cannot tell from the types: secrets in texts and whole maps, unmarked credentials, and hashes.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
+import fc from "fast-check";
 import { Cluster, HostService, NodePool } from "../../src";
 import { Arguments } from "../../src/components/arguments";
 import { renderGeneration } from "../../src/renderers/generation";
@@ -9,7 +11,18 @@ import { nameOf, renderObjects } from "../../src/renderers/objects";
 import { resolveCluster, resolveNode, resolvePools } from "../../src/spec/resolve";
 import { holdsCredential } from "../../src/spec/secrets/credentials";
 import { validateCluster, validateHostService } from "../../src/spec/validate";
-import { contentsOf, POOL_ACCESS, SMALLEST, worker } from "../fixtures";
+import { resolveNode } from "../../src/spec/resolve";
+import {
+  anyLine,
+  contentsOf,
+  generationOf,
+  SEEDED,
+  valid,
+  contentsOf,
+  POOL_ACCESS,
+  SMALLEST,
+  worker,
+} from "../fixtures";
 import { exposureOf, holds } from "./exposure";
 import { valueOf } from "./record";
 
@@ -71,9 +84,6 @@ test("a document that is a secret text is judged by its parts", async () => {
   assert.deepEqual(await refused({ containerd: { config: secret(`${runtime}cdi_spec_dirs = ["needle"]`) } }), [
     'containerd.config.plugins["io.containerd.cri.v1.runtime"]',
   ]);
-  assert.deepEqual(await refused({ kubelet: { config: secret("maxPods: 50\nstaticPodURL: https://a/needle") } }), [
-    "kubelet.config.staticPodURL",
-  ]);
   const objects = (...more) => ({
     manifests: {
       own: secret(
@@ -91,13 +101,26 @@ test("a document that is a secret text is judged by its parts", async () => {
   assert.deepEqual(await refused(objects(embedded)), ["manifests.own"]);
 });
 
-test("a kubelet that logs its whole configuration takes no secret text in it", async () => {
-  const kubelet = { config: { tracing: { endpoint: secret("needle:4317") } } };
-  assert.deepEqual(await refused({ kubernetesVersion: "1.37.0", kubelet }), ["kubelet.config.tracing.endpoint"]);
-  assert.deepEqual(
-    await refused({ kubernetesVersion: "1.37.0", pools: { old: { kubernetesVersion: "1.36.0", kubelet } } }),
-    [],
+test("a kubelet's log is filtered of the secrets in its configuration, as they are, quoted or folded", () => {
+  fc.assert(
+    fc.property(anyLine, (text) => {
+      const value = `Bearer needle${text}end`;
+      const files = contentsOf(generationOf("w-1", { kubelet: { config: { staticPodURLHeader: { Own: [value] } } } }));
+      assert.match(files["/etc/systemd/system/kubelet.service"], /^ExecStart=.*log-filter\.sed/m);
+      const input = `a ${value} b\n${JSON.stringify(value)}\n`;
+      const script = files["/etc/kubernetes/kubelet/log-filter.sed"];
+      assert.equal(execFileSync("sed", ["-e", script], { input, encoding: "utf8" }), 'a [secret] b\n"[secret]"\n');
+    }),
+    SEEDED,
   );
+  const { secretKubeletTexts } = resolveNode(
+    {
+      ...valid({ kubelet: { config: { staticPodURL: "https://a/b", cgroupsPerQOS: true } } }),
+      secrets: [["kubelet", "config", "staticPodURL"]],
+    },
+    "w-1",
+  );
+  assert.deepEqual(secretKubeletTexts, ["https://a/b"]);
 });
 
 test("a secret file is refused if others could read it, by its mode from any layer or as a unit", async () => {

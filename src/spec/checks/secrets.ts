@@ -6,9 +6,8 @@ import type { ClusterInput } from "../schema";
 import type { HostServiceInput } from "../schema/host-service";
 import { isAddress, isName, isSetting } from "../secrets/harmless";
 import type { Leaf } from "../secrets/leaves";
-import { isMarked, isWithin, type SecretPath, withoutLayer, type WithSecrets } from "../secrets/paths";
+import { isMarked, isWithin, withoutLayer, type WithSecrets } from "../secrets/paths";
 import * as policies from "../secrets/policies";
-import { isAtLeast } from "../versions";
 import { layersOf } from "./layers";
 
 /** Where a value would show. `depth` keys name the argument that is at fault. */
@@ -35,16 +34,13 @@ function isInSecretObject({ parents, keys, markedAt }: Leaf): boolean {
   return valueAt(object, "kind") === "Secret" && valueAt(object, "apiVersion") === "v1" && !isItsName;
 }
 
-function exposureOf(leaf: Leaf, kubeletVersion?: string): Exposure {
+function exposureOf(leaf: Leaf): Exposure {
   const path = withoutLayer(leaf.path);
   const rule = RULES.find(({ pattern }) => isWithin(path, pattern)) ?? { reason: policies.UNDECIDED, depth: 0 };
   if (path[0] === "manifests" && isInSecretObject(leaf)) return { depth: 0 };
   if (isWithin(path, "network * podPatch") && !rule.reason && policies.namesVariable(String(leaf.value)))
     return { reason: policies.EXPANDED_VARIABLE, depth: path.length };
-  if (!isWithin(path, "kubelet config *") || rule.reason) return rule;
-  const logsAll = kubeletVersion && isAtLeast(kubeletVersion, `${policies.KUBELET_LOGS_CONFIG_FROM}.0`);
-  const isLogged = logsAll || policies.LOGGED_KUBELET_FIELDS.test(path[2]!);
-  return { reason: isLogged && !isSetting(leaf.value) ? policies.KUBELET_LOGS : undefined, depth: 3 };
+  return rule;
 }
 
 /** In a map or document that is secret as a whole, only free text can be the cause. */
@@ -52,9 +48,9 @@ function isHarmless({ keys, value, markedAt }: Leaf): boolean {
   return isAddress(value) || (markedAt < keys.length && (isSetting(value) || isName(keys)));
 }
 
-function checkLeaves(leaves: Leaf[], root: Place, versionAt: (path: SecretPath) => string | undefined): void {
+function checkLeaves(leaves: Leaf[], root: Place): void {
   for (const leaf of leaves) {
-    const { reason, depth } = exposureOf(leaf, versionAt(leaf.path));
+    const { reason, depth } = exposureOf(leaf);
     if (!reason || isHarmless(leaf)) continue;
     const layer = leaf.path.length - withoutLayer(leaf.path).length;
     refuse(root.at(...leaf.keys.slice(0, Math.max(leaf.markedAt, layer + depth))), reason);
@@ -87,17 +83,13 @@ export function pathsOf(leaves: Leaf[]): WithSecrets {
 
 export function checkSecrets(input: ClusterInput, leaves: Leaf[], root: Place): void {
   if (leaves.length === 0) return;
-  const versionAt = ([layer, name = ""]: SecretPath): string | undefined => {
-    const pool = layer === "pools" ? name : layer === "nodes" && input.nodes?.[name] ? poolOf(input, name) : "";
-    return input.pools?.[pool]?.kubernetesVersion ?? input.kubernetesVersion;
-  };
-  checkLeaves(leaves, root, versionAt);
+  checkLeaves(leaves, root);
   const own = { ...input, ...pathsOf(leaves) };
   for (const name of Object.keys(input.nodes ?? {})) checkHostFiles(own, name, root);
 }
 
 export function checkServiceSecrets(input: HostServiceInput, leaves: Leaf[], root: Place): void {
-  checkLeaves(leaves, root, () => undefined);
+  checkLeaves(leaves, root);
   for (const [path, { mode }] of Object.entries(input.files ?? {})) {
     if (isMarked(input, "files", path, "content")) checkFile(path, mode, root.at("files", path, "content"));
   }

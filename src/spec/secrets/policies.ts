@@ -74,8 +74,6 @@ const IN_UNIT = "would show to every user in systemctl show; put it in another f
 /** Each with where it would show, and what to do instead. The longest pattern that matches decides, of all three lists. */
 export const EXPOSED: Record<string, string> = {
   "kubelet flags *": `would show in the process list; put it in kubelet.env, or in host.files for a flag to name`,
-  "kubelet config staticPodURL|staticPodURLHeader":
-    "the kubelet would log it; put the pods in host.staticPods, and their secrets in host.files",
   "etcd flags *": `would show in the process list and etcd's log; ${IN_HOST_FILE}, owned by etcd, for a flag to name`,
   ...Object.fromEntries(
     ["apiServer", "controllerManager", "scheduler"].flatMap((option) => [
@@ -100,15 +98,6 @@ export const EXPOSED: Record<string, string> = {
 
 /** For an argument that no list has. */
 export const UNDECIDED = "kubestrap cannot keep it from others here; put it in a file";
-
-/** What the kubelet logs as it sets up cgroups and plugins. */
-export const LOGGED_KUBELET_FIELDS =
-  /cgroup|reserved|^eviction|ManagerPolicy|PluginDir|Endpoint$|^resolvConf|^podCIDR/i;
-
-/** From this minor on it logs them all. */
-export const KUBELET_LOGS_CONFIG_FROM = "1.37";
-
-export const KUBELET_LOGS = `the kubelet would log it; put it in kubelet.env or host.files`;
 
 export const UNIT_FILE = {
   path: /\/systemd\/(system|user)\b.*\.(conf|service|socket|timer|path|(auto)?mount|swap|slice|target)$/,

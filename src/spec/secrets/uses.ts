@@ -3,6 +3,7 @@ import { type Document, valueAt } from "../documents";
 import { isMap } from "../parser";
 import type { ClusterInput } from "../schema";
 import { holdsCredential } from "./credentials";
+import { isAddress, isSetting } from "./harmless";
 import { isMarked, isWithin, type WithSecrets, withoutLayer } from "./paths";
 import { namesVariable } from "./policies";
 
@@ -14,6 +15,19 @@ function isSecret(input: ClusterInput, ...keys: string[]): boolean {
 export function secretKubeletFields(input: ClusterInput, pool: string, config: Document): string[] {
   return Object.keys(config).filter((field) =>
     [[], ["pools", pool]].some((layer) => isSecret(input, ...layer, "kubelet", "config", field)),
+  );
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return isSetting(value) || isAddress(value) ? [] : [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+/** What must not reach the journal, of a node's kubelet configuration. */
+export function secretKubeletTexts(input: ClusterInput, node: string, pool: string, config: Document = {}): string[] {
+  const layers = [[], ["pools", pool], ["nodes", node]];
+  return Object.entries(config).flatMap(([field, value]) =>
+    layers.some((layer) => isSecret(input, ...layer, "kubelet", "config", field)) ? textsIn(value) : [],
   );
 }
 
