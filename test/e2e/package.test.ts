@@ -49,7 +49,7 @@ async function useFrom(name, source, [first, second]) {
   writeProgram(first);
   await run(["npm", "install", "--prefer-offline", "--no-audit"], { cwd });
   const contents = readdirSync(join(cwd, "node_modules/kubestrap")).filter((entry) => entry !== "node_modules");
-  assert.deepEqual(contents, ["LICENSE", "README.md", "dist", "host", "package.json"]);
+  assert.deepEqual(contents, ["CHANGELOG.md", "LICENSE", "README.md", "dist", "host", "package.json"]);
 
   const options = { cwd, env: { CLUSTER_ARGS: JSON.stringify(args) } };
   await pulumi(UP, options);

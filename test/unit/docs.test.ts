@@ -7,7 +7,12 @@ import { test } from "node:test";
 import ts from "typescript";
 import { CHECKOUT } from "../../lab/paths";
 
-const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)];
+const PAGES = [
+  "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`),
+];
 const read = (page) => readFileSync(join(CHECKOUT, page), "utf8");
 
 /** What the pages take for granted. */
