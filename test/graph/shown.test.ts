@@ -61,8 +61,10 @@ test("a secret hides its own lines, and nothing else", async () => {
     "c objects secret/coredns-secret-env",
     "c/cp-1 files /etc/a",
     "c/cp-1 files /etc/kubernetes/kube-apiserver/audit-policy.yaml",
+    "c/cp-1 files /etc/kubernetes/kubelet/log-filter.sed",
     "c/cp-1 files /var/lib/kubelet/config.yaml",
     "c/w-1 files /etc/a",
+    "c/w-1 files /etc/kubernetes/kubelet/log-filter.sed",
     "c/w-1 files /var/lib/kubelet/config.yaml",
     "c/w-1 metadata labels key",
   ]);
