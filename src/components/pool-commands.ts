@@ -79,7 +79,7 @@ export class PoolCommands {
         .apply(([target, context]) => poolTeardownData(target, { ...context, poolToken: undefined, ...more })),
     });
     const last = teardown(`${prefix}/teardown`, call({ consents: [...CONSENTS] }), parent, after);
-    return teardown(`${prefix}/vacate`, { ...call({}), deletedWith: cluster }, parent, [last]);
+    return teardown(`${prefix}/vacate`, { ...call({}), deletedWith: cluster, dependsOn: [last] }, parent, [last]);
   }
 
   roster(ending: Command, after: pulumi.Resource[]): Command {

@@ -2,7 +2,8 @@
 // A user's program with one of each component, on whichever release of the library it is given.
 const pulumi = require("@pulumi/pulumi");
 
-const marked = (_, value) => (value?.$secret === undefined ? value : pulumi.secret(value.$secret));
+// An edit takes an entry out of the program with `null`.
+const marked = (_, value) => (value?.$secret === undefined ? (value ?? undefined) : pulumi.secret(value.$secret));
 const { library, cluster, pool, service, names, options, ofCommands } = JSON.parse(process.env.SITE, marked);
 const { Cluster, HostService, NodePool } = require(library ?? "../..");
 
