@@ -44,6 +44,9 @@ has_teardown='' is_teardown=''
 # `stage` and `objects`: skipChecks, and how long other hosts may take to boot.
 skipped_checks='' boot_seconds=10
 
+# `stage` and `roster`: a line for each word of the files or add-ons that is secret.
+secret_words=''
+
 # `objects`, with "NAME ADDRESS" for each worker on a host that no cluster had.
 objects='' token_hours='' tunnel_port='' new_workers=()
 

@@ -21,6 +21,7 @@ write_generation() {
   done
   printf %s "$plan" >"$generation/plan"
   if [[ $keyrings ]]; then printf %s "$keyrings" >"$generation/keyrings"; fi
+  if [[ $secret_words ]]; then echo "$secret_words" >"$generation/secret-words"; fi
   find "$generation" -type f -exec sync {} +
 }
 

@@ -82,12 +82,6 @@ restart() {
   fi
 }
 
-# Quoted logs reach Pulumi's output, so anything shaped like a token, a key or a password is dropped.
-redact() {
-  cut -c -800 | sed -E -e 's/\b[a-z0-9]{6}\.[a-z0-9]{16}\b/[token]/g' -e 's,[A-Za-z0-9+/_-]{40\,}=+,[redacted],g' \
-    -e 's,[A-Za-z0-9+/_]{60\,},[redacted],g' -e 's,://[^/@ ]+@,://[redacted]@,g' -e 's/^/  /'
-}
-
 # UNIT [ended]
 unit_log() {
   local without_last_run='s/\(.*\n\)[^\n]*Scheduled restart job.*/\1/'

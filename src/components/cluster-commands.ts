@@ -7,6 +7,7 @@ import type { Node } from "./node";
 import { addonsReceipt } from "./receipt";
 import { type Call, type Command, remote } from "./remote";
 import type { Scope } from "./scope";
+import { secretWordsOfAddons } from "./secret-words";
 import { shownManifests, shownObjects } from "./shown";
 import { idOf, teardown } from "./teardown";
 import { OBJECTS_RENDERING, type ObjectsView, viewOf } from "./views";
@@ -75,8 +76,13 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const { prefix, pki, settings } = this.scope;
     const nodes = this.nodes.map((node) => node.expected());
     const context = pulumi
-      .all([this.context(), settings.deleteWithData, idOf(ending)])
-      .apply(([common, deleteWithData, teardownId]) => ({ ...common, deleteWithData, teardownId }));
+      .all([this.context(), settings.deleteWithData, idOf(ending), this.view.then(secretWordsOfAddons)])
+      .apply(([common, deleteWithData, teardownId, secretWords]) => ({
+        ...common,
+        deleteWithData,
+        teardownId,
+        secretWords,
+      }));
     const data = pulumi
       .all([this.target, this.rendered, this.manifests, pulumi.all(nodes), context])
       .apply((values) => rosterData(...values));

@@ -19,6 +19,7 @@ import { withProgram } from "./payload";
 import { generationReceipt } from "./receipt";
 import { remote } from "./remote";
 import { RenameGuard } from "./rename-guard";
+import { secretWordsOfFiles } from "./secret-words";
 import { shownBinaries, shownFiles } from "./shown";
 import { viewOf } from "./views";
 
@@ -65,10 +66,19 @@ export class HostService extends pulumi.ComponentResource {
     }));
     const home = assign("KUBESTRAP_STATE", serviceState(unit));
     const staging = pulumi
-      .all([target, generation, generation.apply((value) => bindContents(value, {})), limits])
-      .apply(([target, generation, files, { repair = "" }]) => [
+      .all([
+        target,
+        generation,
+        generation.apply((value) => bindContents(value, {})),
+        limits,
+        view.then(secretWordsOfFiles),
+      ])
+      .apply(([target, generation, files, { repair = "" }, secretWords]) => [
         home,
-        ...withProgram("hostService", stageData(target, { generation, ...files, triggers: [shortHash(repair)] })),
+        ...withProgram(
+          "hostService",
+          stageData(target, { generation, ...files, triggers: [shortHash(repair)] }, { secretWords }),
+        ),
       ]);
     // The removal is with the first command, so that it runs whatever became of the second.
     const stage = remote(

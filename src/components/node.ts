@@ -24,6 +24,7 @@ import { withProgram } from "./payload";
 import { type ExpectedReceipt, generationReceipt } from "./receipt";
 import { type After, type Call, type Command, remote } from "./remote";
 import type { Scope } from "./scope";
+import { secretWordsOfFiles } from "./secret-words";
 import { shownBinaries, shownFiles, shownHost, shownMetadata } from "./shown";
 import { generationRendering, viewOf } from "./views";
 
@@ -90,9 +91,9 @@ export class Node extends pulumi.ComponentResource {
       .all([settings.repair, this.rollout])
       .apply(([repair, { drainTimeout }]) => [shortHash(repair), String(drainTimeout)]);
     const data = pulumi
-      .all([this.target, generation, bound, triggers, stageContext(scope, nodeName)])
-      .apply(([target, generation, files, triggers, context]) =>
-        withProgram(kind, stageData(target, { generation, ...files, triggers }, context)),
+      .all([this.target, generation, bound, triggers, stageContext(scope, nodeName), view.then(secretWordsOfFiles)])
+      .apply(([target, generation, files, triggers, context, secretWords]) =>
+        withProgram(kind, stageData(target, { generation, ...files, triggers }, { ...context, secretWords })),
       );
     const stage = this.run("stage", { verb: "stage", isFirst: true, data }, []);
     this.staged = stage;

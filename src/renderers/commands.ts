@@ -51,6 +51,8 @@ export interface Context {
   /** Unread, but a new teardown runs `roster` again, which marks the Nodes that the last one released. */
   teardownId?: string;
   skipChecks?: string[];
+  /** What no quoted log may show, one to a line. */
+  secretWords?: string;
   /** How long other hosts may take to boot. */
   bootSeconds?: number;
   /** For a NodePool: its name in the cluster, what tells it from another of that name, and its hosts' ranges. */
@@ -138,6 +140,7 @@ function contextVariables(context: Context): Variables {
     delete_with_data: context.deleteWithData,
     teardown_id: context.teardownId,
     skipped_checks: context.skipChecks?.join(" "),
+    secret_words: context.secretWords,
     boot_seconds: context.bootSeconds,
     pool_id: context.poolId,
     has_teardown: context.poolId && "yes",

@@ -66,7 +66,6 @@ const SECRETS = {
     admission: [{ name: "PodSecurity", configuration: { exemptions: { usernames: [needle("admission")] } } }],
     auditPolicy: { rules: [{ level: "None", users: [needle("audit")] }, { level: "Metadata" }] },
     authentication: { anonymous: { conditions: [{ path: secret(`/${NEEDLE}-path`) }] } },
-    authorization: { authorizers: [{ type: "RBAC", name: needle("authorizer") }] },
   },
   controllerManager: { files: { own: needle("controller-manager") } },
   scheduler: {
@@ -107,6 +106,14 @@ export function leakSteps({ names, up, project }) {
     const output = await up(args, { fails: /kubelet\.flags\.tls-min-version: is secret/ });
     assert.match(output, /apiServer\.env\.OWN: is secret/);
     seen["the refusal"] = output;
+  });
+
+  step("a component that fails on a secret, and logs it, is quoted without it", async () => {
+    const apiServer = { authorization: { authorizers: [{ type: "RBAC", name: needle("authorizer") }] } };
+    seen["the failure"] = await up(
+      { apiServer },
+      { fails: /expected name rbac for authorizer RBAC instead of \[secret\]/ },
+    );
   });
 
   step("every other secret reaches what needs it", async () => {

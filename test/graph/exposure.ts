@@ -33,7 +33,7 @@ function openOfObject(json) {
   return [JSON.stringify(rest), ...(data?.script && !stringData ? openOnHost(atob(data.script)) : [])];
 }
 
-const ON_STDIN = /^(sudo_password|restore_source|packed_program)=/;
+const ON_STDIN = /^(sudo_password|restore_source|secret_words|packed_program)=/;
 
 function openOnHost(text, plan = { modes: {}, hidesUrls: false }) {
   const statements = statementsIn(text.replace(script("entry.sh"), ""));

@@ -11,20 +11,10 @@ import { nameOf, renderObjects } from "../../src/renderers/objects";
 import { resolveCluster, resolveNode, resolvePools } from "../../src/spec/resolve";
 import { holdsCredential } from "../../src/spec/secrets/credentials";
 import { validateCluster, validateHostService } from "../../src/spec/validate";
-import { resolveNode } from "../../src/spec/resolve";
-import {
-  anyLine,
-  contentsOf,
-  generationOf,
-  SEEDED,
-  valid,
-  contentsOf,
-  POOL_ACCESS,
-  SMALLEST,
-  worker,
-} from "../fixtures";
+import { anyLine, contentsOf, generationOf, POOL_ACCESS, SEEDED, SMALLEST, valid, worker } from "../fixtures";
+import { unpacked } from "../payloads";
 import { exposureOf, holds } from "./exposure";
-import { valueOf } from "./record";
+import { revealed, valueOf } from "./record";
 
 const { secret } = pulumi;
 const KEY = "-----BEGIN EC PRIVATE KEY-----\nneedle\n-----END EC PRIVATE KEY-----\n";
@@ -264,6 +254,38 @@ test("what is plainly a credential stays out of state, diffs and plans, though i
   assert.match(inPulumi["the plan"], /maxPods: 50/);
   assert.match(onHosts, /staticPodURL: \(secret\)/);
   assert.doesNotMatch(onHosts, /PSK/);
+});
+
+test("each host is told the secret words of its own files, to keep them out of the logs that it quotes", async () => {
+  const args = {
+    ...SMALLEST,
+    ...worker({ host: { files: { "/etc/a": { content: secret("key = a:b@c=d") } } } }),
+    apiServer: {
+      files: { tokens: secret("needle-token,own") },
+      auditPolicy: { rules: [{ level: "None", users: [secret("needle-user")] }] },
+    },
+    network: { coreDns: { config: secret(corefile("needle-dns")) } },
+  };
+  const service = {
+    ssh: { host: "a" },
+    unit: "[Service]",
+    files: { "/etc/a": { content: "password=needle-own" }, "/etc/b": { content: "ordinary" } },
+  };
+  const { resources } = await exposureOf(() =>
+    valueOf(pulumi.all([new Cluster("c", args).ready, new HostService("own", service).ready])),
+  );
+  const wordsOf = (command) => {
+    const payload = unpacked(revealed(resources.find(({ name }) => name === command).inputs.stdin));
+    return /^secret_words=('[^']*'|\S+)/m.exec(payload)[1].replaceAll("'", "").split("\n");
+  };
+  const needles = (command) =>
+    wordsOf(command)
+      .filter((word) => word.startsWith("needle"))
+      .sort();
+  assert.deepEqual(needles("c/cp-1/stage"), ["needle-token", "needle-token,own", "needle-user"]);
+  assert.deepEqual(wordsOf("c/w-1/stage"), ["a:b@c=d"]);
+  assert.deepEqual(needles("c/roster"), ["needle-dns"]);
+  assert.deepEqual(wordsOf("own/own/stage"), ["password=needle-own", "needle-own", "password"]);
 });
 
 test("what only names a credential is none", () => {

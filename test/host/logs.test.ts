@@ -53,3 +53,17 @@ for (const [kind, fakes] of Object.entries(FAKES)) {
     assert.match(await verdictOn(kind, 2, fakes), /it is not healthy after 600 s[^]*run 2 starts\n$/);
   });
 }
+
+test("a quoted log has no secret word of the live files, the staged ones or the command", async () => {
+  const host = new TestHost();
+  await host.succeeds(host.stage({}, { context: { secretWords: "live-word\nlive-word-longer" } }));
+  for (const verb of ["join", "roll"]) await host.succeeds(host.run(verb));
+  await host.succeeds(host.stage({}, { context: { secretWords: "[a]*.$b&\\" } }));
+  const log = "live-word, live-word-longer and [a]*.$b&\\ in [a]\nown-word";
+  const { output } = await host.execute("quote", [
+    assign("secret_words", "own-word"),
+    assign("log", log),
+    'verb_quote() { printf %s "$log" | redact; }',
+  ]);
+  assert.equal(output, "  [secret], [secret] and [secret] in [a]\n  [secret]\n");
+});
