@@ -75,16 +75,18 @@ harmless("`destroy` of a part stops, with or without its dependents", async () =
 
 harmless("a node that leaves without the roster, by `--target` or `--exclude`, is not reset", async () => {
   const without = { cluster: { nodes: { "w-2": null } } };
-  const fails = /w-2 is still in the cluster, and was left alone[^]*no --target, --exclude/;
-  await site.edit(without, { flags: [...each("--target", "prod/w-2", "prod/w-2/*"), "--target-dependents"], fails });
-  await site.edit(without, { flags: each("--exclude", "prod/roster"), fails });
+  const targets = [...each("--target", "prod/w-2", "prod/w-2/*"), "--target-dependents"];
+  for (const flags of [targets, each("--exclude", "prod/roster")])
+    assert.doesNotMatch(await site.run([...UP, ...flags], without), /deleted/);
   await site.edit();
 });
 
 harmless("a new name or parent is refused until it has the alias that the message gives", async () => {
   const moved = { names: { cluster: "main", service: "www" }, options: { pool: { hasParent: true } } };
   await site.run(["preview"], moved, { fails: /is new to this stack, and another component has its hosts/ });
-  const { length } = await site.resources();
+  const urns = async () =>
+    (await site.resources()).flatMap(({ urn }) => (urn.includes("pulumi:providers") ? [] : urn)).sort();
+  const stored = await urns();
   for (const [component, type] of Object.entries({ service: "HostService", cluster: "Cluster", pool: "NodePool" })) {
     const change = {
       names: { [component]: moved.names[component] },
@@ -92,7 +94,7 @@ harmless("a new name or parent is refused until it has the alias that the messag
     };
     const fails = new RegExp(`aliases: (\\["[^"]+:${type}::\\w+"\\])`);
     const output = await site.edit(change, { flags: component === "service" ? [] : [GO_ON], fails });
-    assert.equal((await site.resources()).length, length);
+    assert.deepEqual(await urns(), stored);
     moved.options[component] = { ...moved.options[component], aliases: JSON.parse(fails.exec(output)[1]) };
   }
   assert.doesNotMatch(await site.edit(moved), /created|deleted|replaced/);
