@@ -15,7 +15,7 @@ import { minorOf } from "../src/spec/versions";
 const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-reporter=spec"];
 const MAIN = join(__dirname, "e2e/main.test.ts");
 
-/** The path of every main capability, less each scenario's thorough steps. The longest of each size come first. */
+/** The path of every main capability. The longest of each size come first. */
 const GATE = ["lifecycle", "main", "accidents", "library-upgrade", "data", "host-service"];
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
@@ -109,7 +109,6 @@ main(async () => {
       const env = {
         KUBESTRAP_TEST_LAB: `lab-${title}`,
         KUBESTRAP_LAB_KUBERNETES: next.version,
-        KUBESTRAP_TEST_GATE: suite === "--gate" ? "yes" : "",
       };
       const { code, output } = await attempt([...NODE_TEST, next.file], { env });
       console.log(`\n${title}:\n${output}`);

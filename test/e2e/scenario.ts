@@ -31,11 +31,6 @@ export function step(title, body) {
   });
 }
 
-/** A step that the gate has no time for. No later step may need it. */
-export function thoroughStep(title, body) {
-  if (!process.env.KUBESTRAP_TEST_GATE) step(title, body);
-}
-
 export function withHosts(names) {
   step(`bare hosts boot: ${names.join(", ")}`, async () => {
     await lab.down();
