@@ -12,6 +12,7 @@ import { Arguments } from "./arguments";
 import { lastingKey, firstExpiry, issue, type Pair } from "./certificate";
 import * as derived from "./derived-secrets";
 import { type Authority, Keys } from "./keyrings";
+import { stateIsReadable } from "./stored-state";
 
 type Credentials = Record<string, pulumi.Output<string>>;
 
@@ -53,7 +54,7 @@ export class ClusterPki extends pulumi.ComponentResource {
 
   constructor(name: string, args: ClusterPkiArgs, opts?: pulumi.ComponentResourceOptions) {
     const input = new Arguments(`ClusterPki "${name}"`, args, validatePki);
-    super("kubestrap:index:ClusterPki", name, {}, opts);
+    super("kubestrap:index:ClusterPki", name, { settled: stateIsReadable() }, opts);
     const { controlPlanes, workers, first } = resolveShape(input.immediate);
 
     const seed = lastingKey(`${name}/seed`, this);

@@ -4,7 +4,7 @@ import type { ResolvedSsh } from "../spec/schema/ssh";
 import { peek } from "./arguments";
 import { type Connection, connection } from "./connection";
 import { isMocked } from "./mocks";
-import { type StoredResource, storedResources } from "./stored-state";
+import { stateIsReadable, type StoredResource, storedResources } from "./stored-state";
 
 /** What a component takes for its own. */
 export interface Holding {
@@ -74,7 +74,7 @@ export class RenameGuard {
     settled: Promise<unknown>,
     holdings: () => pulumi.Output<Holding>[],
   ) {
-    this.inputs = { settled: settled.then(() => undefined) };
+    this.inputs = { settled: settled.then(stateIsReadable) };
     const check = async ({ urn }: pulumi.ResourceHookArgs): Promise<void> => {
       const stored = await storedResources();
       if (urn in stored) return;

@@ -194,17 +194,25 @@ leakSteps({
   project: () => site.cwd,
 });
 
+// A kubelet whose staticPodURL does not answer deletes no pod, so `destroy` must not meet one.
+step("the add-ons' Secrets go when their secrets leave the program", async () => {
+  assert.equal((await existing("kube-system", "secrets")).length, 5);
+  await site.edit();
+  assert.equal(await kubectl("get", "secrets", "--all-namespaces", "--output=name"), "");
+});
+
 step("`destroy` takes them all, and nothing from a volume that is mounted behind a link", async () => {
   const affinity = { key: "kubernetes.io/hostname", operator: "In", values: ["w-1"] };
   const spec = {
     capacity: { storage: "1Mi" },
     accessModes: ["ReadWriteOnce"],
+    storageClassName: "local",
     local: { path: "/var/data/volume" },
     nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [affinity] }] } },
   };
   await apply(lab, [
     object("v1", "PersistentVolume", { name: "local" }, { spec }),
-    claim("local", {}, { volumeName: "local" }),
+    claim("local", {}, { storageClassName: "local" }),
   ]);
   const writer = pod("writer", "w-1", "echo precious >/spool/rows");
   writer.spec.volumes[1] = { name: "spool", persistentVolumeClaim: { claimName: "local" } };
