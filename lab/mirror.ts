@@ -35,7 +35,7 @@ function serve(port: number, locate: (path: string) => Promise<Resource>): void 
   }).listen(port, GATEWAY);
 }
 
-serve(MIRROR_PORT, async (path) => ({ file: find(path) }));
+serve(MIRROR_PORT, async (path) => ({ file: path === "/empty" ? "/dev/null" : find(path) }));
 
 serve(REGISTRY_PORT, async (path) => {
   const [, name, kind, reference = ""] = /^\/v2\/(.+)\/(manifests|blobs)\/([^/]+)$/.exec(path) ?? [];

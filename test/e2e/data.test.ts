@@ -194,7 +194,6 @@ leakSteps({
   project: () => site.cwd,
 });
 
-// A kubelet whose staticPodURL does not answer deletes no pod, so `destroy` must not meet one.
 step("the add-ons' Secrets go when their secrets leave the program", async () => {
   assert.equal((await existing("kube-system", "secrets")).length, 5);
   await site.edit();

@@ -42,7 +42,8 @@ const SECRETS = {
   kubelet: {
     config: {
       containerLogMaxSize: secret(LOG_SIZE),
-      staticPodURL: secret(`http://127.0.0.1:9/${NEEDLE}-url`),
+      // Until it has had an answer from here, a kubelet stops no pod.
+      staticPodURL: secret(`${MIRROR}/empty?${NEEDLE}-url`),
       // Not marked.
       staticPodURLHeader: { Authorization: [`Bearer ${NEEDLE}-header`] },
     },
