@@ -4,6 +4,7 @@ import { announce, type Announcement, ANY_SERVICE } from "../renderers/announcem
 import { Drain } from "../spec/args";
 import { judgeVersions, type NodeVersions, type Verdict } from "../spec/transitions";
 import { peek } from "./arguments";
+import { hookOf } from "./hook";
 import { isMocked } from "./mocks";
 import { type ExpectedReceipt, type Receipt, receiptIn } from "./receipt";
 
@@ -64,7 +65,7 @@ export function beforePreviewedUpdate(
     if (refusals.length > 0) throw new Error(refusals.join("\n"));
     for (const warning of warnings) await pulumi.log.warn(warning, subject);
   };
-  return { beforeUpdate: [new pulumi.ResourceHook(`kubestrap:${name}`, check, { onDryRun: true })] };
+  return { beforeUpdate: [hookOf(`kubestrap:${name}`, check, { onDryRun: true })] };
 }
 
 export function forecastHooks(

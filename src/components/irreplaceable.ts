@@ -1,5 +1,6 @@
 // Sets what cannot be made again apart from what can.
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
+import { hookOf } from "./hook";
 import { isMocked } from "./mocks";
 import { storedResources } from "./stored-state";
 
@@ -18,6 +19,6 @@ export function irreplaceable(name: string, harm: string): pulumi.ResourceHookBi
       `Replacing ${name} would ${harm}. Leave it out of --replace and replaceOnChanges, and keep its provider as it was.`,
     );
   };
-  if (!hooks.has(name)) hooks.set(name, new pulumi.ResourceHook(`kubestrap:keep:${name}`, check, { onDryRun: true }));
+  if (!hooks.has(name)) hooks.set(name, hookOf(`kubestrap:keep:${name}`, check, { onDryRun: true }));
   return { beforeCreate: [hooks.get(name)!] };
 }

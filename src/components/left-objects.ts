@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { peek } from "./arguments";
 import { factsIn } from "./facts";
+import { hookOf } from "./hook";
 import { isMocked } from "./mocks";
 
 /** Passes on what `roster` left in the cluster. Its own lines scroll by, and a warning stays. */
@@ -11,6 +12,6 @@ export function warnOfLeftObjects(name: string, subject: pulumi.Resource): pulum
     const left = Buffer.from(factsIn(known?.value).get("left") ?? "", "base64").toString();
     if (left) await pulumi.log.warn(`These have left the program, and stay in the cluster:\n${left}`, subject);
   };
-  const hook = new pulumi.ResourceHook(`kubestrap:left:${name}`, warn);
+  const hook = hookOf(`kubestrap:left:${name}`, warn);
   return { afterCreate: [hook], afterUpdate: [hook] };
 }

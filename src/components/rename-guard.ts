@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ResolvedSsh } from "../spec/schema/ssh";
 import { peek } from "./arguments";
 import { type Connection, connection } from "./connection";
+import { hookOf } from "./hook";
 import { isMocked } from "./mocks";
 import { stateIsReadable, type StoredResource, storedResources } from "./stored-state";
 
@@ -87,7 +88,7 @@ export class RenameGuard {
       );
       throw this.refusal;
     };
-    const hook = isMocked() ? undefined : new pulumi.ResourceHook(`${type}:${name}`, check, { onDryRun: true });
+    const hook = isMocked() ? undefined : hookOf(`${type}:${name}`, check, { onDryRun: true });
     this.options = pulumi.mergeOptions(opts, hook && { hooks: { beforeCreate: [hook] } });
   }
 
