@@ -4,7 +4,7 @@ import type { ClusterObjects } from "../renderers/objects";
 import { toYaml } from "../renderers/serialize";
 import { valueAt } from "../spec/documents";
 import { isAddress, isSetting } from "../spec/secrets/harmless";
-import type { GenerationView, ObjectsView, View } from "./views";
+import type { GenerationView, ObjectsView } from "./views";
 
 /** A shorter one would match what is no secret. */
 const SHORTEST = 6;
@@ -15,13 +15,12 @@ function wordsIn(texts: string[]): Set<string> {
   return new Set(words.flatMap((word) => [word, word.replace(/^.*?[=:]/, ""), ...word.split(/[,;=:@?&/{}[\]()<>]/)]));
 }
 
-/** A line for each word that is rendered only with the secret arguments. Nothing, if there is none. */
-function secretWords<T>({ known, open }: View<T, unknown>, textsOf: (rendered: T) => string[]): string | undefined {
-  if (!known || known === open) return undefined;
-  const shown = wordsIn(open ? textsOf(open) : []);
+/** A line for each word that `all` has and `open` has not. Nothing, if there is none. */
+function secretWords(all: string[], open: string[]): string | undefined {
+  const shown = wordsIn(open);
   const isSecret = (word: string): boolean =>
     word.length >= SHORTEST && !shown.has(word) && !isSetting(word) && !isAddress(word);
-  return [...wordsIn(textsOf(known))].filter(isSecret).join("\n") || undefined;
+  return [...wordsIn(all)].filter(isSecret).join("\n") || undefined;
 }
 
 /** Rendered without its secret, a file may have no content at all. */
@@ -31,20 +30,17 @@ function textsOfFiles(generation: Generation): string[] {
   );
 }
 
-function textsOfObjects({ early, late }: ClusterObjects): string[] {
-  return [...early, ...late].flatMap((object) =>
-    object.kind === "Secret"
-      ? Object.values(valueAt(object, "data") as Record<string, string>).map((text) =>
-          Buffer.from(text, "base64").toString(),
-        )
-      : toYaml(object),
-  );
+function textsOfSecrets({ early, late }: ClusterObjects): string[] {
+  return [...early, ...late]
+    .filter(({ kind }) => kind === "Secret")
+    .flatMap((secret) => Object.values(valueAt(secret, "data") as Record<string, string>))
+    .map((text) => Buffer.from(text, "base64").toString());
 }
 
-export function secretWordsOfFiles(view: GenerationView): string | undefined {
-  return secretWords(view, textsOfFiles);
+export function secretWordsOfFiles({ known, open }: GenerationView): string | undefined {
+  return known && known !== open ? secretWords(textsOfFiles(known), open ? textsOfFiles(open) : []) : undefined;
 }
 
-export function secretWordsOfAddons(view: ObjectsView): string | undefined {
-  return secretWords(view, textsOfObjects);
+export function secretWordsOfAddons({ known, open }: ObjectsView): string | undefined {
+  return known && known !== open ? secretWords(textsOfSecrets(known), open ? [toYaml(open)] : []) : undefined;
 }
