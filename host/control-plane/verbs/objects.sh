@@ -23,6 +23,7 @@ verb_objects() {
   refuse_blocked_workers
   tokens
   extend_inventory
+  let_kube_proxy_catch_up
   apply "the cluster's objects" "$objects"
   wait_for_virtual_ip
 }
