@@ -23,6 +23,8 @@ async function pauses({ apiReturned = 5, newGeneration = 2, answers = true }) {
     `registered=(w-1) pauses=0
     declare -A node_ip=([w-1]=10.0.0.21)
     kubectl() {
+      # The real one is found by this.
+      [[ $generation == "$state/current" ]] || return
       case $* in
         *endpointslice*) echo ${ago(apiReturned)} ;;
         *dry-run*) [[ $(wc -l) == 1 ]] && echo ${newGeneration} ;;

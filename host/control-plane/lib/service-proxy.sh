@@ -6,11 +6,11 @@
 reconnect_seconds=65
 
 would_replace_kube_proxy() {
-  local wanted live generation='jsonpath={.metadata.generation}'
+  local wanted live format='jsonpath={.metadata.generation}'
   wanted=$(grep -F '"kind":"DaemonSet"' <<<"$objects" | grep -F '"name":"kube-proxy"') &&
-    live=$(kubectl --namespace kube-system get daemonset kube-proxy --request-timeout 20s --output "$generation") &&
+    live=$(kubectl --namespace kube-system get daemonset kube-proxy --request-timeout 20s --output "$format") &&
     wanted=$(kubectl apply --server-side --force-conflicts --field-manager kubestrap --validate=false --dry-run=server \
-      --request-timeout 20s --filename - --output "$generation" <<<"$wanted") &&
+      --request-timeout 20s --filename - --output "$format" <<<"$wanted") &&
     [[ $wanted != "$live" ]]
 }
 
