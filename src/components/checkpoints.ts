@@ -2,14 +2,13 @@
 // A preview judges the program against that record.
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { toJson } from "../renderers/serialize";
+import { fingerprint, toJson } from "../renderers/serialize";
 import { KEYRING_NAMES, type KeyringName } from "../spec/keyring";
 import { judgeMembership, type Membership } from "../spec/membership";
 import { isMap } from "../spec/parser";
 import { judgeKeyring, type KeyringRecord, nearExpiry } from "../spec/rotation";
 import type { Verdict } from "../spec/transitions";
 import { peek } from "./arguments";
-import { fingerprint } from "./derived-secrets";
 import { beforePreviewedUpdate } from "./forecast";
 import { REMAKEABLE } from "./irreplaceable";
 import type { Scope } from "./scope";

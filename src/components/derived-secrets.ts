@@ -1,5 +1,5 @@
 // Secrets that need no resource of their own, since each follows from a key that is already in state.
-import { createHmac, hkdfSync } from "node:crypto";
+import { hkdfSync } from "node:crypto";
 
 function derive(seed: string, purpose: string, bytes: number): Buffer {
   return Buffer.from(hkdfSync("sha256", seed, "kubestrap", purpose, bytes));
@@ -21,9 +21,4 @@ export function encryptionKey(seed: string): string {
 
 export function fingerprintKey(seed: string): string {
   return derive(seed, "fingerprint key", 32).toString("base64");
-}
-
-/** Shows that a secret changed. It is keyed, so it cannot confirm a guess. */
-export function fingerprint(key: string, secret: string): string {
-  return createHmac("sha256", key).update(secret).digest("hex").slice(0, 16);
 }

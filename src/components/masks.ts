@@ -1,7 +1,7 @@
 // Hides secrets in what previews show. Pulumi takes a changed secret for unchanged, so each becomes a fingerprint.
 import * as pulumi from "@pulumi/pulumi";
 import { diffLines } from "diff";
-import { fingerprint } from "./derived-secrets";
+import { fingerprint } from "../renderers/serialize";
 
 /** Beyond this many differing lines, comparing takes too long, and the whole text is masked. */
 const MAX_EDITS = 1000;

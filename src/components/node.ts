@@ -10,13 +10,12 @@ import {
   targetData,
 } from "../renderers/commands";
 import { renderGeneration } from "../renderers/generation";
-import { shortHash } from "../renderers/serialize";
+import { fingerprint, shortHash } from "../renderers/serialize";
 import { NodeState } from "../spec/args";
 import type { RolloutSpec } from "../spec/resolve";
 import { peek } from "./arguments";
 import { bindContents } from "./binding";
 import { USUAL_WAIT } from "./connection";
-import { fingerprint } from "./derived-secrets";
 import { type Facts, factsIn, parseFacts } from "./facts";
 import { irreplaceable, REMAKEABLE } from "./irreplaceable";
 import { groupedBy, inLanes } from "./lanes";

@@ -5,10 +5,9 @@ import type { File } from "../renderers/file";
 import { filesOf } from "../renderers/generation";
 import { isWorkload } from "../renderers/objects";
 import { triggersOf } from "../renderers/restarts";
-import { toJson } from "../renderers/serialize";
+import { fingerprint, toJson } from "../renderers/serialize";
 import { Role } from "../spec/args";
 import { type Values, withContents } from "./binding";
-import { fingerprint } from "./derived-secrets";
 import { factsIn } from "./facts";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView } from "./views";
 

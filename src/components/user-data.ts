@@ -2,11 +2,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { stageData } from "../renderers/commands";
 import { renderGeneration } from "../renderers/generation";
+import { fingerprint } from "../renderers/serialize";
 import { renderUserData } from "../renderers/user-data";
 import { OWN } from "../spec/node-pool";
 import { PROGRAM_VERSION } from "../spec/paths";
 import { bindContents } from "./binding";
-import { fingerprint } from "./derived-secrets";
 import { NODE_TYPE, stageContext } from "./node";
 import { withProgram, payload, USER_DATA_PROGRAM } from "./payload";
 import type { PoolScope } from "./pool-scope";

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, createHmac } from "node:crypto";
 import { stringify as stringifyToml } from "smol-toml";
 import { stringify as stringifyYaml } from "yaml";
 import { isMap } from "../spec/parser";
@@ -50,4 +50,9 @@ export function toLines(lines: string[]): string {
 
 export function shortHash(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
+
+/** Shows that a secret changed. It is keyed, so it cannot confirm a guess. */
+export function fingerprint(key: string, secret: string): string {
+  return createHmac("sha256", key).update(secret).digest("hex").slice(0, 16);
 }

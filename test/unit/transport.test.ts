@@ -1,16 +1,11 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
-import {
-  bootstrapToken,
-  clusterId,
-  encryptionKey,
-  fingerprint,
-  fingerprintKey,
-} from "../../src/components/derived-secrets";
+import { bootstrapToken, clusterId, encryptionKey, fingerprintKey } from "../../src/components/derived-secrets";
 import { parseFacts } from "../../src/components/facts";
 import { inLanes, inTurn } from "../../src/components/lanes";
 import { commandLine, payload } from "../../src/components/payload";
+import { fingerprint } from "../../src/renderers/serialize";
 import { certificate } from "../certificates";
 
 test("a payload that is cut off anywhere runs nothing and shows nothing of itself", () => {

@@ -1,9 +1,8 @@
 // How an add-on's files and variables reach its pods: from a ConfigMap, or from Secrets if they are secret.
-import { createHmac } from "node:crypto";
 import type { types } from "@pulumi/kubernetes";
 import type { Addons, ClusterSpec } from "../../spec/resolve";
 import { patchPod } from "../pod-patch";
-import { toJson } from "../serialize";
+import { fingerprint, toJson } from "../serialize";
 import { configMap, type KubernetesObject, systemObject } from "./object";
 
 interface Container {
@@ -74,12 +73,7 @@ export function withSettings(
   if (!secrets) return { template: patched(version), objects: [configMap(name, files)] };
 
   // Keyed, or whoever can read the pod could confirm a guess.
-  const keyed = cluster.fingerprintKey
-    ? createHmac("sha256", cluster.fingerprintKey)
-        .update(toJson([files, podPatch]))
-        .digest("hex")
-        .slice(0, 16)
-    : "secret";
+  const keyed = cluster.fingerprintKey ? fingerprint(cluster.fingerprintKey, toJson([files, podPatch])) : "secret";
   const { template, values } = takeVariables(patched(keyed), secrets.variables, variablesName);
   const objects = [
     secrets.config ? secret(filesName, files) : configMap(name, files),
