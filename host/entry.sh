@@ -16,16 +16,33 @@ choose_sudo() {
   return 1
 }
 
+# Runs as root. It skips whatever sudo left of the password, and leaves the login's environment behind. In a scope of its
+# own the command survives the end of the session.
+# shellcheck disable=SC2016
+as_root='while read -r line; do
+  [[ $line != kubestrap ]] || exec env -i PATH="$1" LC_ALL=C systemd-run --scope --quiet --collect bash -s -- "${@:2}"
+done
+echo "sudo did not pass on its input, so nothing ran. Give this user passwordless sudo, or set ssh.user to root." >&2
+exit 1'
+
 enter() {
   local sudo=() answer=''
-  export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=C
   if [[ ! -d /run/systemd/system ]]; then
     echo "This host does not run systemd, which kubestrap needs. Use another operating system image." >&2
     return 1
   fi
   ((EUID == 0)) || choose_sudo || return
-  # In a scope of its own the command survives the end of the session.
-  printf '%sentered=yes\n%s\n' "$answer" "$payload" | "${sudo[@]}" systemd-run --scope --quiet --collect bash -s -- "$@"
+  # sudo-rs reads up to 8 KiB past the password.
+  if [[ $answer ]]; then printf -v answer '%s%8192s\n' "$answer" ''; fi
+  printf '%skubestrap\nentered=yes\n%s\n' "$answer" "$payload" | "${sudo[@]}" bash -pc "$as_root" kubestrap "$PATH" "$@"
+}
+
+# Pulumi fails a command that prints anything else, as a log that was cut short may be. A pipe's iconv would hold lines back.
+only_utf8() {
+  local next='[\x80-\xbf]' character
+  character="[\xc2-\xdf]$next|(\xe0[\xa0-\xbf]|\xed[\x80-\x9f]|[\xe1-\xec\xee\xef]$next)$next"
+  character+="|(\xf0[\x90-\xbf]|\xf4[\x80-\x8f]|[\xf1-\xf3]$next)$next$next"
+  sed -uE "s/($character)|[\x80-\xff]/\1/g"
 }
 
 unpack() { printf %s "$1" | base64 -d | gzip -d; }
@@ -53,7 +70,9 @@ load_program() {
 
 start() {
   if [[ -z ${entered-} ]]; then
-    enter "$@"
+    export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=C
+    { enter "$@" 2>&1 >&3 3>&- | only_utf8 >&2; } 3>&1
+    return "${PIPESTATUS[0]}"
   else
     load_program "$1"
     main "$@"

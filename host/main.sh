@@ -28,7 +28,11 @@ main() {
   set -euo pipefail
   shopt -s nullglob inherit_errexit
   umask 022
-  export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=C
+  cd /
+  # Our tools get no variable of whoever started this. A backup's are its unit's, and its upload script needs them.
+  # shellcheck disable=SC2046
+  [[ ${1-} == backup ]] || export -n PATH $(compgen -e)
+  export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=C KUBERC=off
   # A cut connection must not stop the work halfway.
   trap '' HUP PIPE
   verb=${1-} on_failure=true

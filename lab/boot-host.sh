@@ -90,8 +90,9 @@ boot() {
   cd /
   umount -l /.old
   mount --make-rshared /
-  # The machine's clock, modules and power stay out of reach.
-  exec env -i container=lab /usr/bin/setpriv --bounding-set=-sys_time,-sys_module,-sys_boot /lib/systemd/systemd
+  # The machine's clock, modules and power stay out of reach. From systemd 256 on, cgroup v1 must be asked for.
+  exec env -i container=lab /usr/bin/setpriv --bounding-set=-sys_time,-sys_module,-sys_boot /lib/systemd/systemd \
+    SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1
 }
 
 if (($$ == 1)); then boot; fi

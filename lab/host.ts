@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { GATEWAY, hostAddress } from "./addresses";
 import { Daemon } from "./daemon";
 import { attempt, eventually, type Outcome, run, type RunOptions } from "./shell";
-import { hostImage } from "./toolchain/debian";
+import { hostImage, NEWER_SUITE, SUITE } from "./toolchain/debian";
 import { debianPackages } from "./toolchain/packages";
 
 /** runc freezes a container for a moment, and under cgroup v1 a frozen process cannot die. */
@@ -19,6 +19,7 @@ async function thaw(cgroups: string[]): Promise<void> {
 export class Host {
   readonly address: string;
   readonly namespace: string;
+  private readonly suite: string;
   protected readonly mac: string;
   protected readonly bootSeconds: number = 60;
   protected readonly link: string;
@@ -33,6 +34,7 @@ export class Host {
   ) {
     this.address = hostAddress(index);
     this.namespace = `${network}.${name}`;
+    this.suite = name.endsWith(`-${NEWER_SUITE}`) ? NEWER_SUITE : SUITE;
     this.link = `host${index}`;
     // A fixed hardware address keeps the neighbours' ARP entries true across restarts.
     this.mac = `02:00:0a:4d:00:${index.toString(16).padStart(2, "0")}`;
@@ -87,15 +89,21 @@ export class Host {
     return attempt(await this.ssh(command), options);
   }
 
+  /** Copies a file or a directory to a path under /var. */
+  async copyIn(source: string, path: string): Promise<void> {
+    await mkdir(dirname(join(this.disk, path)), { recursive: true });
+    await run(["cp", "-rT", source, join(this.disk, path)]);
+  }
+
   /** Adds Debian packages to the bare image. */
   async install(...names: string[]): Promise<void> {
-    await run(["cp", "-rT", await debianPackages(names), join(this.disk, "var/packages")]);
+    await this.copyIn(await debianPackages(names, this.suite), "/var/packages");
     await this.run("DEBIAN_FRONTEND=noninteractive apt-get install -qqy /var/packages/*.deb && rm -r /var/packages");
   }
 
   protected async powerOn(): Promise<void> {
     await this.plugIn();
-    const image = join(await hostImage(), "root");
+    const image = join(await hostImage(this.suite), "root");
     await this.init.start([
       "bash",
       join(__dirname, "boot-host.sh"),

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Companions } from "../src/spec/versions";
 import { GATEWAY, MAX_HOSTS, MIRROR } from "./addresses";
 import { Daemon } from "./daemon";
 import { Host } from "./host";
@@ -11,7 +12,7 @@ import { hostImage } from "./toolchain/debian";
 import { installEngine } from "./toolchain/engine";
 import { images } from "./toolchain/images";
 import { kubernetes } from "./toolchain/kubernetes";
-import { type Companions, VERSIONS } from "./toolchain/programs";
+import { VERSIONS } from "./toolchain/programs";
 import { releases } from "./toolchain/releases";
 import { VirtualMachine } from "./virtual-machine";
 
@@ -57,9 +58,9 @@ export class Lab {
     await Promise.all([...new Set(names)].map((name) => this.host(name).start()));
   }
 
-  /** Puts a second release on the mirror and in the registry, for an upgrade. */
-  async serveAlso(kubernetesVersion: string, companions?: Companions): Promise<void> {
-    const served = [...(await contentOf(this.kubernetesVersion)), ...(await contentOf(kubernetesVersion, companions))];
+  /** Puts more on the mirror and in the registry, beside the lab's own release. */
+  async serveAlso(directories: string[]): Promise<void> {
+    const served = [...(await contentOf(this.kubernetesVersion)), ...directories];
     await this.mirror.kill();
     await this.serve(served);
   }
@@ -137,8 +138,9 @@ export class Lab {
   }
 }
 
-async function contentOf(kubernetesVersion: string, companions?: Companions): Promise<string[]> {
-  return [(await releases(kubernetesVersion, companions)).directory, await images(kubernetesVersion)];
+/** A release's files and images. */
+export async function contentOf(kubernetesVersion: string, companions?: Companions): Promise<string[]> {
+  return [(await releases(kubernetesVersion, companions)).directory, await images(kubernetesVersion, companions)];
 }
 
 function checkNames(names: string[]): void {

@@ -5,7 +5,6 @@ import { createServer, type OutgoingHttpHeaders } from "node:http";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { GATEWAY, MIRROR_PORT, REGISTRY_PORT } from "./addresses";
-import { MANIFEST_TYPE } from "./toolchain/images";
 
 interface Resource {
   file: string;
@@ -42,6 +41,7 @@ serve(REGISTRY_PORT, async (path) => {
   const digest = reference.startsWith("sha256:")
     ? reference
     : await readFile(find("tags", `${name}:${reference}`), "utf8");
-  const type = kind === "manifests" ? MANIFEST_TYPE : "application/octet-stream";
-  return { file: find("blobs", digest), headers: { "content-type": type, "docker-content-digest": digest } };
+  const file = find("blobs", digest);
+  const type = kind === "manifests" ? JSON.parse(await readFile(file, "utf8")).mediaType : "application/octet-stream";
+  return { file, headers: { "content-type": type, "docker-content-digest": digest } };
 });

@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { BinaryArgs, ClusterArgs } from "../src";
+import type { Companions } from "../src/spec/versions";
 import { MIRROR, REGISTRY } from "./addresses";
 import { ARCHITECTURE } from "./paths";
 import { hostImage, LOGIN_USER } from "./toolchain/debian";
-import { type Companions, VERSIONS } from "./toolchain/programs";
+import { BUILT } from "./toolchain/programs";
 import { releases } from "./toolchain/releases";
 
 /** Images and hosts share the machine's disk, whose free share says nothing about one host. */
@@ -22,14 +23,12 @@ export const RUNTIME_SETTINGS = { restrict_oom_score_adj: true, disable_apparmor
 export const KUBE_PROXY_SETTINGS = { conntrack: { maxPerCore: 0 } };
 
 /** Every argument, `nodes` aside, that a cluster on lab hosts needs. All are public options. */
-export async function labSettings(
-  kubernetesVersion: string,
-  companions: Companions = VERSIONS,
-): Promise<Omit<ClusterArgs, "nodes">> {
+export async function labSettings(kubernetesVersion: string, companions = BUILT): Promise<Omit<ClusterArgs, "nodes">> {
   const image = await hostImage();
   const { digests } = await releases(kubernetesVersion, companions);
   // The lab's builds are not upstream's files, so upstream's pinned digests would rightly refuse them.
   const pinned = (name: string): BinaryArgs => ({ sha256: { [ARCHITECTURE]: digests[name]! } });
+  const chosen = (name: keyof Companions): BinaryArgs => ({ version: companions[name], ...pinned(name) });
   return {
     kubernetesVersion,
     ssh: {
@@ -40,15 +39,18 @@ export async function labSettings(
     artifacts: {
       mirror: MIRROR,
       imageRegistry: REGISTRY,
-      images: { haproxy: `${REGISTRY}/library/haproxy:${VERSIONS.haproxy}` },
+      images: {
+        flannel: `${REGISTRY}/flannel-io/flannel:v${companions.flannel}`,
+        haproxy: `${REGISTRY}/library/haproxy:${companions.haproxy}`,
+      },
       binaries: {
         kubelet: pinned("kubelet"),
         kubectl: pinned("kubectl"),
-        containerd: { version: companions.containerd, ...pinned("containerd") },
+        containerd: chosen("containerd"),
         // A version with no pinned digest, so its checksum file is used.
         etcd: { version: companions.etcd },
-        runc: pinned("runc"),
-        cniPlugins: pinned("cniPlugins"),
+        runc: chosen("runc"),
+        cniPlugins: chosen("cniPlugins"),
       },
     },
     containerd: {

@@ -20,6 +20,8 @@ fact() { printf 'kubestrap-fact:%s=%s\n' "$1" "$2"; }
 # with_port ADDRESS PORT
 with_port() { if [[ $1 == *:* ]]; then echo "[$1]:$2"; else echo "$1:$2"; fi; }
 
+family_of() { if [[ $1 == *:* ]]; then echo 6; else echo 4; fi; }
+
 exists() { [[ -e $1 || -L $1 ]]; }
 
 # Replaces a file with stdin, whole or not at all.
@@ -27,6 +29,14 @@ write_atomically() {
   cat >"$1.partial"
   sync "$1.partial"
   mv -fT "$1.partial" "$1"
+}
+
+# install_as MODE OWNER GROUP ARGUMENT... PATH. uutils' install takes no id that lacks an account.
+install_as() {
+  install -m "$1" "${@:4}"
+  chown "$2:$3" "${@: -1}"
+  # A new owner clears the set-id bits.
+  ((${#1} < 4)) || chmod "$1" "${@: -1}"
 }
 
 link_atomically() {

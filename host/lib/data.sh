@@ -41,7 +41,7 @@ pool_id='' address_ranges=() pool_token=''
 # Whether the pool has a command for its teardown alone, and whether this is it.
 has_teardown='' is_teardown=''
 
-# `stage` and `objects`: skipChecks, and how long other hosts may take to boot.
+# `stage`, `roll` and `objects`: skipChecks, and how long other hosts may take to boot.
 skipped_checks='' boot_seconds=10
 
 # `stage` and `roster`: a line for each word of the files or add-ons that is secret.
@@ -49,6 +49,9 @@ secret_words=''
 
 # `objects`, with "NAME ADDRESS" for each worker on a host that no cluster had.
 objects='' token_hours='' tunnel_port='' new_workers=()
+
+# `objects` and `roster`: the add-ons that are in iptables mode, and the objects that bring each there.
+iptables_addons=() handovers=''
 
 # `roster`: the add-ons, and users' objects.
 has_pod_network='' service_proxy_probe='' network_addons=() late_objects='' late_addons=() manifests=''

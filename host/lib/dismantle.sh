@@ -7,6 +7,7 @@ stop_pods() {
   systemctl is-active --quiet containerd || return 0
   local ids cleanup
   remove_kubelet_container || true
+  release_host_ports
   # What is left over here costs only disk space, or lasts until the next boot.
   mapfile -t ids < <(ctr tasks list --quiet)
   ctr tasks delete --force "${ids[@]}" >/dev/null 2>&1 || true
@@ -17,7 +18,7 @@ stop_pods() {
   for cleanup in "${cleanups[@]}"; do eval "run_cleanup $cleanup"; done
 }
 
-# The host may have no nft of its own, and the add-ons' images do.
+# The host may have no iptables or nft of its own, and the add-ons' images do.
 run_cleanup() { ctr run --rm --net-host --cap-add CAP_NET_ADMIN "$1" kubestrap-cleanup "${@:2}" >/dev/null 2>&1 || true; }
 
 remove_links() {
@@ -60,6 +61,7 @@ dismantle() {
   # It would remember the pods. A restart stops no one else's containers.
   is_containerd_ours || systemctl try-restart containerd || true
   remove_links
+  close_to_pods
   retire_etcd_data
   rm -f "$root${setting[etcd_membership]}" "$root${setting[resolver]}"
   remove_files

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # host.proxy and host.trustedCas, for what this program fetches. The variables keep a proxy's login off command lines.
 
-system_bundles=(/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem)
+system_bundles=(/etc/ssl/certs/ca-certificates.crt /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem)
+system_bundles+=(/etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem)
 
 # curl takes one bundle, in place of the host's own.
 write_trusted_bundle() {

@@ -21,7 +21,7 @@ replace_expired_leaves() {
     say "Replacing $path, which has expired"
     for file in "${path%.crt}.key" "$path"; do
       name_copies "$file"
-      install -T -m "${mode_of[$file]}" -o "${owner_of[$file]}" -g "${owner_of[$file]}" "$generation/files$file" "$new"
+      install_as "${mode_of[$file]}" "${owner_of[$file]}" "${owner_of[$file]}" -T "$generation/files$file" "$new"
       label_copy "$file" "$new"
       mv -fT "$new" "$live"
     done

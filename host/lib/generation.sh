@@ -12,6 +12,7 @@ write_generation() {
   for path in "${paths[@]}"; do parents+=("$generation/files${path%/*}"); done
   mkdir -p "${parents[@]}"
   staged_contents
+  stage_pod_mtu
   for path in "${!download_of[@]}"; do
     home_of "${download_of[$path]}"
     target=$home/${member_of[$path]}

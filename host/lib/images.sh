@@ -6,7 +6,7 @@ ctr() { CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true "$generation/files${settin
 pull_one() {
   local output
   say "Pulling $1"
-  output=$(outward ctr --timeout 30m images pull --local --hosts-dir "$generation/files${setting[registries]}" "$1" 2>&1) ||
+  output=$(outward ctr --timeout 30m images pull --local --skip-metadata --hosts-dir "$generation/files${setting[registries]}" "$1" 2>&1) ||
     fail "Could not pull $1: ${output##*$'\n'}" \
       "Give the host access to it, or set artifacts.imageRegistry, artifacts.images or containerd.registries."
 }
@@ -25,9 +25,18 @@ pull_missing_images() {
 
 stop_temporary_containerd() { systemctl stop kubestrap-pull 2>/dev/null || true; }
 
+# A change that restarts it may be the repair.
+refuse_frozen_containerd() {
+  find_restarts
+  [[ $to_restart == *" containerd "* ]] ||
+    fail "containerd runs, but does not answer: it is frozen or overloaded." \
+      "Run systemctl restart containerd on $node, which stops no pod, and then pulumi up." "$(unit_log containerd)"
+  say "containerd does not answer, so the images are pulled once it has restarted."
+}
+
 pull_images() {
   if systemctl is-active --quiet containerd; then
-    pull_missing_images
+    if ctr --timeout 15s version >/dev/null 2>&1; then pull_missing_images; else refuse_frozen_containerd; fi
   elif has_joined || ! is_containerd_ours; then
     say "containerd is down, so the images are pulled once it is back."
   else

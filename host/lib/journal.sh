@@ -3,6 +3,9 @@
 # The journal is written first. Each new file is then put beside the live one, which gets a second name, so that both
 # the swap and its undoing are renames and need no free space. Renaming the journal is the commit.
 
+# Once this exists, the journal is carried through and not undone: etcd's data may have moved to a new minor.
+no_return=$state/no-return
+
 # Sets $live, $new, $old and $original. The kubelet ignores manifests whose names start with a dot.
 name_copies() {
   live=$root$1
@@ -13,6 +16,7 @@ name_copies() {
 
 begin_journal() {
   local path live new old original group written=() parents=()
+  rm -f "$no_return"
   {
     echo "${generation##*/}"
     for path in "${changes[@]}"; do printf '%s\t%s\t%s\n' "${change_of[$path]}" "$path" "${restarts_of[$path]}"; done
@@ -31,7 +35,7 @@ begin_journal() {
     else
       group=${owner_of[$path]}
       if [[ ${service_of[$path]} == extras ]]; then group=$(id -g "$group" 2>/dev/null || echo "$group"); fi
-      install -T -m "${mode_of[$path]}" -o "${owner_of[$path]}" -g "$group" "$generation/files$path" "$new"
+      install_as "${mode_of[$path]}" "${owner_of[$path]}" "$group" -T "$generation/files$path" "$new"
       label_copy "$path" "$new"
       written+=("$new")
     fi
@@ -73,7 +77,7 @@ complete_journal() {
     done
   } <"$state/journal.committed"
   make_current "$name"
-  rm -f "${leftovers[@]}" "$state/journal.committed"
+  rm -f "${leftovers[@]}" "$no_return" "$state/journal.committed"
 }
 
 # Puts the old files back, and adds the services that may have seen the new ones to $disturbed.
@@ -104,9 +108,32 @@ undo_journal() {
   rm -f "$state/journal"
 }
 
+# Swaps the files that are left, and adds their services to $disturbed.
+redo_journal() {
+  local change path restarts live new old original
+  {
+    read -r _
+    while IFS=$'\t' read -r change path restarts; do
+      name_copies "$path"
+      if [[ $change == remove ]] && exists "$live"; then
+        mv -fT "$live" "$old"
+      elif exists "$new"; then
+        mv -fT "$new" "$live"
+      else
+        continue
+      fi
+      disturbed+=" $restarts "
+    done
+  } <"$state/journal"
+  units_changed=yes
+  sync -f "$root/etc" "$state"
+  mv -fT "$state/journal" "$state/journal.committed"
+}
+
 # Completes or undoes whatever an interrupted command left.
 finish_journal() {
   disturbed='' undone=()
+  if [[ -e $state/journal && -e $no_return ]]; then redo_journal; fi
   if [[ -e $state/journal.committed ]]; then complete_journal; fi
   if [[ -e $state/journal ]]; then undo_journal; fi
 }

@@ -1,19 +1,6 @@
 # shellcheck shell=bash
 # Preflight checks of users' settings against the host.
 
-check_resolver() {
-  local file=${setting[pod_resolver]}
-  [[ -e $root/etc/hosts || ${service_of[/etc/hosts]-} ]] || echo "/etc/hosts is missing, and no pod starts without it. Make it."
-  if [[ $file == "${setting[resolver]}" ]]; then file=$(host_resolver); fi
-  # A file of the user's own is not there yet.
-  if [[ -z $file || ${service_of[$file]-} ]]; then return; fi
-  if [[ ! -e $root$file ]]; then
-    echo "$file, which pods take their name servers from, is missing. Make it, or set kubelet.config.resolvConf."
-  elif names_stub "$file"; then
-    echo "$file names systemd-resolved's stub, which pods cannot reach. Set kubelet.config.resolvConf to another file."
-  fi
-}
-
 check_users_files() {
   local path parent owner
   for path in "${paths[@]}"; do

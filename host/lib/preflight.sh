@@ -21,19 +21,32 @@ check_digests() {
 }
 
 check_kernel() {
-  local release oldest=${setting[oldest_kernel]} module
+  local release oldest=${setting[oldest_kernel]} module loading
   release=$(uname -r)
   if ! printf '%s\n' "$oldest" "$release" | sort -VC; then
     echo "Linux $release is older than $oldest, which the cluster's nftables rules need. Upgrade the kernel."
   fi
-  for module in "${modules[@]}"; do
-    if command -v modprobe >/dev/null && ! modprobe --dry-run --quiet "$module"; then
+  command -v modprobe >/dev/null || return 0
+  for module in "${modules[@]}" ${setting[rule_modules]-}; do
+    if ! loading=$(modprobe --dry-run --verbose "$module" 2>/dev/null); then
       echo "The kernel module $module is missing. Install this kernel's modules package, or reboot into a kernel that has it."
+    elif [[ $loading =~ install\ [a-z/]*(true|false) ]]; then
+      echo "A file in /etc/modprobe.d turns off the kernel module $module. Remove its install line."
     fi
   done
 }
 
+has_controller() {
+  local unified=$root/sys/fs/cgroup/cgroup.controllers
+  if [[ -e $unified ]]; then [[ " $(<"$unified") " == *" $1 "* ]]; else ! grep -Eqs "^$1\s.*\s0$" "$root/proc/cgroups"; fi
+}
+
 check_cgroups() {
+  local controller
+  for controller in cpu cpuset memory pids; do
+    has_controller "$controller" || echo "The $controller cgroup is off. Boot with cgroup_enable=$controller, and with no" \
+      "cgroup_disable=$controller of your own; on a Raspberry Pi, in /boot/firmware/cmdline.txt."
+  done
   if [[ ! -e $root/sys/fs/cgroup/cgroup.controllers && ${setting[allow_cgroup_v1]} != true ]]; then
     echo "The host uses cgroup v1. Boot it with systemd.unified_cgroup_hierarchy=1, or set kubelet.config.failCgroupV1 to false."
   fi
@@ -76,10 +89,11 @@ may_replace_containerd() {
 }
 
 check_other_installs() {
-  local path service remedy replaceable=extras found=()
+  local path service remedy replaceable=extras found=() ours=("${paths[@]}")
   if is_claimed; then return; fi
   if may_replace_containerd || ! is_containerd_ours; then replaceable+=' containerd'; fi
-  for path in "${paths[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
+  is_control_plane || ours+=("${setting[kubelet_kubeconfig]}")
+  for path in "${ours[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
     if exists "$root$path" && [[ " $replaceable " != *" ${service_of[$path]-} "* ]]; then found+=("$path"); fi
   done
   if ((${#found[@]} > 0)); then echo "Another installation left ${found[*]}. Uninstall it, or move them away."; fi

@@ -10,7 +10,7 @@ hold_seconds=2
 # The probes that plans name.
 probe_http() { curl -q --fail --silent --show-error --noproxy '*' --max-time 3 --output /dev/null "$@"; }
 probe_secret_url() { curl_config "$1" | probe_http --globoff --config -; }
-probe_containerd() { ctr --connect-timeout 2s version >/dev/null; }
+probe_containerd() { ctr --connect-timeout 2s --timeout 5s version >/dev/null 2>&1 || fail "it does not answer. Run systemctl restart containerd"; }
 probe_command() { timeout 10 "$@" 2>&1 | tail -n 5 | redact; }
 probe_nothing() { true; }
 

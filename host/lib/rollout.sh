@@ -1,9 +1,22 @@
 # shellcheck shell=bash
 # Moves a running host to the staged generation, service by service, and back again if a healthy service falls ill.
 
+roll_forward() {
+  local service
+  finish_journal
+  reload_units
+  for service in $(services_of_kind unit); do [[ $disturbed != *" $service "* ]] || restart "$service" ''; done
+  say "$node keeps the new files, as etcd is never rolled back to an earlier minor. Correct the cause, and run pulumi up." \
+    "A snapshot from before the change is in $state/snapshots."
+}
+
 roll_back() {
   local service pid replaced recovered=yes
   local -A pid_after=()
+  if [[ -e $state/journal && -e $no_return ]]; then
+    roll_forward
+    return
+  fi
   [[ $state/current -ef $generation || -e $state/journal.committed ]] || restore_sysctls
   [[ -e $state/journal ]] || return 0
   say "Rolling back"
@@ -52,6 +65,7 @@ roll_service() {
   if [[ $service == etcd && $to_restart == *" etcd "* && ${healthy_before[kube-apiserver]-} ]]; then
     retire_pod kube-apiserver "${pid_before[kube-apiserver]}"
   fi
+  if [[ $service == etcd ]] && is_changing_etcd_minor; then : | write_atomically "$no_return" && sync "$state"; fi
   swap_files "$service"
   reload_units
   if [[ $to_restart == *" $service "* ]]; then restart "$service" "${pid_before[$service]-}" "${changes[@]}"; fi

@@ -24,27 +24,19 @@ apply_sysctls() {
 
 restore_sysctls() { (apply_sysctls "${earlier_sysctls[@]}") || true; }
 
-names_stub() { [[ -e $root$1 ]] && grep -Eq '^\s*nameserver\s+127\.0\.0\.5[34]\b' "$root$1"; }
-
-# Pods cannot reach systemd-resolved's stub, so they get the servers behind it.
-host_resolver() {
-  local upstream=/run/systemd/resolve/resolv.conf
-  if [[ -e $root$upstream ]] && names_stub /etc/resolv.conf; then echo "$upstream"; else echo /etc/resolv.conf; fi
-}
-
 prepare_system() {
   local entry mode owner group path
   systemd-sysusers "$generation/files${setting[accounts]}" 2>/dev/null || fail "systemd-sysusers could not add the accounts."
   for entry in "${directories[@]}"; do
     read -r mode owner group path <<<"$entry"
-    install -d -m "$mode" -o "$owner" -g "$group" "$root$path"
+    install_as "$mode" "$owner" "$group" -d "$root$path"
   done
   label_pod_directories
   if command -v modprobe >/dev/null; then modprobe --all "${modules[@]}"; fi
   # Where /opt is read-only, other networks' plugins have a directory of the operating system's.
   mkdir -p "$root${setting[cni_bin]}" 2>/dev/null || true
   apply_sysctls "${sysctls[@]}"
-  link_atomically "$(host_resolver)" "$root${setting[resolver]}"
+  provide_resolver
 }
 
 # Takes a host that belongs to no one, and gives it the staged files. Nothing runs yet.

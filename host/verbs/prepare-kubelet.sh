@@ -17,6 +17,7 @@ verb_prepare_kubelet() {
   fi
   for path; do [[ -s $root$path ]] || fail "The kubelet waits for $path. Set \`repair\` to a new value and run pulumi up."; done
   remove_kubelet_container || fail "The kubelet waits for containerd."
+  [[ -L $root${setting[resolver]} ]] || provide_resolver
   clear_stale_state cpu_manager_state "${CPU_MANAGER_SETTINGS-}"
   clear_stale_state memory_manager_state "${MEMORY_MANAGER_SETTINGS-}"
   start_watch

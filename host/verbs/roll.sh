@@ -32,6 +32,7 @@ verb_roll() {
     is_control_plane || first_start_of_worker
   fi
   survey
+  find_stale_units
   if [[ $to_restart ]]; then
     change_node
   elif [[ ! $state/current -ef $generation ]]; then
@@ -42,6 +43,9 @@ verb_roll() {
   for service in $(services_of_kind unit); do wait_unless_done "$service"; done
   if [[ -e $state/starting ]]; then first_start_of_control_plane; fi
   for service in $(services_of_kind pod); do wait_unless_done "$service"; done
+  prove_services
+  reload_firewalld
+  admit_own_pods
   register_if_missing
   for service in $(services_of_kind check); do wait_unless_done "$service"; done
   renew_outdated_certificate
@@ -53,6 +57,7 @@ verb_roll() {
   if is_control_plane; then await "etcd to answer" mark_member; fi
   record_on_node
   follow_pod_range
+  follow_pod_mtu
   release_own_node
   prune
   fact config-version "$(live_version)"

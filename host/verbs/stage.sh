@@ -41,8 +41,8 @@ publish_staged() {
 verb_stage() {
   refuse_others_hosts
   stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
-    other_installs containerd\? fixed_settings versions resolver\? users_files\? sysctls\? mounts\? keyrings \
-    "${control_plane_checks[@]}"
+    forwarding\? mtu\? host_ports\? other_installs leftovers\? overrides\? containerd\? fixed_settings versions resolver\? \
+    users_files\? sysctls\? mounts\? keyrings "${control_plane_checks[@]}"
   refuse_lossy_drain
   note_pulled_images
   pull_images

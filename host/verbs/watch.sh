@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Runs beside the kubelet, and stops this host if a later one has taken its name. Its files stay, so it can join anew.
-# It also says which emptyDirs hold files, and on a control plane runs the approver.
+# It also puts back rules that a flush took, says which emptyDirs hold files, and on a control plane runs the approver.
 
 step_down() {
   say "Another host has joined as $node, so this one stops. To remove its files and keys, run: bash $state/program erase"
@@ -23,8 +23,9 @@ verb_watch() {
     # A change may have brought another generation, with another program.
     [[ $own_generation -ef $state/current ]] || exec /bin/bash "$state/program" watch
     load_plan "$own_generation"
-    # As a job, whose failure ends nothing.
+    # As jobs, whose failure ends nothing.
     if is_control_plane && has_self_joining_pool; then approve_serving_certificates & wait $! || true; fi
+    { admit_own_pods && restore_host_ports; } & wait $! || true
     if ! has_joined || ! read_own_metadata resourceVersion=0; then continue; fi
     metadata=$last_output
     answer_for_volumes "$metadata"

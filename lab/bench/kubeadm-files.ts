@@ -4,7 +4,7 @@ import { stringify as toYaml } from "yaml";
 import { REGISTRY } from "../addresses";
 import type { Host } from "../host";
 import { KUBE_PROXY_SETTINGS, KUBELET_SETTINGS, RUNTIME_SETTINGS } from "../settings";
-import { VERSIONS } from "../toolchain/programs";
+import { BUILT } from "../toolchain/programs";
 
 export const TOKEN = "abcdef.0123456789abcdef";
 export const CERTIFICATE_KEY = randomBytes(32).toString("hex");
@@ -41,8 +41,8 @@ export function configuration(version: string, first: Host, auditDays?: number):
       controlPlaneEndpoint: `${first.address}:6443`,
       encryptionAlgorithm: "ECDSA-P256",
       imageRepository: REGISTRY,
-      dns: { imageRepository: `${REGISTRY}/coredns`, imageTag: `v${VERSIONS.coreDns}` },
-      etcd: { local: { imageTag: `${VERSIONS.etcd}-0` } },
+      dns: { imageRepository: `${REGISTRY}/coredns`, imageTag: `v${BUILT.coreDns}` },
+      etcd: { local: { imageTag: `${BUILT.etcd}-0` } },
       networking: { podSubnet: "10.244.0.0/16" },
     },
     { apiVersion: "kubelet.config.k8s.io/v1beta1", kind: "KubeletConfiguration", ...KUBELET_SETTINGS },

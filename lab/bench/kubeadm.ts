@@ -2,7 +2,7 @@ import { quote } from "../../src/renderers/shell";
 import { MIRROR, REGISTRY } from "../addresses";
 import type { Lab } from "../lab";
 import { ARCHITECTURE } from "../paths";
-import { VERSIONS } from "../toolchain/programs";
+import { BUILT } from "../toolchain/programs";
 import type { Contender, Hosts } from "./contender";
 import { CERTIFICATE_KEY, configuration, filesFor, TOKEN } from "./kubeadm-files";
 
@@ -47,7 +47,7 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
         "sysctl -qw net.ipv4.ip_forward=1",
         "systemctl daemon-reload",
         "systemctl start containerd",
-        `ctr -n k8s.io images pull --local --plain-http ${REGISTRY}/etcd:${VERSIONS.etcd}-0 >/dev/null`,
+        `ctr -n k8s.io images pull --local --plain-http ${REGISTRY}/etcd:${BUILT.etcd}-0 >/dev/null`,
       ]);
     },
 

@@ -1,7 +1,7 @@
 // `npm run bench -- [--runs N] [--timeline] [render | preview | scale-WORKERS | change | upgrade | members | CONTROL_PLANES+WORKERS]...`
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { Lab } from "../lab";
+import { contentOf, Lab } from "../lab";
 import { main, run } from "../shell";
 import { hostNames } from "../stack";
 import { change, create, type Marks, members, type Turn, upgrade, UPGRADE_FROM } from "./cases";
@@ -41,7 +41,7 @@ async function compare(lab: Lab, name: string, runs: number, showTimeline: boole
   // The hosts of an earlier case already have their binaries and images.
   const isWarm = lab.hosts.map((host) => host.name).join() === names.join();
   if (!isWarm) await lab.down().then(() => lab.up(names));
-  if (measure === upgrade) await lab.serveAlso(UPGRADE_FROM);
+  if (measure === upgrade) await lab.serveAlso(await contentOf(UPGRADE_FROM));
   const hosts = { controlPlanes: lab.hosts.slice(0, controlPlanes), workers: lab.hosts.slice(controlPlanes) };
   const take = async (timing: Case, installer: typeof kubeadm): Promise<Marks> => {
     const contender = installer(lab, hosts);

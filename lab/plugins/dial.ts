@@ -4,6 +4,8 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { type AnyAuthMethod, Client, type ConnectConfig, type ServerHostKeyAlgorithm, utils } from "ssh2";
+import { keyForSsh2 } from "../../src/cli/ssh-key";
+import { isEncrypted } from "../../src/spec/schema/ssh";
 import type { Operation } from "./provider";
 
 export interface Connection {
@@ -35,7 +37,9 @@ async function sshConfig(connection: Connection): Promise<() => ConnectConfig> {
   const hostKey = connection.hostKey === undefined ? {} : pinned(connection.hostKey);
   const methods: AnyAuthMethod[] = [];
   if (privateKey !== undefined) {
-    const key = utils.parseKey(privateKey, connection.privateKeyPassword);
+    const passphrase = connection.privateKeyPassword;
+    if (passphrase !== undefined && !isEncrypted(privateKey)) throw new Error("ssh: key is not password protected");
+    const key = utils.parseKey(keyForSsh2(privateKey, passphrase), passphrase);
     if (key instanceof Error || !key.isPrivateKey()) throw new Error("ssh: no key found");
     methods.push({ type: "publickey", username, key });
   }
@@ -86,7 +90,8 @@ async function tcp({ host, port = 22, perDialTimeout = 15 }: Connection): Promis
   const socket = connect({ host, port, noDelay: true, timeout: perDialTimeout * 1000 });
   socket.once("timeout", () => socket.destroy(new Error(`dial tcp ${host}:${port}: i/o timeout`)));
   await once(socket, "connect");
-  return socket.setTimeout(0);
+  // Go's probes give up on a dead link after 150 s, and Node's take ten.
+  return socket.setTimeout(0).setKeepAlive(true, 140_000);
 }
 
 function handshake(sock: Duplex, config: ConnectConfig): Promise<Client> {

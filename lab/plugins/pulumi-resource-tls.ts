@@ -20,12 +20,21 @@ function planFor(type: string, inputs: Properties, state?: Properties): Promise<
   return plan(`tls_${snakeCase(type.split(":").at(-1) ?? "")}`, toTerraform(inputs), state && toTerraform(state));
 }
 
+/** The original's plan reads this as a plain number. */
+function refuseUnknownRenewal({ earlyRenewalHours }: Properties): void {
+  if (!containsUnknown(earlyRenewalHours)) return;
+  throw new Error(
+    "Value Conversion Error: Received unknown value, however the target type cannot handle unknown values. Path: early_renewal_hours",
+  );
+}
+
 serveProvider({
   acceptsSecrets: false,
   check: (_, inputs) => inputs,
 
   // The plan runs even when no input changed, which is how a certificate comes to be renewed.
   async diff({ type }, inputs, existing) {
+    refuseUnknownRenewal(inputs);
     const changed = changedKeys(existing.inputs, inputs);
     const unknownOrRemoved = changed.filter((key) => inputs[key] === undefined || containsUnknown(inputs[key]));
     const replaces =
@@ -36,6 +45,7 @@ serveProvider({
   },
 
   async apply({ type, preview }, inputs, existing) {
+    if (existing) refuseUnknownRenewal(inputs);
     // The engine takes an output that is missing in preview as unknown.
     if (containsUnknown(inputs)) return inputs;
     const planned = await planFor(type, inputs, existing?.state);

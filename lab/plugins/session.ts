@@ -1,4 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { once } from "node:events";
+import { StringDecoder } from "node:string_decoder";
 import type { ClientChannel } from "ssh2";
 import { type Connection, dial } from "./dial";
 import type { Operation } from "./provider";
@@ -34,7 +36,7 @@ function refuseEnvironment({
   return addPreviousOutputInEnv ? previous.filter(([, value]) => value).map(([variable]) => variable) : [];
 }
 
-/** Runs one script. The connection is left open, and has no keepalive. */
+/** Runs one script. The connection is left open, and SSH itself has no keepalive. */
 export async function runRemotely(operation: Operation, command: RemoteCommand, script: string): Promise<Streams> {
   const client = await dial(operation, command.connection);
   for (const variable of refuseEnvironment(command)) await operation.warn(`Unable to set '${variable}'.`);
@@ -43,6 +45,7 @@ export async function runRemotely(operation: Operation, command: RemoteCommand, 
   );
 
   const captured = { stdout: "", stderr: "", both: "" };
+  const bytes = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   let unlogged = "";
   let logged = Promise.resolve();
   const log = (line: string): void => {
@@ -52,7 +55,10 @@ export async function runRemotely(operation: Operation, command: RemoteCommand, 
     ["stdout", channel],
     ["stderr", channel.stderr],
   ] as const) {
-    stream.setEncoding("utf8").on("data", (text: string) => {
+    const decoder = new StringDecoder();
+    stream.on("data", (chunk: Buffer) => {
+      const text = decoder.write(chunk);
+      bytes[name].push(chunk);
       captured[name] += text;
       captured.both += text;
       if (![name, "stdoutAndStderr"].includes(command.logging ?? "stdoutAndStderr")) return;
@@ -66,6 +72,8 @@ export async function runRemotely(operation: Operation, command: RemoteCommand, 
   if (unlogged) log(unlogged);
   await logged;
 
+  if (code === 0 && !Object.values(bytes).every((chunks) => isUtf8(Buffer.concat(chunks))))
+    throw new Error("grpc: error while marshaling: string field contains invalid UTF-8");
   if (code === 0) return { stdout: captured.stdout.replace(/\n$/, ""), stderr: captured.stderr.replace(/\n$/, "") };
   let reason = "wait: remote command exited without exit status or exit signal";
   if (typeof code === "number") reason = `Process exited with status ${code}`;

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { run } from "../shell";
 import { cached } from "./cache";
 
-// The last release whose systemd boots on cgroup v1.
 export const SUITE = "bookworm";
+export const NEWER_SUITE = "trixie";
 
 export const HOST_PACKAGES = [
   "systemd",
@@ -29,12 +29,16 @@ const MASKED_UNITS = [
 /** The account that Pulumi logs in as. It has passwordless sudo. */
 export const LOGIN_USER = "ops";
 
-/** A directory with `root/`, a bare Debian host, and `key`, the SSH key that it accepts. */
-export function hostImage(): Promise<string> {
-  return cached("host-image", [SUITE, HOST_PACKAGES, MASKED_UNITS, LOGIN_USER], async (directory) => {
+const LOGIN_FILES = ["key", "key.pub", "root/etc/ssh/ssh_host_ed25519_key", "root/etc/ssh/ssh_host_ed25519_key.pub"];
+
+/** A directory with `root/`, a bare Debian host, and `key`, the SSH key that it accepts. Every suite has the same keys. */
+export async function hostImage(suite = SUITE): Promise<string> {
+  const first = suite === SUITE ? [] : [await hostImage()];
+  return cached("host-image", [suite, HOST_PACKAGES, MASKED_UNITS, LOGIN_USER, ...first], async (directory) => {
     const root = join(directory, "root");
-    await run(["mmdebstrap", "--quiet", "--variant=apt", `--include=${HOST_PACKAGES.join(",")}`, SUITE, root]);
-    await run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", join(directory, "key")]);
+    await run(["mmdebstrap", "--quiet", "--variant=apt", `--include=${HOST_PACKAGES.join(",")}`, suite, root]);
+    if (first[0]) await run(["cp", "--parents", ...LOGIN_FILES, directory], { cwd: first[0] });
+    else await run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", join(directory, "key")]);
     await run(["chroot", root, "useradd", "--create-home", "--shell=/bin/bash", "--password=*", LOGIN_USER]);
     await writeFile(join(root, "etc/sudoers.d", LOGIN_USER), `${LOGIN_USER} ALL=(ALL) NOPASSWD: ALL\n`, {
       mode: 0o440,
@@ -49,10 +53,12 @@ export function hostImage(): Promise<string> {
 // Without these names nft lists numbers, and a kube-proxy that restarts takes its own Services for stale and deletes them.
 const PROTOCOLS = "tcp 6 TCP\nudp 17 UDP\nsctp 132 SCTP\n";
 
+const IPTABLES = ["iptables", "ip6tables"].flatMap((name) => [name, `${name}-save`, `${name}-restore`]);
+
 /** A small root filesystem with a C library, HAProxy, nft, iptables and busybox: the base of every container image. */
 export function containerBase(): Promise<string> {
   const packages = ["libc6", "haproxy", "nftables", "iptables", "busybox"];
-  return cached("container-base", [SUITE, packages, PROTOCOLS], async (root) => {
+  return cached("container-base", [SUITE, packages, PROTOCOLS, IPTABLES], async (root) => {
     await run(["mmdebstrap", "--quiet", "--variant=extract", `--include=${packages.join(",")}`, SUITE, root]);
     const libraries = (await readdir(join(root, "usr/lib"))).filter((name) => name.endsWith("-linux-gnu"));
     const unused = ["dev", "etc", "var", "usr/share", ...libraries.map((name) => `usr/lib/${name}/gconv`)];
@@ -62,7 +68,7 @@ export function containerBase(): Promise<string> {
     await run(["chroot", root, "/bin/busybox", "--install", "-s", "/applets"]);
     await rm(join(root, "bin/sh"), { force: true });
     await symlink("busybox", join(root, "bin/sh"));
-    for (const name of ["iptables", "ip6tables"]) await symlink("xtables-nft-multi", join(root, "usr/sbin", name));
+    for (const name of IPTABLES) await symlink("xtables-nft-multi", join(root, "usr/sbin", name));
     await run(["mkdir", "-m", "1777", "-p", join(root, "tmp")]);
   });
 }

@@ -11,6 +11,8 @@ export interface GoRecipe {
   replaces?: string[];
   /** The package to build for each binary. */
   binaries: Record<string, string>;
+  /** The package whose tests each of these binaries runs. */
+  tests?: Record<string, string>;
   /** Source of a main package, which `binaries` names as ".". */
   main?: string;
   /** String variables that the linker sets. */
@@ -48,9 +50,12 @@ export function goBinaries(name: string, recipe: GoRecipe): Promise<string> {
     const variables = Object.entries(recipe.variables ?? {}).map(([variable, value]) => `-X ${variable}=${value}`);
     const linker = ["-s -w", ...(recipe.cgo ? ["-extldflags=-static"] : []), ...variables].join(" ");
     const compiler = `-dwarf=false${recipe.unoptimized ? " -N -l" : ""}`;
-    const build = [go, "build", `-tags=${recipe.tags ?? ""}`, `-gcflags=all=${compiler}`, "-ldflags", linker];
+    const flags = [`-tags=${recipe.tags ?? ""}`, `-gcflags=all=${compiler}`, "-ldflags", linker];
     for (const [binary, goPackage] of Object.entries(recipe.binaries)) {
-      await run([...build, "-o", binary, goPackage], options);
+      await run([go, "build", ...flags, "-o", binary, goPackage], options);
+    }
+    for (const [binary, goPackage] of Object.entries(recipe.tests ?? {})) {
+      await run([go, "test", "-c", "-vet=off", ...flags, "-o", binary, goPackage], options);
     }
   });
 }

@@ -21,20 +21,23 @@ export async function kubernetesModules(version: string): Promise<Pick<GoRecipe,
   return { requires: [module], replaces: libraries.map((path) => `${path}=${path}@v0${version.slice(1)}`) };
 }
 
+/** What upstream's build tells the linker, so that a program knows its release. */
+export function versionStamps(version: string): Record<string, string> {
+  const [gitMajor = "", gitMinor = ""] = version.split(".");
+  const stamps = Object.entries({ gitMajor, gitMinor, gitVersion: `v${version}` });
+  const packages = ["k8s.io/component-base/version", "k8s.io/client-go/pkg/version"];
+  return Object.fromEntries(packages.flatMap((path) => stamps.map(([name, value]) => [`${path}.${name}`, value])));
+}
+
 /** A directory with a release's programs: conda-forge's where it has them, and otherwise built here. */
 export async function kubernetes(version: string): Promise<string> {
   if (!isAtLeast(version, "1.35.0")) {
     const packages = ["server", "node", "client"].map((part) => `kubernetes-${part}=${version}`);
     return join(await condaPrefix(`kubernetes-${version}`, packages), "bin");
   }
-  const [gitMajor = "", gitMinor = ""] = version.split(".");
-  const stamps = Object.entries({ gitMajor, gitMinor, gitVersion: `v${version}` });
-  const packages = ["k8s.io/component-base/version", "k8s.io/client-go/pkg/version"];
   return goBinaries(`kubernetes-${version}`, {
     ...(await kubernetesModules(version)),
     binaries: Object.fromEntries([...IN_IMAGES, "kubectl", "kubeadm"].map((name) => [name, `${MODULE}/cmd/${name}`])),
-    variables: Object.fromEntries(
-      packages.flatMap((path) => stamps.map(([name, value]) => [`${path}.${name}`, value])),
-    ),
+    variables: versionStamps(version),
   });
 }

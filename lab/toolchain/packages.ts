@@ -5,8 +5,8 @@ import { cached } from "./cache";
 import { hostImage } from "./debian";
 
 /** A directory with the `.deb` files that a bare host lacks for these packages. */
-export async function debianPackages(names: string[]): Promise<string> {
-  const root = join(await hostImage(), "root");
+export async function debianPackages(names: string[], suite?: string): Promise<string> {
+  const root = join(await hostImage(suite), "root");
   const directory = await cached("packages", [root, names], async (cache) => {
     await mkdir(join(cache, "lists"));
     const options = {

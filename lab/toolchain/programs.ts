@@ -1,33 +1,39 @@
+import { type Companions, companionsOf } from "../../src/spec/versions";
 import { condaPrefix } from "./conda";
 import { goBinaries } from "./go";
 
 export const VERSIONS = {
   kubernetes: "1.34.3",
-  etcd: "3.6.17",
-  containerd: "2.3.4",
-  runc: "1.4.3",
-  cniPlugins: "1.9.1",
-  coreDns: "1.14.6",
-  flannel: "0.28.4",
-  haproxy: "2.6",
   pulumi: "3.248.0",
   pulumiYaml: "1.25.0",
   pulumiKubernetes: "4.24.1",
   terraformTls: "4.3.0",
 };
 
-/** What the upgrade scenario starts from, beside an older Kubernetes. */
-export const EARLIER: Companions = { etcd: "3.6.16", containerd: "2.3.3" };
+/** The defaults, but for the three that cannot be built here. */
+export const BUILT: Companions = {
+  ...companionsOf(VERSIONS.kubernetes),
+  containerd: "2.3.7",
+  flannel: "0.28.4",
+  haproxy: "2.6",
+};
 
-export interface Companions {
-  etcd: string;
-  containerd: string;
-}
+/** What upgrades start from: format 1's defaults, with an etcd of the same minor. */
+export const EARLIER: Companions = {
+  ...BUILT,
+  etcd: "3.6.17",
+  containerd: "2.3.4",
+  runc: "1.4.3",
+  cniPlugins: "1.9.1",
+  coreDns: "1.14.6",
+};
 
-export function runc(): Promise<string> {
+export const NEXT_ETCD: Companions = { ...BUILT, etcd: "3.7.5" };
+
+export function runc(version: string): Promise<string> {
   const module = "github.com/opencontainers/runc";
   return goBinaries("runc", {
-    requires: [`${module}@v${VERSIONS.runc}`],
+    requires: [`${module}@v${version}`],
     binaries: { runc: module },
     tags: ["seccomp", "netgo", "osusergo"],
     cgo: true,
@@ -43,8 +49,8 @@ export const CNI_PLUGINS = {
   portmap: `${CNI_MODULE}/plugins/meta/portmap`,
 };
 
-export function cniPlugins(): Promise<string> {
-  return goBinaries("cni-plugins", { requires: [`${CNI_MODULE}@v${VERSIONS.cniPlugins}`], binaries: CNI_PLUGINS });
+export function cniPlugins(version: string): Promise<string> {
+  return goBinaries("cni-plugins", { requires: [`${CNI_MODULE}@v${version}`], binaries: CNI_PLUGINS });
 }
 
 export function terraformTls(): Promise<string> {
@@ -67,7 +73,7 @@ export function pulumiYaml(): Promise<string> {
   });
 }
 
-export function etcd(version = VERSIONS.etcd): Promise<string> {
+export function etcd(version: string): Promise<string> {
   const binaries = {
     etcd: "go.etcd.io/etcd/server/v3",
     etcdctl: "go.etcd.io/etcd/etcdctl/v3",
@@ -76,7 +82,7 @@ export function etcd(version = VERSIONS.etcd): Promise<string> {
   return goBinaries("etcd", { requires: Object.values(binaries).map((path) => `${path}@v${version}`), binaries });
 }
 
-export function containerd(version = VERSIONS.containerd): Promise<string> {
+export function containerd(version: string): Promise<string> {
   const module = "github.com/containerd/containerd/v2";
   const names = ["containerd", "containerd-shim-runc-v2", "ctr"];
   return goBinaries("containerd", {
@@ -90,7 +96,7 @@ export function flannel(): Promise<string> {
   return goBinaries("flannel", {
     // The version of this dependency that flannel names is no longer published.
     requires: [
-      `${module}@v${VERSIONS.flannel}`,
+      `${module}@v${BUILT.flannel}`,
       "github.com/tencentcloud/tencentcloud-sdk-go/tencentcloud/common@v1.3.235",
     ],
     binaries: { flanneld: module },
@@ -99,12 +105,12 @@ export function flannel(): Promise<string> {
 }
 
 /** CoreDNS without the cloud plugins, which take most of its build time. */
-export function coreDns(): Promise<string> {
+export function coreDns(version: string): Promise<string> {
   const module = "github.com/coredns/coredns";
   const plugins = "cache errors forward health hosts kubernetes loadbalance log loop metrics ready reload".split(" ");
   const imports = plugins.map((plugin) => `import _ "${module}/plugin/${plugin}"`);
   return goBinaries("coredns", {
-    requires: [`${module}@v${VERSIONS.coreDns}`],
+    requires: [`${module}@v${version}`],
     binaries: { coredns: "." },
     main: ["package main", `import "${module}/coremain"`, ...imports, "func main() { coremain.Run() }"].join("\n"),
   });

@@ -5,7 +5,7 @@ import { run } from "../shell";
 import { cached, sha256 } from "./cache";
 import { containerBase } from "./debian";
 import { kubernetes } from "./kubernetes";
-import { type Companions, containerd, etcd, runc, cniPlugins, CNI_PLUGINS, VERSIONS } from "./programs";
+import { containerd, etcd, runc, cniPlugins, CNI_PLUGINS, BUILT } from "./programs";
 
 export interface Releases {
   /** Served by the mirror: each file at upstream's host and path, with a checksum file of upstream's name. */
@@ -29,12 +29,12 @@ function archive(source: string, folder: string, files: string[]): Release["writ
     run(["tar", "-C", source, "-I", "gzip -1", "-cf", target, `--transform=s,^,${folder}/,`, ...files]);
 }
 
-export async function releases(kubernetesVersion: string, companions: Companions = VERSIONS): Promise<Releases> {
+export async function releases(kubernetesVersion: string, companions = BUILT): Promise<Releases> {
   const sources = {
     kubernetes: await kubernetes(kubernetesVersion),
     base: await containerBase(),
-    runc: await runc(),
-    cniPlugins: await cniPlugins(),
+    runc: await runc(companions.runc),
+    cniPlugins: await cniPlugins(companions.cniPlugins),
     etcd: await etcd(companions.etcd),
     containerd: await containerd(companions.containerd),
   };
@@ -45,7 +45,7 @@ export async function releases(kubernetesVersion: string, companions: Companions
   });
   const etcdFolder = `etcd-v${companions.etcd}-linux-${ARCHITECTURE}`;
   const containerdFile = `containerd-static-${companions.containerd}-linux-${ARCHITECTURE}.tar.gz`;
-  const cniFile = `cni-plugins-linux-${ARCHITECTURE}-v${VERSIONS.cniPlugins}.tgz`;
+  const cniFile = `cni-plugins-linux-${ARCHITECTURE}-v${companions.cniPlugins}.tgz`;
   const files: Record<string, Release> = {
     kubelet: kubernetesBinary("kubelet"),
     kubectl: kubernetesBinary("kubectl"),
@@ -68,12 +68,12 @@ export async function releases(kubernetesVersion: string, companions: Companions
       checksumFile: `${containerdFile}.sha256sum`,
     },
     runc: {
-      path: github("opencontainers/runc", VERSIONS.runc, `runc.${ARCHITECTURE}`),
+      path: github("opencontainers/runc", companions.runc, `runc.${ARCHITECTURE}`),
       write: (target) => copyFile(join(sources.runc, "runc"), target),
       checksumFile: "runc.sha256sum",
     },
     cniPlugins: {
-      path: github("containernetworking/plugins", VERSIONS.cniPlugins, cniFile),
+      path: github("containernetworking/plugins", companions.cniPlugins, cniFile),
       write: archive(sources.cniPlugins, ".", Object.keys(CNI_PLUGINS)),
       checksumFile: `${cniFile}.sha256`,
     },

@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { Client, type ClientChannel, type ConnectConfig, type ServerHostKeyAlgorithm } from "ssh2";
+import { keyForSsh2 } from "./ssh-key";
 
 export interface Connection {
   host: string;
@@ -31,7 +32,8 @@ function pinned(hostKey: string): ConnectConfig {
 }
 
 async function logIn(connection: Connection, newClient: () => Client): Promise<Client> {
-  const { host, port = 22, user: username, password, privateKey, privateKeyPassword: passphrase } = connection;
+  const { host, port = 22, user: username, password, privateKeyPassword: passphrase } = connection;
+  const privateKey = connection.privateKey && keyForSsh2(connection.privateKey, passphrase);
   const bastion = connection.proxy && (await logIn(connection.proxy, newClient));
   const sock = bastion && (await promisify(bastion.forwardOut.bind(bastion))("0.0.0.0", 0, host, port));
   const agent = privateKey ? undefined : process.env.SSH_AUTH_SOCK;

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { CA_VALIDITY_DAYS, type Leaf, subjectNames } from "../renderers/certificates";
 import type { Lifetime } from "../spec/schema/pki";
+import { peek } from "./arguments";
 import { irreplaceable, REMAKEABLE } from "./irreplaceable";
 import { orIfMocked } from "./mocks";
 import { untraced } from "./untraced";
@@ -50,6 +51,13 @@ export function rootAuthority(name: string, commonName: string, parent: pulumi.R
   );
 }
 
+/** The provider cannot plan a certificate without this number. */
+function zeroWhileUnknown(hours: pulumi.Output<number>): pulumi.Output<number> {
+  return pulumi.output(
+    peek(hours).then(({ known }): pulumi.Input<number> => (known ? hours : 0)),
+  ) as pulumi.Output<number>;
+}
+
 export interface Terms {
   issuer: Pick<Pair, "certificate" | "key">;
   lifetime: pulumi.Output<Lifetime>;
@@ -75,7 +83,7 @@ export function issue(name: string, leaf: Leaf, { issuer, lifetime, hosts }: Ter
     caPrivateKeyPem: issuer.key,
     allowedUses: ["digital_signature", ...leaf.usages],
     validityPeriodHours: lifetime.apply(({ validityDays }) => validityDays * 24),
-    earlyRenewalHours: lifetime.apply(({ renewBeforeDays }) => renewBeforeDays * 24),
+    earlyRenewalHours: zeroWhileUnknown(lifetime.apply(({ renewBeforeDays }) => renewBeforeDays * 24)),
   };
   return pairOf(
     key,
@@ -101,7 +109,7 @@ export function deadline(
     subject: { commonName: "deadline" },
     allowedUses: [],
     validityPeriodHours: days.apply((count) => count * 24),
-    earlyRenewalHours: days.apply((count) => count * 12),
+    earlyRenewalHours: zeroWhileUnknown(days.apply((count) => count * 12)),
   };
   return firstExpiry([
     pairOf(

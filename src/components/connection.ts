@@ -1,5 +1,5 @@
 import type * as command from "@pulumi/command";
-import type { ResolvedSsh, SshSpec } from "../spec/schema/ssh";
+import { isEncrypted, type ResolvedSsh, type SshSpec } from "../spec/schema/ssh";
 
 export type Connection = command.types.input.remote.ConnectionArgs;
 
@@ -17,7 +17,9 @@ export function withDefaultWait(ssh: ResolvedSsh, isMadeInStack: boolean): Resol
 /** Known fields only: given any other, the provider prints the whole connection in its error. */
 function hop({ host, port, user, privateKey, passphrase, password, hostKey }: SshSpec, seconds = 0): Connection {
   const patience = seconds > USUAL_WAIT && { dialErrorLimit: 10 + Math.ceil((seconds - USUAL_WAIT) / PAUSE) };
-  return { host: host!, port, user, privateKey, privateKeyPassword: passphrase, password, hostKey, ...patience };
+  // It may be meant for another node's key, and the provider refuses one that is not needed.
+  const privateKeyPassword = isEncrypted(privateKey) ? passphrase : undefined;
+  return { host: host!, port, user, privateKey, privateKeyPassword, password, hostKey, ...patience };
 }
 
 /** Only a host's first command waits for it to boot. */

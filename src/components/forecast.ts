@@ -2,7 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { announce, type Announcement, ANY_SERVICE } from "../renderers/announcement";
 import { Drain } from "../spec/args";
-import { judgeVersions, type NodeVersions, type Verdict } from "../spec/transitions";
+import { judgeEtcd, judgeVersions, type NodeVersions, type Verdict } from "../spec/transitions";
 import { peek } from "./arguments";
 import { hookOf } from "./hook";
 import { isMocked } from "./mocks";
@@ -39,7 +39,11 @@ export async function forecast(
   const restarts = changed("restart");
   const disturbsNode = restarts.includes("kubelet") || restarts.includes("containerd");
   const [from, to] = [versionsIn(live), versionsIn(wanted)];
-  const { refusals = [], warnings = [] } = from && to ? judgeVersions(from, to) : {};
+  const [liveEtcd, wantedEtcd] = [live["version etcd"], wanted["version etcd"]];
+  const verdicts = [
+    ...(from && to ? [judgeVersions(from, to)] : []),
+    ...(liveEtcd && wantedEtcd ? [judgeEtcd(liveEtcd, wantedEtcd)] : []),
+  ];
   const isNewHost = changed("host").length > 0;
   const fixed = changed("fixed").filter(
     (argument) => wanted[`fixed ${argument}`] !== undefined && !(isNewHost && argument === "providerId"),
@@ -48,8 +52,8 @@ export async function forecast(
     drains: drain !== Drain.Never && (changed("drain").length > 0 || (drain === Drain.Always && disturbsNode)),
     restarts,
     reloads: changed("reload").filter((name) => !restarts.includes(name)),
-    refusals: [...fixed.map(refusal), ...refusals],
-    warnings,
+    refusals: [...fixed.map(refusal), ...verdicts.flatMap(({ refusals }) => refusals)],
+    warnings: verdicts.flatMap(({ warnings }) => warnings),
   };
 }
 

@@ -120,10 +120,11 @@ export class Node extends pulumi.ComponentResource {
     const drain = controlPlanes.length === 1 && workers.length === 0 ? undefined : this.rollout.drain;
     const peers = controlPlanes.includes(nodeName) ? scope.controlPlanes() : scope.apiServers();
     const data = pulumi
-      .all([this.target, this.facts, this.rollout, peers])
-      .apply(([target, { nonce, certificate }, rollout, controlPlanes]) =>
+      .all([this.target, this.facts, this.rollout, peers, scope.settings.skipChecks])
+      .apply(([target, { nonce, certificate }, rollout, controlPlanes, skipChecks]) =>
         rollData(target, nonce, certificate, {
           controlPlanes,
+          skipChecks,
           drain: rollout.drain,
           drainTimeout: rollout.drainTimeout,
           consents: rollout.consents,

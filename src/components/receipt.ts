@@ -11,7 +11,7 @@ import { type Values, withContents } from "./binding";
 import { factsIn } from "./facts";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView } from "./views";
 
-/** A fingerprint for `drain node` and each `restart SERVICE`, `reload SERVICE`, `fixed ARGUMENT` and `host PART`; and each `version ROLE`. */
+/** A fingerprint for `drain node` and each `restart SERVICE`, `reload SERVICE`, `fixed ARGUMENT` and `host PART`; and each `version PART`. */
 export type Receipt = Record<string, string>;
 
 /** Each entry is unknown on its own. The whole is absent while the settings are unknown. */
@@ -46,11 +46,17 @@ export async function generationReceipt(
     files.some(({ path }) => isFileUnknown(view, path)) ? unknown : versionOf(key, details, files, values),
   ]);
   const fixed = Object.entries(known.fixed).map(([name, value]) => [`fixed ${name}`, versionOf(key, value)]);
-  const { drain_key: drainKey, control_plane_version: controlPlane, kubernetes_version: own } = known.settings;
+  const {
+    drain_key: drainKey,
+    control_plane_version: controlPlane,
+    kubernetes_version: own,
+    etcd_version: etcd,
+  } = known.settings;
   return {
     ...Object.fromEntries([...services, ...fixed]),
     ...(drainKey && { "drain node": effects.some(({ mayDrain }) => mayDrain) ? unknown : versionOf(key, drainKey) }),
     ...(controlPlane && { "version control-plane": pulumi.output(controlPlane) }),
+    ...(etcd && { "version etcd": pulumi.output(etcd) }),
     ...(known.fixed.role === Role.Worker && { "version worker": pulumi.output(own!) }),
   };
 }

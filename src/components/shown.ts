@@ -128,7 +128,7 @@ export async function shownManifests(
   if (unknown.includes(undefined)) return unknownLike(whole);
   const open = (isSecret ? showable.open() : showable.known).manifests;
   const texts = (objects: Manifest[] = []): Texts =>
-    Object.fromEntries(renderManifests({ objects }).map((object) => [identityOfObject(object), toYaml(object)]));
+    Object.fromEntries(renderManifests({ objects }).map((object) => [identityOfObject(object), toYaml(object, true)]));
   const entries = Object.entries(showable.known.manifests ?? {}).map(([name, objects]) => [
     name,
     maskedEach(

@@ -12,7 +12,8 @@ import { toYaml } from "./serialize";
 const API_VERSION = "apiserver.config.k8s.io/v1";
 const HEALTH_PATHS = ["/healthz", "/livez", "/readyz"];
 
-export function auditPolicy(minor: string, given?: Document): string {
+export function auditPolicy(minor: string, given?: Document | string): string {
+  if (typeof given === "string") return given;
   const policy = given ?? {
     omitStages: ["RequestReceived"],
     rules: [{ level: "None", nonResourceURLs: HEALTH_PATHS.map((path) => `${path}*`) }, { level: "Metadata" }],

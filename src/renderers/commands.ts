@@ -11,7 +11,7 @@ import { inventoryLine, nameLine } from "./objects/inventory";
 import { nodeObject } from "./objects/node";
 import { type KubernetesObject, ownedBy, OWNER } from "./objects/object";
 import { renderPlan } from "./plan";
-import { shortHash, sortedEntries, toJson } from "./serialize";
+import { shortHash, sortedEntries, toExactJson, toJson } from "./serialize";
 import { assign, call, define } from "./shell";
 
 /** Whom a command is meant for. A host that is claimed otherwise refuses it. */
@@ -213,7 +213,7 @@ export function restoreData(target: Target, nonce: string, restoring: Restoring,
 
 export function objectsData(
   target: Target,
-  { early, tunnelPort }: ClusterObjects,
+  { early, tunnelPort, iptablesAddons, handovers }: ClusterObjects,
   nodes: JoiningNode[],
   context: Context,
 ): string[] {
@@ -236,6 +236,8 @@ export function objectsData(
     objects: documents(early),
     ...inventoryOf(early),
     token_hours: TOKEN_HOURS,
+    iptables_addons: iptablesAddons,
+    handovers: handovers && documents(handovers),
     tunnel_port: tunnelPort,
     new_workers: nodes.flatMap(({ name, address, token, isUnclaimed }) =>
       token && isUnclaimed ? `${name} ${address}` : [],
@@ -267,10 +269,11 @@ export function rosterData(
     owner,
     has_pod_network: hasPodNetwork,
     service_proxy_probe: hasServiceProxy ? `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz` : "",
+    iptables_addons: objects.iptablesAddons,
     network_addons: workloadsIn(early),
     late_objects: documents(late),
     late_addons: hasPodNetwork && hasServiceProxy ? workloadsIn(late) : [],
-    manifests: documents(manifests),
+    manifests: manifests.map(toExactJson).join("\n"),
     ...inventoryOf([...early, ...late, ...manifests]),
     triggers: [shortHash(documents(early))],
   };

@@ -1,8 +1,9 @@
 import { CONTAINERD_CONFIG as POLICY, CRI_IMAGES, CRI_RUNTIME, RUNC_RUNTIME } from "../spec/document-policies";
-import type { Document } from "../spec/documents";
-import { merge } from "../spec/merge";
+import { type Document, valueAt } from "../spec/documents";
+import { including, merge } from "../spec/merge";
 import {
   BIN,
+  BORROWED_TOOLS,
   CNI_BIN,
   CNI_CONFIGS,
   CNI_TEMPLATE,
@@ -14,7 +15,7 @@ import {
 import type { ClusterSpec, NodeSpec } from "../spec/resolve";
 import { egressFiles } from "./egress";
 import { directory, file, type Service } from "./file";
-import { CNI_PLUGINS, cniTemplate, SHARED_CNI_BINS } from "./pod-network";
+import { borrowedNft, CNI_PLUGINS, podNetworkFiles, SHARED_CNI_BINS } from "./pod-network";
 import { registryFiles } from "./registries";
 import { toLines, toToml } from "./serialize";
 import { ALWAYS_RESTART, unitFile } from "./systemd";
@@ -28,15 +29,17 @@ function runtime(given: Document): Document {
 }
 
 function config({ artifacts, addons }: ClusterSpec, { containerd: settings }: NodeSpec): string {
-  const cni = {
-    bin_dirs: [...SHARED_CNI_BINS, CNI_BIN],
-    conf_dir: CNI_CONFIGS,
-    conf_template: addons.flannel && CNI_TEMPLATE,
-  };
+  const cni = { conf_dir: CNI_CONFIGS, conf_template: addons.flannel && CNI_TEMPLATE };
+  const given = valueAt(settings.config, "plugins", CRI_RUNTIME, "cni", "bin_dirs") as string[] | undefined;
+  // Under flannel ours come first, or another tool's leftovers would run in their place.
+  const bin_dirs = addons.flannel
+    ? including([CNI_BIN], given ?? SHARED_CNI_BINS)
+    : (given ?? [...SHARED_CNI_BINS, CNI_BIN]);
   const runtimes = Object.entries({ runc: {}, ...settings.runtimes }).map(([name, given]) => [name, runtime(given)]);
   const fromOptions = {
     [CRI_IMAGES]: { pinned_images: { sandbox: artifacts.images.pause } },
     [CRI_RUNTIME]: {
+      cni: { bin_dirs },
       containerd: { default_runtime_name: settings.defaultRuntime, runtimes: Object.fromEntries(runtimes) },
     },
   };
@@ -46,7 +49,7 @@ function config({ artifacts, addons }: ClusterSpec, { containerd: settings }: No
 }
 
 /** The host's own is only watched. flannel needs plugins where that looks for them. */
-function unmanaged({ addons, network }: ClusterSpec, node: NodeSpec): Service {
+function unmanaged(cluster: ClusterSpec, node: NodeSpec): Service {
   const plugins = CNI_PLUGINS.map((member) => ({
     path: `${SHARED_CNI_BINS[0]}/${member}`,
     download: "cniPlugins",
@@ -58,11 +61,8 @@ function unmanaged({ addons, network }: ClusterSpec, node: NodeSpec): Service {
     kind: "check",
     probe: ["containerd"],
     directories: [directory(CNI_CONFIGS), directory("/var/lib/cni")],
-    files: [
-      ...(addons.flannel ? [file(CNI_TEMPLATE, cniTemplate(network))] : []),
-      ...registryFiles(node.containerd.registries),
-    ],
-    links: [CTR, ...(addons.flannel ? plugins : [])],
+    files: [...podNetworkFiles(cluster), ...registryFiles(node.containerd.registries)],
+    links: [CTR, ...(cluster.addons.flannel ? plugins : [])],
   };
 }
 
@@ -75,7 +75,7 @@ export function containerd(cluster: ClusterSpec, node: NodeSpec): Service {
     Unit: { Description: "containerd container runtime", After: "network.target dbus.service", ...ALWAYS_RESTART.Unit },
     Service: {
       Type: "notify",
-      Environment: `PATH=${SEARCH_PATH}`,
+      Environment: `PATH=${SEARCH_PATH}:${BORROWED_TOOLS}`,
       EnvironmentFile: egress.length > 0 ? [CONTAINERD_ENVIRONMENT] : [],
       ExecStart: command,
       ...ALWAYS_RESTART.Service,
@@ -100,7 +100,8 @@ export function containerd(cluster: ClusterSpec, node: NodeSpec): Service {
       // An operating system that ships containerd may name its own in a drop-in, which would outrank our unit.
       file(CONTAINERD_OVERRIDE, toLines(["[Service]", "ExecStart=", `ExecStart=${command}`]), { restarts }),
       file(CONTAINERD_CONFIG, config(cluster, node), { restarts }),
-      ...(cluster.addons.flannel ? [file(CNI_TEMPLATE, cniTemplate(cluster.network))] : []),
+      ...podNetworkFiles(cluster),
+      ...borrowedNft(cluster),
       ...egress,
       ...registryFiles(node.containerd.registries),
     ],

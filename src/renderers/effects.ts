@@ -92,6 +92,7 @@ const isAddonSetting = ([argument, addon = "", field = ""]: ArgumentPath): boole
 /** Nothing, if it may affect any file, or decides which files there are. */
 export function effectOnFiles(path: ArgumentPath): Effect | undefined {
   const [argument = "", ...rest] = path;
+  if (/^network (mtu|flannel config)\b/.test(path.join(" "))) return changing(paths.CNI_TEMPLATE);
   if (NOT_ON_HOSTS.includes(argument) || isAddonSetting(path)) return changing();
   if (PODS[argument]) return ofPod(PODS[argument], rest);
   const etcdFlags = `${paths.ETCD_FILES}/flags.env`;
@@ -117,6 +118,7 @@ export function effectOnFiles(path: ArgumentPath): Effect | undefined {
 export function effectOnObjects(path: ArgumentPath, pool?: string): string[] | undefined {
   const [argument = "", field = "config"] = path;
   if (isAddonSetting(path)) return [ADDONS[field]!];
+  if (argument === "network" && field === "mtu") return [ADDONS.flannel!];
   if (argument === "kubelet") return field === "config" ? [`kubelet-config-${pool ? `${pool}-` : ""}`] : [];
   return ["kubernetesVersion", "network", "artifacts"].includes(argument) ? undefined : [];
 }

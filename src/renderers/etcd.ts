@@ -52,12 +52,15 @@ export function etcd(node: NodeSpec, settings: { flags?: Flags }): Service {
       Type: "exec",
       User: "etcd",
       EnvironmentFile: [`${ETCD_FILES}/flags.env`, ETCD_MEMBERSHIP],
+      // A proxy in systemd's own environment would come between members.
+      UnsetEnvironment: "http_proxy https_proxy HTTP_PROXY HTTPS_PROXY",
       ExecStart: `${BIN}/etcd $FLAGS`,
       ...ALWAYS_RESTART.Service,
       LimitNOFILE: 65536,
       NoNewPrivileges: "yes",
       OOMScoreAdjust: -999,
-      ProtectHome: "yes",
+      // Its program may be under /home.
+      ProtectHome: "read-only",
       ProtectSystem: "full",
     },
   };

@@ -32,6 +32,13 @@ export interface Generation {
 
 const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
 
+/** flannel has no cleanup of its own. */
+const FLANNEL_CHAINS = `for program in iptables ip6tables; do
+  remove() { $program -w -t $1 -D $2 -m comment --comment "flanneld $4" -j $3; $program -w -t $1 -F $3; $program -w -t $1 -X $3; }
+  remove nat POSTROUTING FLANNEL-POSTRTG masq
+  remove filter FORWARD FLANNEL-FWD forward
+done`;
+
 function servicesOf(cluster: ClusterSpec, node: NodeSpec): Service[] {
   const base = [system(cluster, node), hostExtras(cluster, node), containerd(cluster, node)];
   const settings = node.controlPlane;
@@ -52,7 +59,12 @@ function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
   const deletions = FLANNEL_TABLES.map((table) => `add table ${table}; delete table ${table};`);
   return [
     ...(addons.kubeProxy ? [[images.kubeProxy, "/usr/local/bin/kube-proxy", "--cleanup"]] : []),
-    ...(addons.flannel ? [[images.flannel, "nft", ...deletions]] : []),
+    ...(addons.flannel
+      ? [
+          [images.flannel, "nft", ...deletions],
+          [images.flannel, "sh", "-c", FLANNEL_CHAINS],
+        ]
+      : []),
   ];
 }
 

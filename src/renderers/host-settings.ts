@@ -8,7 +8,7 @@ import { scheduleOf } from "./etcd-backup";
 import { configRecord, kubeletConfig } from "./kubelet-config";
 import { KUBELET_NAMESPACE } from "./kubelet-container";
 import { managerSettings } from "./kubelet-service";
-import { CNI_BRIDGE, CNI_NETWORK, hasIpv6, SHARED_CNI_BINS } from "./pod-network";
+import { CNI_BRIDGE, CNI_NETWORK, hasIpv6, podMtu, tunnelHeader, SHARED_CNI_BINS } from "./pod-network";
 
 const POD_NETWORK = `${paths.CNI_CONFIGS}/10-containerd-net.conflist`;
 const POD_NETWORK_LEFTOVERS = [POD_NETWORK, "/run/flannel/", `/var/lib/cni/networks/${CNI_NETWORK}/`];
@@ -75,11 +75,19 @@ export function hostSettings(whole: ClusterSpec, node: NodeSpec): Record<string,
     program_version: paths.PROGRAM_VERSION,
     registries: paths.REGISTRIES,
     resolver: paths.RESOLVER,
+    rule_modules: cluster.addons.flannel || cluster.addons.kubeProxy ? "nft_compat xt_comment xt_conntrack" : "",
     secondary_address: node.secondaryAddress ?? "",
+    sysctls_file: paths.SYSCTLS_FILE,
     upload_environment: paths.UPLOAD_ENVIRONMENT,
     upload_script: paths.UPLOAD_SCRIPT,
     users_modules: (node.host.kernelModules ?? []).join(" "),
-    ...(!isManaged && { pod_network_template: paths.CNI_TEMPLATE }),
+    ...(cluster.addons.flannel && {
+      borrowed_tools: paths.BORROWED_TOOLS,
+      pod_mtu: String(podMtu(cluster) ?? ""),
+      pod_network_template: paths.CNI_TEMPLATE,
+      port_mapper: `${isManaged ? paths.CNI_BIN : SHARED_CNI_BINS[0]}/portmap`,
+      tunnel_header: String(tunnelHeader(cluster)),
+    }),
     ...(node.virtualIp && { virtual_ip: node.virtualIp.address!, vip_interface: node.virtualIp.interfaceName ?? "" }),
     ...(node.hasSecretUrls && { secret_urls: "yes" }),
     ...egressSettings(cluster, node),

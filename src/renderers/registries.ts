@@ -1,6 +1,6 @@
 // containerd reads these at each pull, so a change restarts nothing.
 import { REGISTRIES, REGISTRY_CA } from "../spec/paths";
-import type { RegistrySpec } from "../spec/schema/containerd";
+import { EVERY_REGISTRY, type RegistrySpec } from "../spec/schema/containerd";
 import { confidential, file, type File } from "./file";
 import { sortedEntries, toToml } from "./serialize";
 
@@ -26,7 +26,9 @@ function mirrorTable(url: string, registries: Registries): string {
 }
 
 function hostsFile(name: string, registries: Registries): File {
-  const { mirrors = [], insecure } = registries[name]!;
+  // A file of its own would otherwise hide the mirrors of all.
+  const shared = registries[EVERY_REGISTRY]?.mirrors?.filter((url) => new URL(url).host !== name) ?? [];
+  const { mirrors = shared, insecure } = registries[name]!;
   const own = access(name, registries[name]);
   // With no `server`, containerd knows the registry's own, which for docker.io is not its name.
   const server = toToml({ server: insecure ? `http://${name}` : undefined, ...own });
@@ -38,8 +40,11 @@ function hostsFile(name: string, registries: Registries): File {
 }
 
 export function registryFiles(registries: Registries = {}): File[] {
+  // An empty list is the way out of the mirrors of all.
+  const hasMirrors = (mirrors?: string[]): boolean =>
+    Boolean(mirrors?.length || (mirrors && registries[EVERY_REGISTRY]));
   return sortedEntries(registries).flatMap(([name, { mirrors, ca, password, insecure }]) => [
-    ...(mirrors?.length || ca || password || insecure ? [hostsFile(name, registries)] : []),
+    ...(hasMirrors(mirrors) || ca || password || insecure ? [hostsFile(name, registries)] : []),
     ...(ca ? [file(`${REGISTRIES}/${name}/${REGISTRY_CA}`, ca)] : []),
   ]);
 }

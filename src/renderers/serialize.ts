@@ -1,43 +1,66 @@
 import { createHash, createHmac } from "node:crypto";
 import { stringify as stringifyToml } from "smol-toml";
-import { stringify as stringifyYaml } from "yaml";
+import { type ScalarTag, stringify as stringifyYaml } from "yaml";
 import { isMap } from "../spec/parser";
+import { resolvePlain } from "../spec/yaml/scalars";
 
 export function sortedEntries<T>(map: Record<string, T>): [string, T][] {
   return Object.entries(map).sort(([first], [second]) => (first < second ? -1 : 1));
 }
 
-/** Keys sorted and unset ones dropped, so that equal settings give equal bytes. */
-function canonical(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(canonical);
+/** Keys sorted and unset ones dropped, so that equal settings give equal bytes. In settings, `null` unsets. */
+function canonical(value: unknown, keepsNull = false): unknown {
+  if (Array.isArray(value)) return value.map((entry) => canonical(entry ?? null, keepsNull));
   if (!isMap(value)) return value;
-  const entries = sortedEntries(value).filter(([, entry]) => entry !== undefined && entry !== null);
-  return Object.fromEntries(entries.map(([key, entry]) => [key, canonical(entry)]));
+  const entries = sortedEntries(value).filter(([, entry]) => entry !== undefined && (keepsNull || entry !== null));
+  return Object.fromEntries(entries.map(([key, entry]) => [key, canonical(entry, keepsNull)]));
+}
+
+/** `JSON.stringify` refuses a bigint. */
+function jsonOf(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(jsonOf).join()}]`;
+  if (!isMap(value)) return typeof value === "bigint" ? String(value) : (JSON.stringify(value) ?? "null");
+  return `{${Object.entries(value)
+    .map(([key, entry]) => `${JSON.stringify(key)}:${jsonOf(entry)}`)
+    .join()}}`;
 }
 
 // Go's YAML reader refuses these, or takes them for line breaks, unless they are escaped.
 const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
-/** Kubernetes reads YAML 1.1, in which a bare `no` is false. */
-function yamlOf(json: string): string {
+/** Has the library quote whatever Kubernetes would not read as text, beyond what YAML 1.1 would not. */
+const NOT_TEXT: ScalarTag = {
+  tag: "!kubernetes",
+  default: true,
+  test: { test: (text: string) => resolvePlain(text).type !== "str" } as RegExp,
+  resolve: (text) => resolvePlain(text).value,
+};
+
+function yamlOf(value: unknown, json: string): string {
   const quoteAll = json.search(NEEDS_ESCAPE) >= 0;
   const style = quoteAll ? ({ defaultStringType: "QUOTE_DOUBLE", doubleQuotedAsJSON: true } as const) : {};
-  const text = stringifyYaml(canonical(JSON.parse(json)), { version: "1.1", lineWidth: 0, ...style });
+  const text = stringifyYaml(value, { version: "1.1", compat: [NOT_TEXT], lineWidth: 0, ...style });
   return text.replace(NEEDS_ESCAPE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 // Writing YAML is the slowest part of rendering, and nodes share most of their documents.
 const recent = new Map<string, string>();
 
-export function toYaml(value: object): string {
-  const json = JSON.stringify(value);
+export function toYaml(settings: object, keepsNull = false): string {
+  const value = canonical(settings, keepsNull);
+  const json = jsonOf(value);
   if (recent.size > 200) recent.clear();
-  if (!recent.has(json)) recent.set(json, yamlOf(json));
+  if (!recent.has(json)) recent.set(json, yamlOf(value, json));
   return recent.get(json)!;
 }
 
 export function toJson(value: object): string {
-  return JSON.stringify(canonical(value));
+  return jsonOf(canonical(value));
+}
+
+/** For a user's object, in which `null` is a value. */
+export function toExactJson(value: object): string {
+  return jsonOf(canonical(value, true));
 }
 
 export function toToml(value: object): string {

@@ -1,5 +1,6 @@
 // What becomes of a field that a user sets in each document.
-import { type DocumentRules, type FieldPolicy, OURS } from "./documents";
+import { type DocumentRules, type FieldPolicy, isBlank, OURS, plainPath } from "./documents";
+import { isMap } from "./parser";
 import * as paths from "./paths";
 
 export const KUBELET_HEALTH_PORT = 10248;
@@ -31,10 +32,28 @@ export const KUBELET_CONFIG: DocumentRules = {
     tlsPrivateKeyFile: `${paths.KUBELET_FILES}/server.key`,
   },
   reserved: { cgroupRoot: OURS, providerID: "use the node's providerId", registerWithTaints: "use the node's taints" },
+  needless: { cgroupRoot: (value) => value === "/", healthzBindAddress: (value) => value === "localhost" },
 };
 
 export const CRI_RUNTIME = "io.containerd.cri.v1.runtime";
 export const CRI_IMAGES = "io.containerd.cri.v1.images";
+
+const CNI = `plugins/${CRI_RUNTIME}/cni`;
+
+/** The kubelet and the runtime must use the same cgroup driver. */
+export const RUNC_RUNTIME = { runtime_type: "io.containerd.runc.v2", options: { SystemdCgroup: true } };
+
+/** As `containerd config default` prints it, or with the one edit that every guide asks for. */
+function isPlainRunc(runtime: unknown): boolean {
+  if (!isMap(runtime)) return false;
+  const { runtime_type: type = RUNC_RUNTIME.runtime_type, sandboxer = "podsandbox", options = {}, ...rest } = runtime;
+  const others = [...Object.values(rest), ...Object.values({ ...(options as object), SystemdCgroup: false })];
+  return (
+    type === RUNC_RUNTIME.runtime_type &&
+    sandboxer === "podsandbox" &&
+    others.every((value) => !value || isBlank(value))
+  );
+}
 
 export const CONTAINERD_CONFIG: FieldPolicy = {
   forced: {
@@ -56,11 +75,23 @@ export const CONTAINERD_CONFIG: FieldPolicy = {
     "plugins/io.containerd.grpc.v1.cri/registry": "use containerd.registries",
     "plugins/io.containerd.grpc.v1.cri/sandbox_image": "use artifacts.images.pause",
     "plugins/io.containerd.grpc.v1.cri/cni": `move it under ${CRI_RUNTIME}`,
+    [`${CNI}/bin_dir`]: "use bin_dirs, which is a list",
+    "plugins/io.containerd.server.v1.grpc/address": OURS,
+  },
+  needless: {
+    // It only moved the servers' settings, which containerd takes in either place.
+    version: (value) => value === 4,
+    "plugins/io.containerd.server.v1.grpc/address": (value) => plainPath(value) === paths.CONTAINERD_SOCKET,
+    [`plugins/${CRI_IMAGES}/registry/config_path`]: (value) => value === `${paths.REGISTRIES}:/etc/docker/certs.d`,
+    [`plugins/${CRI_IMAGES}/pinned_images/sandbox`]: (value) => /^registry\.k8s\.io\/pause:[\d.]+$/.test(String(value)),
+    [`plugins/${CRI_RUNTIME}/containerd/default_runtime_name`]: (value) => value === "runc",
+    [`plugins/${CRI_RUNTIME}/containerd/runtimes/runc`]: isPlainRunc,
+    [`${CNI}/bin_dir`]: (value) => plainPath(value) === "/opt/cni/bin",
+    [`${CNI}/bin_dirs`]: (value) => String(value) === "/opt/cni/bin",
+    [`${CNI}/conf_dir`]: (value) => isBlank(value) || plainPath(value) === paths.CNI_CONFIGS,
+    [`${CNI}/conf_template`]: isBlank,
   },
 };
-
-/** The kubelet and the runtime must use the same cgroup driver. */
-export const RUNC_RUNTIME = { runtime_type: "io.containerd.runc.v2", options: { SystemdCgroup: true } };
 
 export const AUDIT_POLICY: DocumentRules = { type: "AuditPolicy", kind: "Policy" };
 
@@ -94,6 +125,7 @@ export const KUBE_PROXY_CONFIG: DocumentRules = {
   type: "KubeProxyConfiguration",
   forced: { healthzBindAddress: `0.0.0.0:${KUBE_PROXY_HEALTH_PORT}` },
   reserved: { hostnameOverride: OURS },
+  needless: { healthzBindAddress: (value) => value === "0.0.0.0" },
 };
 
 export const POD: DocumentRules = { type: "Pod" };

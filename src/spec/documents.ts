@@ -1,9 +1,11 @@
 // Settings in another program's schema, given as objects or as text.
+import { resolve } from "node:path/posix";
+import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml, TomlError } from "smol-toml";
-import { parseAllDocuments } from "yaml";
 import { isMap, type Parser, parser, PENDING, type Place, refine, text } from "./parser";
 import { conform, tidyPem } from "./upstream/conform";
 import { tableOf } from "./versions";
+import { readYaml, YamlError } from "./yaml/read";
 
 export type Document = Record<string, unknown>;
 
@@ -13,6 +15,8 @@ export interface FieldPolicy {
   forced?: Document;
   /** Fields with an option of their own, by their keys joined with `/`, each with what to do instead. */
   reserved?: Record<string, string>;
+  /** Fields, named alike, that are dropped if their value asks for no more than we set. */
+  needless?: Record<string, (value: unknown) => boolean>;
 }
 
 export interface DocumentRules extends FieldPolicy {
@@ -22,39 +26,41 @@ export interface DocumentRules extends FieldPolicy {
   kind?: string;
 }
 
-const MAX_FILE_BYTES = 1 << 20;
+const MIB = 1 << 20;
 const MAX_DEPTH = 100;
-const TOO_LARGE = "is larger than the limit of 1 MiB; shorten it";
 
 export const OURS = "remove it";
 
-export const fileText: Parser<string> = refine(text, (value, place) => {
-  if (Buffer.byteLength(value) > MAX_FILE_BYTES) return place.refuse(TOO_LARGE);
-  const isText = !/[\0\p{Surrogate}]/u.test(value);
-  return isText
-    ? tidyPem(value)
-    : place.refuse("must be text, and holds binary data; for a program, use host.binaries");
-});
+function textWithin(mib: number, remedy: string): Parser<string> {
+  return refine(text, (value, place) => {
+    if (Buffer.byteLength(value) > mib * MIB) return place.refuse(`is larger than the limit of ${mib} MiB; ${remedy}`);
+    const isText = !/[\0\p{Surrogate}]/u.test(value);
+    return isText
+      ? value
+      : place.refuse("must be text in UTF-8, and holds binary data; for a program, use host.binaries");
+  });
+}
 
-/** Kubernetes reads YAML 1.1, but has no dates and no base-60 numbers. */
-function isJsonTag(tag: unknown): boolean {
-  return !isMap(tag) || (tag.format !== "TIME" && tag.tag !== "tag:yaml.org,2002:timestamp");
+export const fileText: Parser<string> = refine(textWithin(1, "shorten it"), tidyPem);
+
+// Arguments are validated several times over, and a large manifest takes seconds to read.
+const recent = new Map<string, unknown[]>();
+
+function documentsIn(source: string, place: Place): unknown[] | undefined {
+  try {
+    if (recent.size > 100) recent.clear();
+    if (!recent.has(source)) recent.set(source, readYaml(source));
+    return recent.get(source)!.filter((value) => value !== null);
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    return place.refuse(`is not valid YAML (${error.message} on line ${error.line}); correct that line`);
+  }
 }
 
 /** The documents in a text, less empty ones. */
-export const yamlDocuments: Parser<unknown[]> = refine(fileText, (source, place) => {
-  const parsed = parseAllDocuments(source, { version: "1.1", customTags: (tags) => tags.filter(isJsonTag) });
-  const [error] = parsed.flatMap(({ errors }) => errors);
-  if (error)
-    return place.refuse(`is not valid YAML (${error.code} on line ${error.linePos?.[0].line}); correct that line`);
-  try {
-    return parsed.map((each) => each.toJS()).filter((value) => value !== null);
-  } catch {
-    return place.refuse("has a YAML alias with no anchor, or too many aliases; write the values out");
-  }
-});
+export const yamlDocuments: Parser<unknown[]> = refine(textWithin(8, "split it into several entries"), documentsIn);
 
-export const fromYaml: Parser<unknown> = refine(yamlDocuments, ([first = {}, ...others], place) =>
+export const fromYaml: Parser<unknown> = refine(refine(fileText, documentsIn), ([first = {}, ...others], place) =>
   others.length > 0 ? place.refuse("holds several YAML documents; keep one") : first,
 );
 
@@ -77,19 +83,20 @@ function measure(value: unknown, place: Place, room: number, depth: number): num
     }
     return size;
   }
-  const isJson = typeof value === "number" ? isFinite(value) : !["function", "bigint", "symbol"].includes(typeof value);
+  const isJson = typeof value === "number" ? isFinite(value) : !["function", "symbol"].includes(typeof value);
   if (!isJson) return place.refuse("must be text, a finite number, a boolean, a list or a map") ?? 0;
   return Buffer.byteLength(String(value));
 }
 
 /** A map of plain values, or text that `read` makes one of. */
-export function anyDocument(read = fromYaml): Parser<Document> {
+export function anyDocument(read = fromYaml, mib = 1): Parser<Document> {
   return parser((given, place) => {
     const value = typeof given === "string" ? read(given, place) : given;
     if (value === undefined) return undefined;
     if (!isMap(value)) return place.refuse("must be a map, or the text of one, and not a file's path");
     const earlier = place.problems.length;
-    if (measure(value, place, MAX_FILE_BYTES, 0) > MAX_FILE_BYTES) return place.refuse(TOO_LARGE);
+    if (measure(value, place, mib * MIB, 0) > mib * MIB)
+      return place.refuse(`is larger than the limit of ${mib} MiB, or over ${MAX_DEPTH} levels deep; shorten it`);
     return place.problems.length > earlier ? undefined : value;
   });
 }
@@ -106,17 +113,35 @@ export function valueAt(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((parent, key) => (isMap(parent) ? parent[key] : undefined), value);
 }
 
+/** One spelling for a path or a socket. */
+export function plainPath(value: unknown): unknown {
+  if (typeof value !== "string" || !/^(unix:\/\/)?\//.test(value)) return value;
+  return resolve(value.replace("unix://", "")).replace(/^\/var\/run\//, "/run/");
+}
+
+function without(value: Document, [key = "", ...rest]: string[]): Document {
+  const { [key]: entry, ...others } = value;
+  return rest.length === 0 ? others : { ...value, [key]: without(entry as Document, rest) };
+}
+
 function checkForced(given: unknown, forced: unknown, place: Place): void {
   if (isBlank(given)) return;
   if (isMap(forced) && isMap(given)) {
     for (const [key, entry] of Object.entries(forced)) checkForced(given[key], entry, place.at(key));
-  } else if (JSON.stringify(given) !== JSON.stringify(forced)) {
+  } else if (!isDeepStrictEqual(plainPath(given), plainPath(forced))) {
     place.refuse(`is set by kubestrap, to ${JSON.stringify(forced)}; ${OURS}`);
   }
 }
 
-export function enforce(base: Parser<Document>, { forced = {}, reserved = {} }: FieldPolicy): Parser<Document> {
-  return refine(base, (value, place) => {
+export function enforce(
+  base: Parser<Document>,
+  { forced = {}, reserved = {}, needless = {} }: FieldPolicy,
+): Parser<Document> {
+  return refine(base, (whole, place) => {
+    const value = Object.entries(needless).reduce((kept, [field, isNeedless]) => {
+      const given = valueAt(kept, ...field.split("/"));
+      return given !== undefined && isNeedless(given) ? without(kept, field.split("/")) : kept;
+    }, whole);
     checkForced(value, forced, place);
     for (const [field, remedy] of Object.entries(reserved)) {
       const keys = field.split("/");

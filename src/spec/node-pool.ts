@@ -1,6 +1,8 @@
 // A NodePool is validated and rendered as a cluster that has one pool, and no control plane of its own.
 import { range } from "./addresses";
 import { Role } from "./args";
+import { checkClusterDns } from "./checks/cluster-dns";
+import { checkContainerd } from "./checks/containerd";
 import { checkHosts } from "./checks/host";
 import { checkFamilies, checkRanges, checkRepeats } from "./checks/network";
 import { checkAddressRanges, checkAgainstApi, checkOwnLabels } from "./checks/node-pool";
@@ -118,7 +120,8 @@ export function validateNodePool(args: unknown, marks: SecretPath[] = []): Valid
     const secondaryAddress = value.network?.podCidrs?.length === 2 ? OWN.secondaryAddress : undefined;
     value.nodes = { [OWN.name]: { role: Role.Worker, pool: owner, address: OWN.address, secondaryAddress } };
   }
-  for (const check of [checkWorkers, checkHosts, checkPoolVersions]) check(value, root);
+  for (const check of [checkWorkers, checkHosts, checkPoolVersions, checkClusterDns, checkContainerd])
+    check(value, root);
   noteSecrets(value, rest, marks, root, access);
   const result = conclude(value, root);
   return { ...result, problems: result.problems.map((problem) => relocated(problem, owner)) };

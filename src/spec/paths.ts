@@ -26,6 +26,9 @@ export const CONTAINERD_ENVIRONMENT = "/etc/containerd/kubestrap.env";
 export const TRUSTED_CAS = "/etc/containerd/kubestrap-cas";
 export const REGISTRIES = "/etc/containerd/certs.d";
 export const REGISTRY_CA = "kubestrap-ca.crt";
+/** Last on containerd's PATH. Not in `BIN`, as /var may forbid scripts. */
+export const BORROWED_TOOLS = "/etc/containerd/kubestrap-tools";
+export const FIREWALLD_POLICY = "/etc/firewalld/policies/kubestrap-pods.xml";
 export const CNI_CONFIGS = "/etc/cni/net.d";
 
 export const KUBERNETES = "/etc/kubernetes";

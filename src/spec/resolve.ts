@@ -47,6 +47,8 @@ export interface NetworkSpec {
   podCidrs: string[];
   serviceCidrs: string[];
   dnsDomain: string;
+  /** Of pods, if it is not to follow each link. */
+  mtu?: number;
   apiServiceAddress: string;
   dnsServiceAddress: string;
 }
@@ -148,6 +150,7 @@ export function resolveNetwork({ network }: Pick<ClusterInput, "network">): Netw
     podCidrs: network?.podCidrs?.length ? network.podCidrs : ["10.244.0.0/16"],
     serviceCidrs,
     dnsDomain: network?.dnsDomain ?? "cluster.local",
+    mtu: network?.mtu,
     apiServiceAddress: addressIn(serviceCidrs[0]!, 1),
     dnsServiceAddress: addressIn(serviceCidrs[0]!, 10),
   };

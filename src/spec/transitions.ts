@@ -1,5 +1,5 @@
-// Which changes of version a running node can take. `check_versions` on the host has the last word.
-import { minorOf } from "./versions";
+// Which changes of version a running node can take. The host has the last word.
+import { isAtLeast, minorOf } from "./versions";
 
 export const MAX_KUBELET_LAG = 3;
 
@@ -36,4 +36,21 @@ export function judgeVersions(live: NodeVersions, wanted: NodeVersions): Verdict
   if (step > 1) return refuse(`${change}, which skips a minor. Upgrade to 1.${numberOf(from) + 1} first.`);
   const warning = `${change}. That can only take back an upgrade which has not reached every control plane, and up refuses it otherwise.`;
   return { refusals: [], warnings: step < 0 ? [warning] : [] };
+}
+
+/** The oldest etcd that each minor may follow. */
+const ETCD_FLOORS: Record<string, string> = { "3.7": "3.6.11" };
+
+export function judgeEtcd(from: string, to: string): Verdict {
+  const [step, floor] = [minorsBetween(from, to), ETCD_FLOORS[minorOf(to)]];
+  const change = `etcd goes from ${minorOf(from)} to ${minorOf(to)}`;
+  if (step > 0 && floor && !isAtLeast(from, floor)) {
+    const refusal = `${change}, which can follow only ${floor} or later. Set artifacts.binaries.etcd.version to that first.`;
+    return { refusals: [refusal], warnings: [] };
+  }
+  const warning =
+    step > 0
+      ? `${change}. No control plane is rolled back in this change, and once all have it only a restore goes back.`
+      : `${change}. That can only take back an upgrade which has not reached every control plane, or go with etcd.restore.`;
+  return { refusals: [], warnings: step === 0 ? [] : [warning] };
 }

@@ -1,4 +1,6 @@
-import { checkApiServer, checkFileFlags } from "./checks/control-plane";
+import { checkClusterDns } from "./checks/cluster-dns";
+import { checkContainerd } from "./checks/containerd";
+import { checkApiServer, checkEtcdFlags, checkFileFlags } from "./checks/control-plane";
 import { checkHosts } from "./checks/host";
 import { checkServiceFiles } from "./checks/host-service";
 import { checkManifests } from "./checks/manifests";
@@ -22,7 +24,7 @@ export interface Validated<T> {
 
 const CHECKS: ((input: ClusterInput, root: Place) => void)[] = [
   ...[checkNodes, checkHostsDiffer, checkPools, checkWorkers, checkRanges, checkMasks, checkFamilies],
-  ...[checkRepeats, checkFlannel, checkVirtualIp],
+  ...[checkRepeats, checkFlannel, checkVirtualIp, checkClusterDns, checkContainerd, checkEtcdFlags],
   ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions, checkRestore],
 ];
 

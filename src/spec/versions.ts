@@ -1,9 +1,15 @@
 // All that differs between Kubernetes minors. `npm run generate` takes the tables from upstream's code.
 import { matching, type Parser, refine, trimmed } from "./parser";
-import upstreamTables from "./upstream/tables.json";
+import containerdTables from "./upstream/containerd.json";
+import etcdTables from "./upstream/etcd.json";
+import kubernetesTables from "./upstream/tables.json";
 
 /** Each entry has one value, or the minors that have each of its values. */
-const TABLES: Record<string, Record<string, string | Record<string, string>>> = upstreamTables;
+const TABLES: Record<string, Record<string, string | Record<string, string>>> = {
+  ...kubernetesTables,
+  ...etcdTables,
+  ...containerdTables,
+};
 
 /** The default version of everything that is not released with Kubernetes. */
 export interface Companions {
@@ -17,14 +23,15 @@ export interface Companions {
   pause: string;
 }
 
-// etcd is ahead of kubeadm's pins, which are below the floor for etcd's own next upgrade.
+// The newest patch of each line. containerd's has long-term support. etcd's next minor is left to an edit of its own, as
+// that change cannot be rolled back.
 const COMMON = {
-  etcd: "3.6.14",
-  containerd: "2.3.4",
-  runc: "1.4.3",
-  cniPlugins: "1.9.1",
-  coreDns: "1.14.6",
-  flannel: "0.28.4",
+  etcd: "3.6.18",
+  containerd: "2.3.9",
+  runc: "1.5.4",
+  cniPlugins: "1.10.0",
+  coreDns: "1.14.7",
+  flannel: "0.28.11",
   haproxy: "3.2.19-alpine",
 };
 
@@ -38,6 +45,7 @@ const COMPANIONS: Record<string, Companions> = {
 };
 
 export const SUPPORTED_MINORS = Object.keys(COMPANIONS);
+export const CONTAINERD_MINORS = ["2.2", "2.3", "2.4"];
 export const NEWEST_MINOR = SUPPORTED_MINORS.at(-1)!;
 
 export function minorOf(version: string): string {
@@ -61,7 +69,7 @@ const tables = new Map<string, Map<string, string>>();
 
 /**
  * A Go type's fields, `flags/<component>`, `featureGates`, `admissionPlugins` or `apiVersions`, as one minor has it or,
- * given none, as any does. Empty if there is no such table.
+ * given none, as any does. etcd and containerd have minors of their own. Empty if there is no such table.
  */
 export function tableOf(name: string, minor = ""): ReadonlyMap<string, string> {
   if (!tables.has(`${name} ${minor}`)) {
@@ -72,6 +80,16 @@ export function tableOf(name: string, minor = ""): ReadonlyMap<string, string> {
     tables.set(`${name} ${minor}`, new Map(entries));
   }
   return tables.get(`${name} ${minor}`)!;
+}
+
+/** Of an entry that some minors lack. */
+export function minorsWith(table: string, key: string): string[] {
+  const entry = Object.hasOwn(TABLES[table] ?? {}, key) ? TABLES[table]![key] : undefined;
+  return typeof entry === "object"
+    ? Object.values(entry)
+        .flatMap((minors) => minors.split(" "))
+        .sort()
+    : [];
 }
 
 export function kubeletTakesCloudConfig(minor: string): boolean {

@@ -5,7 +5,7 @@ import { after } from "node:test";
 import { GATEWAY, MIRROR_PORT, REGISTRY_PORT } from "../../lab/addresses";
 import { Daemon } from "../../lab/daemon";
 import { eventually } from "../../lab/shell";
-import { VERSIONS } from "../../lab/toolchain/programs";
+import { BUILT } from "../../lab/toolchain/programs";
 import { merge } from "../../src/spec/merge";
 import { certificate } from "../certificates";
 import { setFirewall } from "./firewall";
@@ -27,7 +27,7 @@ const ARGS = {
   artifacts: {
     mirror: "https://site.example",
     imageRegistry: null,
-    images: { haproxy: `docker.io/library/haproxy:${VERSIONS.haproxy}` },
+    images: { haproxy: `docker.io/library/haproxy:${BUILT.haproxy}` },
   },
   host: {
     trustedCas: [siteCa.cert],

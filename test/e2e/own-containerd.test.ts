@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MIRROR, REGISTRY } from "../../lab/addresses";
 import { ARCHITECTURE } from "../../lab/paths";
-import { VERSIONS } from "../../lab/toolchain/programs";
+import { BUILT } from "../../lab/toolchain/programs";
 import { askHello, deployHello } from "../../lab/workload";
 import * as scenario from "./scenario";
 
@@ -26,8 +26,8 @@ step("preflight says what a host's own containerd lacks", async () => {
   await up(NAMES, ARGS, { fails: /containerd does not run here/ });
   const releases = `${MIRROR}/github.com`;
   const variables = {
-    containerd: `${releases}/containerd/containerd/releases/download/v${VERSIONS.containerd}/containerd-static-${VERSIONS.containerd}-linux-${ARCHITECTURE}.tar.gz`,
-    runc: `${releases}/opencontainers/runc/releases/download/v${VERSIONS.runc}/runc.${ARCHITECTURE}`,
+    containerd: `${releases}/containerd/containerd/releases/download/v${BUILT.containerd}/containerd-static-${BUILT.containerd}-linux-${ARCHITECTURE}.tar.gz`,
+    runc: `${releases}/opencontainers/runc/releases/download/v${BUILT.runc}/runc.${ARCHITECTURE}`,
     registry: REGISTRY,
   };
   const input = readFileSync(join(__dirname, "install-containerd.sh"), "utf8");

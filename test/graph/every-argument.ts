@@ -74,6 +74,7 @@ const SAMPLES = [
   [/keys initial key$/, () => holding(ca.key, lineOf(ca.key))],
   [/keys initial certificate$/, () => holding(ca.cert, lineOf(ca.cert))],
   [/ chain$|trustedCas 0$| ca$/, () => holding(root.cert, lineOf(root.cert))],
+  [/^network mtu$/, () => 1377],
   [/^pki validityDays$/, () => 77],
   [/timeoutSeconds$|TimeoutSeconds$/, () => 77],
   [/maxUnavailable$/, () => "77%"],

@@ -41,6 +41,9 @@ etcdctl() { command cat "$root/etcd-answer"; }
 umount() { [[ ! -e $root/busy ]] && : >"$root/proc/self/mountinfo"; }
 ctr() { [[ ! -e $root/containerd-is-down ]]; }
 modprobe() { true; }
+iptables() { true; }
+ip6tables() { true; }
+nft() { true; }
 systemd-run() { true; }
 systemd-sysusers() { true; }
 
@@ -52,13 +55,8 @@ step() {
   return 1
 }
 
-for tool in mv ln cp rm mkdir cat; do eval "$tool() { step \"$tool \$*\" && command $tool \"\$@\"; }"; done
+for tool in mv ln cp rm mkdir cat install; do eval "$tool() { step \"$tool \$*\" && command $tool \"\$@\"; }"; done
 sync() { step "sync $*"; }
 
-# Only root may give a file to any group.
-install() {
-  local words=()
-  step "install $*" || return
-  while (($# > 0)); do if [[ $1 == -g ]]; then shift 2; else words+=("$1") && shift; fi; done
-  command install "${words[@]}"
-}
+# Only root may give a file away.
+chown() { true; }

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
-import { ARCHITECTURE } from "../../lab/paths";
 import { attempt } from "../../lab/shell";
 import { PROGRAMS } from "../../src/components/host-program";
 import { factsIn } from "../../src/components/facts";
@@ -18,6 +18,9 @@ import { contentsOf, generationOf } from "../fixtures";
 
 export const FAKES = fs.readFileSync(join(__dirname, "fakes.sh"), "utf8");
 const scratch = fs.mkdtempSync(join(tmpdir(), "kubestrap-"));
+
+/** Of the bash on PATH, which may be emulated. */
+export const ARCHITECTURE = execFileSync("bash", ["-c", "echo $HOSTTYPE"]).includes("aarch64") ? "arm64" : "amd64";
 
 export const sha256 = (data) => createHash("sha256").update(data).digest("hex");
 export const script = (text) => `#!/bin/sh\n${text}\n`;
@@ -90,15 +93,15 @@ export class TestHost {
     for (const folder of ["run", "running", "usr", "var/lib/kubelet", "proc/sys/net/bridge", "proc/sys/net/ipv4"])
       fs.mkdirSync(this.path(folder), { recursive: true });
     for (const empty of [
-      "sys/fs/cgroup/cgroup.controllers",
       "proc/self/mountinfo",
       "etc/hosts",
-      "etc/resolv.conf",
       "starts",
       "proc/sys/net/ipv4/ip_forward",
       "proc/sys/net/bridge/bridge-nf-call-iptables",
     ])
       this.write(empty, "");
+    this.write("sys/fs/cgroup/cgroup.controllers", "cpuset cpu io memory pids\n");
+    this.write("etc/resolv.conf", "nameserver 10.0.0.1\n");
   }
 
   static async joined(options, extra = "") {

@@ -75,8 +75,7 @@ ensure_voter() {
 }
 
 promote_learner() {
-  until_deadline "etcd to catch up" ensure_voter ||
-    fail "etcd has not caught up after $timeout s. Open port 2380 between control planes." "$(service_log etcd)"
+  until_deadline "etcd to catch up" ensure_voter || fail "$(explain_lagging_etcd)"
 }
 
 # Succeeds only if this host is then no member.

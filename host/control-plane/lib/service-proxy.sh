@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# An API server that stops takes its address out of the Service `kubernetes`, and kube-proxy empties its nftables chain.
+# An API server that stops takes its address out of the Service `kubernetes`, and kube-proxy in nftables mode empties its chain.
 # A kube-proxy that is replaced before it has seen the address return keeps that chain empty for good.
 
 # The longest that its watch waits to reconnect.

@@ -23,7 +23,8 @@ verb_objects() {
   refuse_blocked_workers
   tokens
   extend_inventory
-  let_kube_proxy_catch_up
+  begin_handovers
+  [[ " ${iptables_addons[*]} " == *' kube-proxy '* ]] || let_kube_proxy_catch_up
   apply "the cluster's objects" "$objects"
   wait_for_virtual_ip
 }

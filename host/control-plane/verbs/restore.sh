@@ -68,7 +68,7 @@ verb_restore() {
     # It may be another disk, where only the last step is whole or not at all.
     rm -rf "$data/restored"
     cp -r "$restoring/data/member" "$data/restored"
-    chown -R etcd: "$data/restored"
+    chown -R etcd:etcd "$data/restored"
     sync -f "$data"
     mv -T "$data/restored" "$data/member"
   fi

@@ -112,6 +112,7 @@ verb_roster() {
   remove_departed
   remove_outgoing
   for addon in "${network_addons[@]}"; do wait_for_addon "$addon" rollout status; done
+  end_handovers
   wait_for_dns
   apply "the manifests" "$manifests"
   prune_objects

@@ -1,15 +1,14 @@
 import { API_PORT, familyOf } from "../../spec/addresses";
-import { valueAt } from "../../spec/documents";
 import { merge } from "../../spec/merge";
 import { type ClusterSpec, flannelRanges, type NetworkSpec } from "../../spec/resolve";
-import { hasIpv6 } from "../pod-network";
+import { flannelBackend, hasIpv6, VXLAN_HEADER } from "../pod-network";
 import { toJson } from "../serialize";
-import { fieldVariable, nodeAgent, XTABLES_LOCK } from "./node-agent";
+import { fieldVariable, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, serviceAccount } from "./object";
 
-export function vxlanPort({ addons }: ClusterSpec): number | undefined {
-  const backend = (field: string): unknown => valueAt(addons.flannel?.config, "Backend", field);
-  return addons.flannel && (backend("Type") ?? "vxlan") === "vxlan" ? Number(backend("Port")) || 8472 : undefined;
+export function vxlanPort(cluster: ClusterSpec): number | undefined {
+  const isVxlan = cluster.addons.flannel && (flannelBackend(cluster, "Type") ?? "vxlan") === "vxlan";
+  return isVxlan ? Number(flannelBackend(cluster, "Port")) || 8472 : undefined;
 }
 
 /** Left to choose, flannel takes the interface of the default route, and its first IPv6 address. */
@@ -21,22 +20,21 @@ function command({ podCidrs }: NetworkSpec): string[] {
   return ["/bin/sh", "-c", `exec ${flanneld.join(" ")} --iface=${ipv4} --public-ipv6=${ipv6} "$@"`, "flanneld"];
 }
 
-export function flannel(cluster: ClusterSpec): KubernetesObject[] {
+export function flannelAgent(cluster: ClusterSpec): NodeAgent {
   const { network, artifacts, addons } = cluster;
   const { config } = addons.flannel!;
   const ranges = flannelRanges(network);
   const settings = merge<object>(
-    { EnableNFTables: true, Backend: { Type: "vxlan" } },
+    { Backend: { Type: "vxlan" } },
     config,
+    { Backend: { MTU: vxlanPort(cluster) && network.mtu && network.mtu + VXLAN_HEADER } },
     hasIpv6(network) ? ranges : { Network: ranges.Network },
   );
-  const rights = [
-    { apiGroups: [""], resources: ["nodes"], verbs: ["get", "list", "watch"] },
-    { apiGroups: [""], resources: ["nodes/status"], verbs: ["patch"] },
-  ];
-  const agent = nodeAgent(cluster, {
+  return {
     name: "kube-flannel",
     addon: "flannel",
+    // Its nftables mode is experimental: it loses to a firewall's policy, and never notices a flush.
+    rules: config?.EnableNFTables ? "nftables" : "iptables",
     files: { "net-conf.json": toJson(settings) },
     hostPaths: { ...XTABLES_LOCK, run: { path: "/run/flannel", type: "DirectoryOrCreate" } },
     container: {
@@ -52,6 +50,13 @@ export function flannel(cluster: ClusterSpec): KubernetesObject[] {
       resources: { requests: { cpu: "100m", memory: "50Mi" } },
       securityContext: { capabilities: { add: ["NET_ADMIN", "NET_RAW"] } },
     },
-  });
-  return [...serviceAccount("kube-flannel", rights), ...agent];
+  };
+}
+
+export function flannel(cluster: ClusterSpec): KubernetesObject[] {
+  const rights = [
+    { apiGroups: [""], resources: ["nodes"], verbs: ["get", "list", "watch"] },
+    { apiGroups: [""], resources: ["nodes/status"], verbs: ["patch"] },
+  ];
+  return [...serviceAccount("kube-flannel", rights), ...nodeAgent(cluster, flannelAgent(cluster))];
 }

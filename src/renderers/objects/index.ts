@@ -6,6 +6,7 @@ import { sortedEntries } from "../serialize";
 import { accessRules } from "./access";
 import { coreDnsDeployment, coreDnsSetup } from "./core-dns";
 import { flannel, vxlanPort } from "./flannel";
+import { handovers, iptablesAddons } from "./handover";
 import { labelled } from "./inventory";
 import { kubeProxy } from "./kube-proxy";
 import { kubeletConfigs } from "./kubelet-configs";
@@ -20,6 +21,9 @@ export interface ClusterObjects {
   /** Whether nodes become Ready, and pods reach Services, with nothing but our own add-ons. */
   hasPodNetwork: boolean;
   hasServiceProxy: boolean;
+  /** The add-ons in iptables mode, and what is applied only while they move there. */
+  iptablesAddons?: string[];
+  handovers?: KubernetesObject[];
   /** The UDP port on which nodes exchange pods' packets, if we know it. */
   tunnelPort?: number;
 }
@@ -46,6 +50,8 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
     late: addons.coreDns ? [finished(coreDnsDeployment(cluster))] : [],
     hasPodNetwork: Boolean(addons.flannel),
     hasServiceProxy: Boolean(addons.kubeProxy),
+    iptablesAddons: iptablesAddons(cluster),
+    handovers: handovers(cluster),
     tunnelPort: vxlanPort(cluster),
   };
 }

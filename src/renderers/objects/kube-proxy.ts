@@ -1,25 +1,36 @@
 import { KUBE_PROXY_CONFIG, KUBE_PROXY_HEALTH_PORT } from "../../spec/document-policies";
+import type { Document } from "../../spec/documents";
 import type { ClusterSpec } from "../../spec/resolve";
 import { completed } from "../document";
 import { localKubeconfig } from "../kubeconfig";
 import { toYaml } from "../serialize";
-import { fieldVariable, nodeAgent, XTABLES_LOCK } from "./node-agent";
+import { fieldVariable, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, serviceAccount } from "./object";
 
 const CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-export function kubeProxy(cluster: ClusterSpec): KubernetesObject[] {
+/**
+ * In nftables mode, older releases crash on a host whose own nft is newer. As in that mode, NodePorts are on the node's
+ * own address alone.
+ */
+const DEFAULTS = { mode: "iptables", nodePortAddresses: ["primary"], iptables: { localhostNodePorts: false } };
+
+/** `last` overrides all other settings. */
+export function kubeProxyAgent(cluster: ClusterSpec, last: Document = {}): NodeAgent {
   const { network, artifacts, addons, minor } = cluster;
   const { config } = addons.kubeProxy!;
   const ours = {
     clusterCIDR: network.podCidrs.join(),
     clientConnection: { kubeconfig: "/etc/kube-proxy/kubeconfig" },
   };
-  const agent = nodeAgent(cluster, {
+  const defaults = config?.mode ? {} : DEFAULTS;
+  const mode = String(config?.mode || DEFAULTS.mode);
+  return {
     name: "kube-proxy",
     addon: "kubeProxy",
+    rules: mode,
     files: {
-      "config.yaml": toYaml(completed(KUBE_PROXY_CONFIG, minor, { mode: "nftables" }, config, ours)),
+      "config.yaml": toYaml({ ...completed(KUBE_PROXY_CONFIG, minor, defaults, config, ours), ...last }),
       kubeconfig: localKubeconfig(`${CREDENTIALS}/ca.crt`, { tokenFile: `${CREDENTIALS}/token` }),
     },
     hostPaths: { ...XTABLES_LOCK, modules: { path: "/lib/modules", readOnly: true } },
@@ -39,6 +50,9 @@ export function kubeProxy(cluster: ClusterSpec): KubernetesObject[] {
         failureThreshold: 120,
       },
     },
-  });
-  return [...serviceAccount("kube-proxy", "system:node-proxier"), ...agent];
+  };
+}
+
+export function kubeProxy(cluster: ClusterSpec): KubernetesObject[] {
+  return [...serviceAccount("kube-proxy", "system:node-proxier"), ...nodeAgent(cluster, kubeProxyAgent(cluster))];
 }

@@ -13,6 +13,8 @@ export function fieldVariable(name: string, fieldPath: string): types.input.core
 export interface NodeAgent {
   name: string;
   addon: keyof Addons;
+  /** How it programs the kernel, such as `iptables`. */
+  rules: string;
   /** Mounted at `/etc/<name>`. A change restarts the pods. */
   files: Record<string, string>;
   /** Host paths by volume name, mounted in the same place. */
@@ -20,19 +22,20 @@ export interface NodeAgent {
   container: Omit<Container, "name">;
 }
 
-/** A DaemonSet on every node's own network, and what it reads. */
+/** A DaemonSet on every node's own network, and what it reads. With `objectName`, a second one beside the first. */
 export function nodeAgent(
   cluster: ClusterSpec,
-  { name, addon, files, hostPaths, container }: NodeAgent,
+  { name, addon, rules, files, hostPaths, container }: NodeAgent,
+  objectName = name,
 ): KubernetesObject[] {
-  const labels = { "k8s-app": name };
+  const labels = { "k8s-app": objectName };
   const mounted = Object.entries(hostPaths);
   const volumeMounts = [
     { name: "files", mountPath: `/etc/${name}`, readOnly: true },
     ...mounted.map(([volume, { path, readOnly }]) => ({ name: volume, mountPath: path, readOnly })),
   ];
   const pod = {
-    metadata: { labels },
+    metadata: { labels: { ...labels, "kubestrap/rules": rules } },
     spec: {
       containers: [{ ...container, name, volumeMounts }],
       hostNetwork: true,
@@ -43,8 +46,12 @@ export function nodeAgent(
       volumes: mounted.map(([volume, { path, type }]) => ({ name: volume, hostPath: { path, type } })),
     },
   };
-  const { template, objects } = withSettings(cluster, { name, addon, files, version: shortHash(toJson(files)) }, pod);
-  const daemonSet = systemObject<types.input.apps.v1.DaemonSet>(name, {
+  const { template, objects } = withSettings(
+    cluster,
+    { name: objectName, addon, files, version: shortHash(toJson(files)) },
+    pod,
+  );
+  const daemonSet = systemObject<types.input.apps.v1.DaemonSet>(objectName, {
     apiVersion: "apps/v1",
     kind: "DaemonSet",
     spec: {

@@ -20,7 +20,7 @@ export interface SshArgs {
   user?: Input<string>;
   /** The key itself, and not its path. Default: the agent's keys. */
   privateKey?: Input<string>;
-  /** Decrypts `privateKey`. Default: none. */
+  /** Decrypts `privateKey`, if that is encrypted. Default: none. */
   passphrase?: Input<string>;
   /** For password logins. Default: none. */
   password?: Input<string>;
@@ -46,7 +46,7 @@ export interface BastionArgs {
   user?: Input<string>;
   /** The key itself. Default: `ssh.privateKey`, unless the bastion has a `password`. */
   privateKey?: Input<string>;
-  /** Decrypts `privateKey`. Default: none. */
+  /** Decrypts `privateKey`, if that is encrypted. Default: none. */
   passphrase?: Input<string>;
   /** Default: none. `ssh.password` is never sent to the bastion. */
   password?: Input<string>;
@@ -136,7 +136,7 @@ export interface MountArgs {
 export interface ContainerdArgs {
   /** Turn it off to use the containerd that the host already runs, as you have set it up. Default: true. A change is refused. */
   managed?: Input<boolean>;
-  /** containerd's version 3 configuration, as an object or TOML, merged over ours. A change restarts containerd, and no pod. */
+  /** containerd's configuration of version 3 or 4, as an object or TOML, merged over ours. A change restarts containerd, and no pod. */
   config?: DocumentInput;
   /**
    * Runtimes by handler name, each a table of containerd's, such as `{ options: { BinaryName: "crun" } }`. The type
@@ -145,7 +145,7 @@ export interface ContainerdArgs {
   runtimes?: Input<Record<string, DocumentInput>>;
   /** For pods with no RuntimeClass. Default: `runc`. A change restarts containerd, and holds for new pods. */
   defaultRuntime?: Input<string>;
-  /** Settings for image registries, by `host` or `host:port`. Default: none. A change restarts nothing. */
+  /** Settings for image registries, by `host` or `host:port`; `_default` has the mirrors of all that name none. Default: none. A change restarts nothing. */
   registries?: Input<Record<string, Input<RegistryArgs>>>;
 }
 

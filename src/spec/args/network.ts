@@ -9,6 +9,8 @@ export interface NetworkArgs {
   serviceCidrs?: Input<Input<string>[]>;
   /** Default: `cluster.local`. A change is refused. */
   dnsDomain?: Input<string>;
+  /** Pods' MTU under flannel. Default: that of each node's link, less the tunnel's header. A change restarts flannel, and no pod. */
+  mtu?: Input<number>;
   /** Serves Services on each node. */
   kubeProxy?: Input<KubeProxyArgs>;
   /** Connects pods across nodes. */
@@ -20,7 +22,7 @@ export interface NetworkArgs {
 export interface KubeProxyArgs {
   /** Default: true. Turning it off deletes its pods, and leaves its rules on each host until the next boot. */
   enabled?: Input<boolean>;
-  /** Default: nftables mode. A change restarts kube-proxy. */
+  /** Default: iptables mode, with NodePorts on each node's own address. A change restarts kube-proxy. */
   config?: DocumentInput<KubeProxyConfiguration>;
   /** For the container `kube-proxy` and its pod. A change restarts kube-proxy. */
   podPatch?: PodPatchInput;
@@ -29,7 +31,7 @@ export interface KubeProxyArgs {
 export interface FlannelArgs {
   /** Turn it off to bring your own pod network. Default: true. A change is refused. */
   enabled?: Input<boolean>;
-  /** Merged over our `net-conf.json`, which has VXLAN and nftables. A change restarts flannel. */
+  /** Merged over our `net-conf.json`, which has VXLAN and iptables. A change restarts flannel. */
   config?: DocumentInput;
   /** For the container `kube-flannel` and its pod. A change restarts flannel. */
   podPatch?: PodPatchInput;

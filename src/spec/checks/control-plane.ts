@@ -2,6 +2,8 @@ import { itemsIn, valuesOf } from "../flags";
 import type { Place } from "../parser";
 import { usersFilesOf } from "../paths";
 import type { ClusterInput } from "../schema";
+import { lookUp } from "../upstream/conform";
+import { companionsOf, minorOf } from "../versions";
 
 const PODS = {
   apiServer: "kube-apiserver",
@@ -25,6 +27,13 @@ export function checkFileFlags(input: ClusterInput, root: Place): void {
       }
     }
   }
+}
+
+export function checkEtcdFlags({ etcd, artifacts, kubernetesVersion }: ClusterInput, root: Place): void {
+  if (!kubernetesVersion || !root.at("artifacts", "binaries", "etcd", "version").isSettled()) return;
+  const minor = minorOf(artifacts?.binaries?.etcd?.version ?? companionsOf(kubernetesVersion).etcd);
+  for (const name of Object.keys(etcd?.flags ?? {}))
+    lookUp("flags/etcd", name, "flag", root.at("etcd", "flags", name).under(minor));
 }
 
 export function checkApiServer({ apiServer }: ClusterInput, root: Place): void {

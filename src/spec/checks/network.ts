@@ -116,7 +116,15 @@ export function checkRepeats(input: ClusterInput, root: Place): void {
     agree(given[field], root.at("network", "flannel", "config", field), "podCidrs", value);
 }
 
+function checkMtu(input: ClusterInput, root: Place): void {
+  const { mtu, podCidrs } = resolveNetwork(input);
+  const place = root.at("network", "mtu");
+  if (mtu && !resolveAddons(input).flannel) place.refuse("has no effect with flannel off; set it in your own network");
+  else if (mtu && mtu < 1280 && podCidrs.map(familyOf).includes("IPv6")) place.refuse("must be at least 1280 for IPv6");
+}
+
 export function checkFlannel(input: ClusterInput, root: Place): void {
+  checkMtu(input, root);
   const isOff = /^[0f]/i.test(valuesOf(input.controllerManager?.flags, "allocate-node-cidrs")[0] ?? "");
   if (isOff && resolveAddons(input).flannel && root.at("network", "flannel", "enabled").isSettled()) {
     root

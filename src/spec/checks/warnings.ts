@@ -2,6 +2,7 @@ import type { Place } from "../parser";
 import { resolveShape, resolveSsh } from "../resolve";
 import type { ClusterInput } from "../schema";
 import { minorOf, NEWEST_MINOR, SUPPORTED_MINORS } from "../versions";
+import { clusterDnsWarnings } from "./cluster-dns";
 import { isSettledInAll, layersOf } from "./layers";
 
 /** What is legal, but unwise. */
@@ -9,7 +10,7 @@ export function warningsFor(input: ClusterInput, root: Place): string[] {
   const { controlPlanes, workers, active } = resolveShape(input);
   if (active.controlPlanes.length === 0)
     return ["No control plane is active, so no host is dialled and nothing changes."];
-  const warnings: string[] = [];
+  const warnings = clusterDnsWarnings(input, root);
   if (input.kubernetesVersion && !SUPPORTED_MINORS.includes(minorOf(input.kubernetesVersion))) {
     warnings.push(
       `Kubernetes ${minorOf(input.kubernetesVersion)} is newer than this kubestrap, which follows the rules of ${NEWEST_MINOR} for it. Upgrade the package.`,

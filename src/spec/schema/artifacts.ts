@@ -70,8 +70,8 @@ export const artifactsSchema: Parser<ArtifactChoices> = object({
   binaries: object({
     kubelet: kubernetesBinary,
     kubectl: kubernetesBinary,
-    // One minor only, since etcd's data does not go back to an older one.
-    etcd: binary(versionFrom("3.6.0", "3.7.0")),
+    // Each minor has rules of its own for the step to it.
+    etcd: binary(versionFrom("3.6.0", "3.8.0")),
     // `bin_dirs` came with 2.1.
     containerd: binary(versionFrom("2.1.0", "3.0.0")),
     runc: binary(versionFrom("1.1.0", "2.0.0")),

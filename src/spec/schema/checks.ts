@@ -2,8 +2,22 @@ import { list, oneOf, type Parser, refine, trimmed } from "../parser";
 
 /** The others keep data and quorum safe. */
 export const SKIPPABLE_CHECKS = [
-  ...["address", "cgroups", "clock", "cloud-init", "containerd", "firewall", "kernel", "mounts", "ports"],
-  ...["resolver", "routes", "schedule", "sysctls", "tools", "users-files", "virtual-ip"],
+  ...["address", "cgroups", "clock", "cloud-init", "containerd", "disk", "firewall", "forwarding", "host-ports"],
+  ...[
+    "kernel",
+    "leftovers",
+    "mounts",
+    "mtu",
+    "overrides",
+    "ports",
+    "resolver",
+    "routes",
+    "schedule",
+    "sysctls",
+    "tools",
+    "users-files",
+    "virtual-ip",
+  ],
 ];
 
 const name = refine(trimmed, (value) => value.toLowerCase().replaceAll("_", "-"));

@@ -5,11 +5,13 @@ import {
   anyMap,
   boolean,
   integer,
+  keyedMap,
   list,
   map,
   matching,
   object,
   type Parsed,
+  type Parser,
   refine,
   secretLine,
   text,
@@ -55,12 +57,26 @@ const registry = object({
 
 export type RegistrySpec = Parsed<typeof registry>;
 
+/** containerd's name for those that have no entry of their own. A login there would go to any of them. */
+export const EVERY_REGISTRY = "_default";
+
+const registryName: Parser<string> = (value, place) =>
+  value === EVERY_REGISTRY || value === "*" ? EVERY_REGISTRY : registryHost(value, place);
+
+const config = refine(anyDocument(fromToml), (value, place) =>
+  value.version === 1 || value.version === 2
+    ? place.at("version").refuse("is of containerd 1; convert the file with containerd config migrate")
+    : value,
+);
+
 export const containerdSchema = object({
   managed: boolean,
-  config: enforce(anyDocument(fromToml), CONTAINERD_CONFIG),
+  config: enforce(config, CONTAINERD_CONFIG),
   runtimes: map(runtimeName, runtime),
   defaultRuntime: runtimeName,
-  registries: map(registryHost, registry),
+  registries: keyedMap<RegistrySpec>(registryName, (name) =>
+    name === EVERY_REGISTRY ? object({ mirrors: list(mirror) }) : registry,
+  ),
 });
 
 export type ContainerdSpec = Parsed<typeof containerdSchema>;

@@ -1,7 +1,8 @@
 import { X509Certificate } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { certificateName } from "../addresses";
 import { AUDIT_POLICY, AUTHENTICATION, AUTHORIZATION, SCHEDULER_CONFIG } from "../document-policies";
-import { document, type Document, enforce, fileText, isBlank, valueAt } from "../documents";
+import { document, type Document, enforce, fileText, fromYaml, headerOf, isBlank, valueAt } from "../documents";
 import { API_SERVER_FLAGS, CONTROLLER_MANAGER_FLAGS, ETCD_FLAGS, SCHEDULER_FLAGS } from "../flag-policies";
 import { type FlagPolicy, flags, type Flags } from "../flags";
 import { list, map, matching, object, type Parsed, type Parser, type Place, refine } from "../parser";
@@ -66,6 +67,16 @@ const authentication = refine(document(AUTHENTICATION), (value, place) => {
   return value;
 });
 
+/** Those of any minor. `checkEtcdFlags` knows which one runs. */
+const etcdFlags: Parser<Flags> = (value, place) => flags(ETCD_FLAGS)(value, place.under());
+
+/** A whole document that needs nothing from us stays the text that it is, with its comments. */
+const auditPolicy: Parser<Document | string> = (given, place) => {
+  const policy = document(AUDIT_POLICY)(given, place);
+  const whole = policy && { ...policy, ...headerOf(AUDIT_POLICY, place.minor) };
+  return typeof given === "string" && whole && isDeepStrictEqual(fromYaml(given, place), whole) ? given : policy;
+};
+
 export const extraSans: Parser<string[]> = list(certificateName);
 
 export const controlPlaneFields = {
@@ -73,14 +84,14 @@ export const controlPlaneFields = {
     ...component("apiServer", API_SERVER_FLAGS),
     extraSans,
     admission,
-    auditPolicy: document(AUDIT_POLICY),
+    auditPolicy,
     authentication,
     authorization: document(AUTHORIZATION),
     serviceAccountIssuers: list(matching(/^[^\s,]+$/, "one issuer, such as https://issuer.example.com")),
   }),
   controllerManager: object(component("controllerManager", CONTROLLER_MANAGER_FLAGS)),
   scheduler: object({ ...component("scheduler", SCHEDULER_FLAGS), config: document(SCHEDULER_CONFIG) }),
-  etcd: object({ flags: flags(ETCD_FLAGS), backup: backupSchema, restore: restoreSchema }),
+  etcd: object({ flags: etcdFlags, backup: backupSchema, restore: restoreSchema }),
   encryption: object({
     keyring: encryptionKeyring,
     resources: list(

@@ -45,6 +45,8 @@ const TAKEN: [string, string][] = [
       paths.MODULES_FILE,
       paths.SYSCTLS_FILE,
       paths.CONTAINERD_OVERRIDE,
+      paths.BORROWED_TOOLS,
+      paths.FIREWALLD_POLICY,
       `${paths.UNITS}/kubestrap-recover.service`,
       "/sys",
       "/dev",

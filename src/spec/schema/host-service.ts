@@ -21,9 +21,9 @@ const name = refine(
 
 const unit = refine(fileText, (typed, place) => {
   const value = `${typed.trim().replaceAll("\r\n", "\n")}\n`;
-  if (!/^\s*\[Service\]\s*$/m.test(value))
+  if (!/^[ \t]*\[Service\][ \t]*$/m.test(value))
     return place.refuse("has no [Service] section; give the unit's text, and not its name or path");
-  return /^\s*Type\s*=\s*oneshot\s*$/m.test(value)
+  return /^[ \t]*Type[ \t]*=[ \t]*oneshot[ \t]*$/m.test(value)
     ? place.refuse("is a oneshot, whose health cannot be watched; keep a process running")
     : value;
 });

@@ -1,4 +1,4 @@
-import { anyDocument, type Document, valueAt, yamlDocuments } from "../documents";
+import { anyDocument, type Document, fromYaml, isBlank, valueAt, yamlDocuments } from "../documents";
 import { isMap, list, map, matching, type Parser, parser, type Place, refine, required, text } from "../parser";
 
 export interface Manifest extends Document {
@@ -20,12 +20,28 @@ const IDENTITY: [string[], Parser<string>][] = [
   [["metadata", "namespace"], matching(/^[a-z0-9-]*$/, "a namespace's name", text)],
 ];
 
+const ETCD_LIMIT_MIB = 1.5;
+
+/** kubectl goes by the field, whatever the kind. */
+function isList({ items }: Document): boolean {
+  return items === null || Array.isArray(items);
+}
+
+/** The items of a `PodList` need not say what they are. */
+function itemsOf({ apiVersion, kind, items }: Document): unknown[] {
+  const header = { apiVersion, kind: String(kind ?? "").replace(/List$/, "") };
+  return ((items ?? []) as unknown[]).map((item) =>
+    isMap(item) && isBlank(item.kind) && isBlank(item.apiVersion) ? { ...item, ...header } : item,
+  );
+}
+
 function objectsIn(value: unknown, place: Place): Manifest[] {
+  if (place.path.length > 1000) return place.refuse("holds itself; remove that") ?? [];
   if (Array.isArray(value)) return value.flatMap((each, index) => objectsIn(each, place.at(index)));
-  const object = anyDocument()(value, place);
+  if (isMap(value) && isList(value)) return objectsIn(itemsOf(value), place.at("items"));
+  const object = anyDocument(fromYaml, ETCD_LIMIT_MIB)(value, place);
   if (!object) return [];
-  if (Array.isArray(object.items) && String(object.kind).endsWith("List"))
-    return objectsIn(object.items, place.at("items"));
+  if (isList(object)) return objectsIn(object, place);
   for (const [keys, check] of IDENTITY) check(valueAt(object, ...keys), place.at(...keys));
   return place.isSettled() ? [object as Manifest] : [];
 }

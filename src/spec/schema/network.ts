@@ -17,8 +17,8 @@ const flannelFields = object({
 });
 
 const corefile = refine(fileText, (value, place) =>
-  /^\s*health\b/m.test(value) && /^\s*ready\b/m.test(value)
-    ? value.replaceAll("\r\n", "\n")
+  /^[ \t]*health\b/m.test(value) && /^[ \t]*ready\b/m.test(value)
+    ? value.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")
     : place.refuse("must be the text of a whole Corefile, with the health and ready plugins that its probes need"),
 );
 
@@ -26,6 +26,7 @@ export const networkSchema = object({
   ...serviceFields,
   // The controller-manager hands out at most 2^16 node ranges.
   podCidrs: ranges({ IPv4: [8, 24], IPv6: [48, 64] }),
+  mtu: integer(576, 9216),
   kubeProxy: object({
     enabled: boolean,
     config: document(KUBE_PROXY_CONFIG),

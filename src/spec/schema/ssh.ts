@@ -14,6 +14,8 @@ import { tidyLines } from "./pem";
 
 const privateKey = refine(trimmed, (value, place) => {
   const key = tidyLines(value);
+  if (key.startsWith("-----BEGIN ENCRYPTED PRIVATE KEY"))
+    return place.refuse("is encrypted in a form that Pulumi cannot read; convert it with ssh-keygen -p -f FILE");
   if (/^-----BEGIN [A-Z ]*PRIVATE KEY-----\n[^]+\n-----END [A-Z ]*PRIVATE KEY-----$/.test(key)) return `${key}\n`;
   if (/^(ssh|ecdsa)-/.test(key)) return place.refuse("is a public key; give the private one");
   return place.refuse("must be the text of a key in OpenSSH or PEM form, with its line breaks, and not a file's path");
@@ -30,12 +32,22 @@ const hostKey = refine(trimmed, (value, place) => {
     : place.refuse("must be one public key, such as the host's /etc/ssh/ssh_host_ed25519_key.pub");
 });
 
+/** One that was read from a file ends in a line break, and one from an unset variable is empty. */
+const password = refine(text, (value) => value.replace(/\r?\n$/, "") || undefined);
+
+/** In OpenSSH's form, the name of the cipher comes first. */
+export function isEncrypted(key = ""): boolean {
+  const [, base64 = ""] = /^-----BEGIN OPENSSH PRIVATE KEY-----\n([^-]{0,80})/.exec(key) ?? [];
+  const start = Buffer.from(base64, "base64").toString("latin1");
+  return key.includes("Proc-Type: 4,ENCRYPTED") || (start.startsWith("openssh-key-v1") && !start.includes("\x04none"));
+}
+
 const login = {
   port: integer(1, 65535),
   user: matching(/^\S+$/, "a user's name"),
   privateKey,
-  passphrase: text,
-  password: text,
+  passphrase: password,
+  password,
   hostKey,
 };
 

@@ -63,6 +63,7 @@ export const PUBLIC = {
     "containerd managed",
     "containerd registries * insecure",
     "network * enabled|replicas",
+    "network mtu",
     "etcd backup enabled|schedule|keep",
     "etcd restore force",
   ],

@@ -1,6 +1,6 @@
 // Checks a value against one of upstream's Go types. `[]T` is a list, `[key]T` one that patches merge by key, and `{}T` a map.
 import { anyMap, isMap, oneOf, PENDING, type Place, suggestion } from "../parser";
-import { SUPPORTED_MINORS, tableOf } from "../versions";
+import { minorsWith, tableOf } from "../versions";
 import { CHOICES, REQUIRED } from "./constraints";
 import { isScalar, scalarProblem } from "./scalars";
 
@@ -20,10 +20,11 @@ export function lookUp(table: string, name: string, noun: string, place: Place):
   const entries = tableOf(table, place.minor);
   if (entries.has(name)) return entries.get(name);
   const nearest = suggestion(name, [...entries.keys()]);
-  const minors = SUPPORTED_MINORS.filter((minor) => tableOf(table, minor).has(name));
+  const minors = minorsWith(table, name);
+  const program = /^containerd\/|\/etcd$/.exec(table)?.[0].replace("/", "") ?? "Kubernetes";
   if (minors.length === 0) return place.refuse(`unknown ${noun}; ${nearest}`);
   return place.refuse(
-    `Kubernetes ${place.minor} lacks this ${noun}, which is in ${minors.join(", ")}; remove it; ${nearest}`,
+    `${program} ${place.minor} lacks this ${noun}, which is in ${minors.join(", ")}; remove it; ${nearest}`,
   );
 }
 
@@ -49,7 +50,7 @@ function conformMap(value: unknown, { item }: Container, place: Place, field?: s
   const entries = Object.entries(anyMap(value, place) ?? {}).map(([key, entry]) => {
     if (field?.endsWith(".featureGates")) lookUp("featureGates", key, "feature gate", place.at(key));
     // Such as `cpu: 1` among reserved resources, which stack config would not keep as text.
-    const isBare = item === "string" && (typeof entry === "number" || typeof entry === "boolean");
+    const isBare = item === "string" && ["number", "bigint", "boolean"].includes(typeof entry);
     return [key, conform(isBare ? String(entry) : entry, item, place.at(key))];
   });
   return Object.fromEntries(entries);

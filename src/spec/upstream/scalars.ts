@@ -6,9 +6,12 @@ export function isScalar(type: string): boolean {
 }
 
 function integerProblem(value: unknown, unsigned: boolean, bits: number): string | undefined {
-  if (typeof value !== "number" || !Number.isInteger(value)) return "must be a whole number, without quotes";
-  const most = Math.min(2 ** (unsigned ? bits : bits - 1) - 1, Number.MAX_SAFE_INTEGER);
-  const least = unsigned ? 0 : -most - 1;
+  if (typeof value !== "bigint" && (typeof value !== "number" || !Number.isInteger(value)))
+    return "must be a whole number, without quotes";
+  const whole = 2n ** BigInt(unsigned ? bits : bits - 1) - 1n;
+  // A larger number has lost digits.
+  const most = typeof value === "number" && whole > Number.MAX_SAFE_INTEGER ? BigInt(Number.MAX_SAFE_INTEGER) : whole;
+  const least = unsigned ? 0n : -most - 1n;
   return value < least || value > most ? `must be from ${least} to ${most}` : undefined;
 }
 
@@ -17,7 +20,7 @@ export function scalarProblem(value: unknown, type: string): string | undefined 
   const [integer, unsigned, bits] = /^(u?)int(\d*)$/.exec(type) ?? [];
   if (integer) return integerProblem(value, Boolean(unsigned), Number(bits || 64));
   const isText = typeof value === "string";
-  const isNumber = typeof value === "number";
+  const isNumber = typeof value === "number" || typeof value === "bigint";
   const rules: Record<string, [boolean, string]> = {
     string: [isText, "text; put a number or a boolean in quotes"],
     boolean: [typeof value === "boolean", "true or false, without quotes"],

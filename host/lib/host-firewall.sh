@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# Pods' way through the host's own firewall. flannel appends its rules to iptables' FORWARD, which is enough where
+# only that chain's policy drops, as under ufw and Docker.
+
+# The name of our firewalld policy, and the comment on our iptables rule.
+pods_rule=kubestrap-pods
+
+# The iptables program for each of the pods' families.
+filter_programs() {
+  if [[ ${fixed[network.podCidrs]} == *.* ]]; then echo "iptables"; fi
+  if [[ ${fixed[network.podCidrs]} == *:* ]]; then echo "ip6tables"; fi
+}
+
+# Whether these rules name pods, and so may let them through.
+names_pods() { [[ $1 == *"${fixed[network.podCidrs]%%,*}"* || $1 == *cni0* || $1 == *cni[+*]* || $1 == *FLANNEL-FWD* ]]; }
+
+# RULES CHAIN: prints the first rule that stops every packet there, unless one about pods comes first.
+first_full_stop() {
+  local rule
+  while read -r rule; do
+    if names_pods "$rule" || [[ $rule =~ ^-A\ [^\ ]+\ -j\ (ACCEPT|RETURN)$ ]]; then return; fi
+    [[ $rule =~ ^-A\ [^\ ]+\ (-m\ comment\ --comment\ (\"[^\"]*\"|[^\ ]+)\ )?-j\ ([^\ ]+) ]] || continue
+    if [[ ${BASH_REMATCH[3]} == DROP || ${BASH_REMATCH[3]} == REJECT ]]; then echo "$rule" && return; fi
+    first_full_stop "$1" "${BASH_REMATCH[3]}" | grep . && return
+  done < <(grep -e "^-A $2 " <<<"$1")
+  return 0
+}
+
+list_iptables_stops() {
+  local program rule other=-legacy
+  for program in $(filter_programs); do
+    rule=$(first_full_stop "$("$program" -w 5 -S 2>/dev/null)" FORWARD)
+    [[ -z $rule ]] || echo "The $program rule \"$rule\" stops pods' packets. Remove it, or first accept those from and to ${fixed[network.podCidrs]}."
+  done
+  # flannel writes to the backend that the host's iptables has, and the other's policy holds too.
+  if [[ $(iptables --version 2>/dev/null) == *legacy* ]]; then other=-nft; elif ! grep -qs filter "$root/proc/net/ip_tables_names"; then return; fi
+  if [[ $("iptables$other" -w 5 -S FORWARD 2>/dev/null) == '-P FORWARD DROP'* ]]; then
+    echo "iptables$other drops pods' packets, and is not the host's iptables. Run: iptables$other -P FORWARD ACCEPT"
+  fi
+}
+
+# In nftables, no table can accept what another drops.
+list_nftables_stops() {
+  local first second third table chain stop=$'policy drop|\n\\s*(counter[a-z0-9 ]* )?(drop|reject)'
+  while read -r first second third; do
+    case $first in
+      table) table="$second ${third% *}" ;;
+      chain) chain=$second ;;
+      type)
+        [[ $third == 'hook forward '* && ! "$table $chain" =~ ^(ip6?\ filter\ FORWARD|bridge\ .*)$ ]] || continue
+        [[ $table != ip6* || ${fixed[network.podCidrs]} == *:* ]] || continue
+        [[ $table != 'inet firewalld' ]] || is_stopped firewalld || continue
+        if [[ $(nft list chain "$table" "$chain") =~ $stop ]] && ! names_pods "$(nft list table "$table")"; then
+          echo "The nftables chain \"$table $chain\" stops pods' packets. In it, first accept those from and to ${fixed[network.podCidrs]}."
+        fi
+        ;;
+    esac
+  done < <(nft list chains 2>/dev/null)
+}
+
+lacks_firewalld_policy() { ! is_stopped firewalld && [[ $(firewall-cmd --get-active-policies) != *"$pods_rule"* ]]; }
+
+# ARGUMENT...: without what NetworkManager and Docker put back by themselves.
+firewalld_settings() { firewall-cmd "$@" --list-all-zones | grep -E '^\s+((services|ports|protocols|sources|forward-ports): \S|rule )' || true; }
+
+check_forwarding() {
+  [[ ${setting[pod_network]} ]] || return 0
+  if lacks_firewalld_policy && [[ $(firewalld_settings | tr ' ' '\n' | sort) != "$(firewalld_settings --permanent | tr ' ' '\n' | sort)" ]]; then
+    echo "firewalld must reload to let pods through, and its saved settings are not those in force. Run: firewall-cmd --runtime-to-permanent"
+  fi
+  if is_claimed; then return; fi
+  list_iptables_stops
+  list_nftables_stops
+}
+
+# It reads a new policy's file only then.
+reload_firewalld() {
+  [[ ${setting[pod_network]} ]] && lacks_firewalld_policy || return 0
+  say "Reloading firewalld"
+  firewall-cmd --reload >/dev/null
+}
+
+# PROGRAM ACTION: a control plane's own pods come to the API's Service from their own addresses, and not from a node's.
+api_rule() { "$1" -w 5 "$2" INPUT -i cni0 -p tcp --dport 6443 -m conntrack --ctstate DNAT -m comment --comment "$pods_rule" -j ACCEPT; }
+
+admit_own_pods() {
+  local program rules
+  [[ ${setting[pod_network]} ]] && is_control_plane || return 0
+  for program in $(filter_programs); do
+    rules=$("$program" -w 5 -S INPUT 2>/dev/null) || continue
+    if [[ $rules =~ DROP|REJECT|ufw && $rules != *"$pods_rule"* ]]; then api_rule "$program" -I; fi
+  done
+}
+
+close_to_pods() {
+  local program
+  for program in iptables ip6tables; do api_rule "$program" -D 2>/dev/null || true; done
+  # Its file goes too, and this spares a reload.
+  is_stopped firewalld || firewall-cmd --policy "$pods_rule" --remove-ingress-zone ANY >/dev/null 2>&1 || true
+}
