@@ -1,22 +1,21 @@
 // `npm test`; with --gate `npm run test:lab`; and with --all `npm run test:lab:all -- [SCENARIO]...`.
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { Lab } from "../lab/lab";
+import { contentOf, Lab } from "../lab/lab";
 import { obstacle } from "../lab/requirements";
 import { attempt, main } from "../lab/shell";
-import { images } from "../lab/toolchain/images";
+import { hostImage, NEWER_SUITE } from "../lab/toolchain/debian";
 import { RELEASES } from "../lab/toolchain/kubernetes";
 import { FORMATS, libraryAt } from "../lab/toolchain/library";
 import { debianPackages } from "../lab/toolchain/packages";
-import { EARLIER, pulumiKubernetes, pulumiYaml, VERSIONS } from "../lab/toolchain/programs";
-import { releases } from "../lab/toolchain/releases";
+import { EARLIER, NEXT_ETCD, pulumiKubernetes, pulumiYaml, VERSIONS } from "../lab/toolchain/programs";
 import { minorOf } from "../src/spec/versions";
 
 const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-reporter=spec"];
 const MAIN = join(__dirname, "e2e/main.test.ts");
 
 /** The path of every main capability. The longest of each size come first. */
-const GATE = ["lifecycle", "main", "accidents", "library-upgrade", "data", "host-service"];
+const GATE = ["lifecycle", "main", "accidents", "library-upgrade", "data", "used", "host-service"];
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
 const LARGE = ["lifecycle", "main", "home-lab", "membership", "proxy", "replacement", "rotation", "recovery"];
@@ -24,14 +23,18 @@ const LARGE = ["lifecycle", "main", "home-lab", "membership", "proxy", "replacem
 /** These have 22 hosts, or allow no failed request. Another lab can starve the shared cores or disk, and so all of etcd. */
 const ALONE = ["crowd", "interruptions", "rollout", "kubernetes-upgrade"];
 
-const earlierReleases = (): Promise<unknown> => Promise.all([releases("1.33.4", EARLIER), images("1.33.4")]);
+const otherReleases = async (earlier: string): Promise<unknown> => [
+  await contentOf(earlier, EARLIER),
+  await contentOf(VERSIONS.kubernetes, NEXT_ETCD),
+];
 
 const OWN_TOOLS: Record<string, () => Promise<unknown>> = {
   cloud: pulumiKubernetes,
   package: pulumiYaml,
-  "kubernetes-upgrade": earlierReleases,
-  lifecycle: () => earlierReleases().then(() => debianPackages(["keepalived", "openssl"])),
-  "library-upgrade": () => libraryAt(FORMATS[1]),
+  "kubernetes-upgrade": () => otherReleases("1.33.4"),
+  lifecycle: () => otherReleases("1.33.4").then(() => debianPackages(["keepalived", "openssl"])),
+  "library-upgrade": () => otherReleases(VERSIONS.kubernetes).then(() => libraryAt(FORMATS[1])),
+  used: () => hostImage(NEWER_SUITE),
 };
 
 interface Scenario {
@@ -95,6 +98,7 @@ main(async () => {
     );
     return process.env.CI || suite ? 1 : 0;
   }
+  if (!suite && (await attempt([...NODE_TEST, ...testsIn("upstream")], { interactive: true })).code !== 0) return 1;
   const queue = choose(scenariosOf(suite), chosen);
   await buildTools(queue);
   const started = Date.now();

@@ -6,7 +6,7 @@ import { Cluster } from "kubestrap";
 const privateKey = new pulumi.Config().requireSecret("sshKey");
 
 const cluster = new Cluster("prod", {
-  kubernetesVersion: "1.34.3",
+  kubernetesVersion: "1.37.3",
   ssh: { user: "ops", privateKey },
   nodes: {
     "cp-1": { role: "control-plane", address: "10.0.0.11" },

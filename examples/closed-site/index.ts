@@ -4,12 +4,12 @@ import { Cluster } from "kubestrap";
 const config = new pulumi.Config();
 const siteCa = config.require("siteCa");
 
-// Copy there what `npx kubestrap artifacts 1.34.3` lists.
+// Copy there what `npx kubestrap artifacts 1.37.3` lists.
 const REGISTRY = "registry.site.example";
 const mirrored = { mirrors: [`https://${REGISTRY}`] };
 
 const cluster = new Cluster("site", {
-  kubernetesVersion: "1.34.3",
+  kubernetesVersion: "1.37.3",
   ssh: { user: "ops", sudoPassword: config.requireSecret("sudoPassword") },
   nodes: {
     "cp-1": { role: "control-plane", address: "10.0.0.11", ssh: { hostKey: config.require("controlPlaneHostKey") } },

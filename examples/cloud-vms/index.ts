@@ -6,7 +6,7 @@ import { balancer, balancing, bastion, network, node } from "./machines";
 const cluster = new Cluster(
   "cloud",
   {
-    kubernetesVersion: "1.34.3",
+    kubernetesVersion: "1.37.3",
     ssh: { bastion: { host: bastion.ipv4Address } },
     nodes: {
       "cp-1": node("cp-1", "control-plane", "10.0.0.11"),

@@ -1,7 +1,7 @@
 import type { ClusterArgs } from "kubestrap";
 
 export const settings: ClusterArgs = {
-  kubernetesVersion: "1.34.3",
+  kubernetesVersion: "1.37.3",
   ssh: { user: "ops" },
   nodes: {
     "cp-1": { role: "control-plane", address: "10.0.0.11" },
@@ -22,7 +22,7 @@ export const settings: ClusterArgs = {
       taints: [{ key: "gpu", effect: "NoSchedule" }],
       kubelet: {
         config: { cpuManagerPolicy: "static" },
-        image: "registry.example.com/kubelet:v1.34.3",
+        image: "registry.example.com/kubelet:v1.37.3",
         extraMounts: [{ source: "/mnt/disks" }],
         env: { GOMAXPROCS: "4" },
       },

@@ -1,6 +1,6 @@
 import { Cluster } from "kubestrap";
 
-const common = { kubernetesVersion: "1.34.3", ssh: { user: "ops" } };
+const common = { kubernetesVersion: "1.37.3", ssh: { user: "ops" } };
 
 const both = new Cluster("both", {
   ...common,

@@ -17,7 +17,7 @@ const runtimeClass = `
     tolerations: [{ key: nvidia.com/gpu, operator: Exists }]`;
 
 const cluster = new Cluster("training", {
-  kubernetesVersion: "1.34.3",
+  kubernetesVersion: "1.37.3",
   ssh: { user: "ops" },
   nodes: {
     "cp-1": { role: "control-plane", address: "10.0.0.11" },

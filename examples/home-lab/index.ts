@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { Cluster } from "kubestrap";
 
 const cluster = new Cluster("home", {
-  kubernetesVersion: "1.34.3",
+  kubernetesVersion: "1.37.3",
   // The key is in your SSH agent.
   ssh: { user: "ops", sudoPassword: new pulumi.Config().requireSecret("sudoPassword") },
   nodes: {

@@ -15,7 +15,7 @@ list_other_networks() {
   local path ours=${setting[pod_network]}
   [[ $ours ]] || return 0
   while read -r path; do
-    if [[ -e $root$ours ]] && is_claimed; then [[ $path < $ours ]] && ! grep -q multus "$root$path" || continue; fi
+    if [[ -e $root$ours ]] && is_claimed && { [[ ! $path < $ours ]] || grep -q multus "$root$path"; }; then continue; fi
     echo "$path would give pods another network. Move it away."
   done < <(others_among "$root${ours%/*}"/*.{conf,conflist,json})
 }

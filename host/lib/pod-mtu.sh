@@ -8,7 +8,7 @@ link_mtu() {
   if [[ $(ip -o link show dev "$name" 2>/dev/null) =~ \ mtu\ ([0-9]{3,4})\  ]]; then echo "${BASH_REMATCH[1]}"; else echo 1500; fi
 }
 
-largest_pod_mtu() { echo $(($(link_mtu) - setting[tunnel_header])); }
+largest_pod_mtu() { echo $(($(link_mtu) - ${setting[tunnel_header]})); }
 
 # MTU FILE: prints the file with it.
 with_mtu() { sed -E "s/(\"mtu\": ?)(\"[^\"]*\"|[0-9]+)/\1$1/" "$2"; }

@@ -38,7 +38,11 @@ check_kernel() {
 
 has_controller() {
   local unified=$root/sys/fs/cgroup/cgroup.controllers
-  if [[ -e $unified ]]; then [[ " $(<"$unified") " == *" $1 "* ]]; else ! grep -Eqs "^$1\s.*\s0$" "$root/proc/cgroups"; fi
+  if [[ -e $unified ]]; then
+    [[ " $(<"$unified") " == *" $1 "* ]]
+  elif grep -Eqs "^$1\s.*\s0$" "$root/proc/cgroups"; then
+    return 1
+  fi
 }
 
 check_cgroups() {
@@ -89,11 +93,11 @@ may_replace_containerd() {
 }
 
 check_other_installs() {
-  local path service remedy replaceable=extras found=() ours=("${paths[@]}")
+  local path service remedy replaceable=extras found=() needed=("${paths[@]}")
   if is_claimed; then return; fi
   if may_replace_containerd || ! is_containerd_ours; then replaceable+=' containerd'; fi
-  is_control_plane || ours+=("${setting[kubelet_kubeconfig]}")
-  for path in "${ours[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
+  is_control_plane || needed+=("${setting[kubelet_kubeconfig]}")
+  for path in "${needed[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
     if exists "$root$path" && [[ " $replaceable " != *" ${service_of[$path]-} "* ]]; then found+=("$path"); fi
   done
   if ((${#found[@]} > 0)); then echo "Another installation left ${found[*]}. Uninstall it, or move them away."; fi

@@ -10,7 +10,7 @@ names_loopback() { grep -Eqs "$loopback_server" "$root$1"; }
 
 without_loopback() { grep -Esv "$loopback_server" "$root$1" || true; }
 
-names_reachable_server() { [[ $(without_loopback "$1" | grep -E '^\s*nameserver\s') ]]; }
+names_reachable_server() { grep -Eq '^\s*nameserver\s' <<<"$(without_loopback "$1")"; }
 
 host_resolver() {
   local file

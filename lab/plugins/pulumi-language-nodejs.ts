@@ -41,7 +41,7 @@ async function run(request: RunRequest): Promise<RunResponse> {
     PULUMI_CONFIG_SECRET_KEYS: JSON.stringify(request.getConfigsecretkeysList()),
     ...(info?.getOptions()?.toJavaScript().typescript !== false && { PULUMI_NODEJS_TYPESCRIPT: "true" }),
   };
-  const [code] = await once(spawn(process.execPath, args, { cwd, env, stdio: "inherit" }), "exit");
+  const [code] = await once(spawn("node", args, { cwd, env, stdio: "inherit" }), "exit");
   if (code === 0 || code === ALREADY_REPORTED) return new RunResponse().setBail(code === ALREADY_REPORTED);
   return new RunResponse().setError(`Program exited with non-zero exit code: ${code}`);
 }
@@ -52,7 +52,7 @@ function runPlugin(call: ServerWritableStream<RunPluginRequest, RunPluginRespons
   const given = call.request.getEnvList().map((entry) => entry.split(/=(.*)/s, 2));
   const runner = require.resolve("@pulumi/pulumi/cmd/run-plugin", { paths: [cwd] });
   const env = { ...process.env, ...Object.fromEntries(given), PULUMI_NODEJS_TYPESCRIPT: "true" };
-  const child = spawn(process.execPath, [runner, cwd, ...call.request.getArgsList()], { cwd, env });
+  const child = spawn("node", [runner, cwd, ...call.request.getArgsList()], { cwd, env });
   child.stdout.on("data", (data) => call.write(new RunPluginResponse().setStdout(data)));
   child.stderr.on("data", (data) => call.write(new RunPluginResponse().setStderr(data)));
   child.on("close", (code) => call.end(new RunPluginResponse().setExitcode(code ?? 1)));

@@ -12,6 +12,7 @@ export async function debianPackages(names: string[], suite?: string): Promise<s
     const options = {
       "APT::Install-Recommends": "false",
       "APT::Sandbox::User": "root",
+      "Debug::NoLocking": "true",
       "Dir::Cache": cache,
       "Dir::Etc::SourceList": join(root, "etc/apt/sources.list"),
       "Dir::Etc::SourceParts": "-",

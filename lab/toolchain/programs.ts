@@ -57,6 +57,11 @@ export function terraformTls(): Promise<string> {
   return condaPrefix("terraform-provider-tls", [`terraform-provider-tls=${VERSIONS.terraformTls}`]);
 }
 
+/** Pulumi's newer SDKs need it. */
+export function node22(): Promise<string> {
+  return condaPrefix("node-22", ["nodejs=22"]);
+}
+
 export function pulumi(): Promise<string> {
   return goBinaries("pulumi", {
     requires: [`github.com/pulumi/pulumi/pkg/v3@v${VERSIONS.pulumi}`],

@@ -71,12 +71,17 @@ export function podNetworkFiles(cluster: ClusterSpec): File[] {
 
 /** For pods' hostPorts on a host that has neither iptables nor nft. */
 export function borrowedNft({ addons, artifacts }: ClusterSpec): File[] {
-  const run = `${BIN}/ctr --namespace k8s.io run --rm --net-host --cap-add CAP_NET_ADMIN ${quote(artifacts.images.flannel)}`;
   const script = toLines([
     "#!/bin/sh",
     "# The portmap plugin asks these for every pod, and a container for each would slow them all.",
     "case $1 in --version | --check) exit 0 ;; esac",
-    `CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true exec ${run} "kubestrap-nft-$$" nft "$@"`,
+    "# ctr may never pass on the end of its input.",
+    "input=/run/kubestrap-nft-$$",
+    `trap 'rm -f "$input"' EXIT`,
+    'cat >"$input"',
+    `CONTAINERD_SUPPRESS_DEPRECATION_WARNINGS=true ${BIN}/ctr --namespace k8s.io run --rm --net-host --cap-add CAP_NET_ADMIN \\`,
+    `  --mount "type=bind,src=$input,dst=/input,options=bind:ro" ${quote(artifacts.images.flannel)} "\${input##*/}" \\`,
+    `  sh -c 'exec nft "$@" </input' nft "$@"`,
   ]);
   return addons.flannel ? [file(`${BORROWED_TOOLS}/nft`, script, { mode: 0o700 })] : [];
 }

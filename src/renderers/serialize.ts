@@ -1,6 +1,6 @@
 import { createHash, createHmac } from "node:crypto";
 import { stringify as stringifyToml } from "smol-toml";
-import { type ScalarTag, stringify as stringifyYaml } from "yaml";
+import { type DocumentOptions, type ScalarTag, type SchemaOptions, stringify as stringifyYaml } from "yaml";
 import { isMap } from "../spec/parser";
 import { resolvePlain } from "../spec/yaml/scalars";
 
@@ -32,14 +32,22 @@ const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const NOT_TEXT: ScalarTag = {
   tag: "!kubernetes",
   default: true,
-  test: { test: (text: string) => resolvePlain(text).type !== "str" } as RegExp,
+  test: { test: (text: string) => text === "<<" || resolvePlain(text).type !== "str" } as RegExp,
   resolve: (text) => resolvePlain(text).value,
+};
+
+// With its tag for merges, it would write the key "<<" as one.
+const SCHEMA: DocumentOptions & SchemaOptions = {
+  version: "1.1",
+  merge: false,
+  customTags: (tags) => tags.filter((tag) => !(isMap(tag) && tag.tag === "tag:yaml.org,2002:merge")),
+  compat: [NOT_TEXT],
 };
 
 function yamlOf(value: unknown, json: string): string {
   const quoteAll = json.search(NEEDS_ESCAPE) >= 0;
   const style = quoteAll ? ({ defaultStringType: "QUOTE_DOUBLE", doubleQuotedAsJSON: true } as const) : {};
-  const text = stringifyYaml(value, { version: "1.1", compat: [NOT_TEXT], lineWidth: 0, ...style });
+  const text = stringifyYaml(value, { ...SCHEMA, lineWidth: 0, ...style });
   return text.replace(NEEDS_ESCAPE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 

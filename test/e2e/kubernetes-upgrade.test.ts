@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { contentOf } from "../../lab/lab";
 import { labSettings } from "../../lab/settings";
 import { hostNames, nodesFor } from "../../lab/stack";
-import { EARLIER, VERSIONS } from "../../lab/toolchain/programs";
+import { BUILT, EARLIER, NEXT_ETCD } from "../../lab/toolchain/programs";
 import { merge } from "../../src/spec/merge";
 import * as scenario from "./scenario";
 import { assertNoFailures, startTraffic } from "./traffic";
@@ -30,7 +31,7 @@ const apiServers = () =>
 scenario.withHosts(NAMES);
 
 step("a cluster comes up on 1.33, and takes steady writes and requests", async () => {
-  await lab.serveAlso(FROM, EARLIER);
+  await lab.serveAlso([...(await contentOf(FROM, EARLIER)), ...(await contentOf(TO, NEXT_ETCD))]);
   [old, current] = [await labSettings(FROM, EARLIER), await labSettings(TO)];
   await up(old);
   await startTraffic();
@@ -78,10 +79,10 @@ step("1.33 goes to 1.34, with etcd and containerd, while a pool lags, and no wri
   assert.deepEqual([await apiServers(), await kubelets()], [Array(3).fill(TO), [TO, TO, TO, TO, FROM]]);
   assert.equal(
     JSON.parse(await scenario.etcdctl("cp-2", "endpoint status --write-out json"))[0].Status.version,
-    VERSIONS.etcd,
+    BUILT.etcd,
   );
   assert.equal((await get("node", "w-2")).metadata.annotations["kubestrap/kubelet-config"], "kubelet-config-late-1.33");
-  assert.match((await get("node", "w-1")).status.nodeInfo.containerRuntimeVersion, /2\.3\.4/);
+  assert.ok((await get("node", "w-1")).status.nodeInfo.containerRuntimeVersion.includes(BUILT.containerd));
   assert.deepEqual(await cordonedNodes(), []);
   await assertNoFailures();
 });
@@ -118,5 +119,28 @@ step("the pool follows, and what is two changes old is pruned", async () => {
   assert.match(await images(), /kube-proxy:v1\.34\.3/);
   assert.equal(await host.run("ls /var/lib/kubestrap/generations | wc -l"), "1\n");
   await pulumi(["preview", "--expect-no-changes"]);
+  await assertNoFailures();
+});
+
+const etcdVersions = () =>
+  Promise.all(
+    NAMES.slice(0, 3).map(
+      async (name) => JSON.parse(await scenario.etcdctl(name, "endpoint status --write-out json"))[0].Status.version,
+    ),
+  );
+
+step("a step to etcd 3.7 that fails is not rolled back, and can be taken back while a member is on 3.6", async () => {
+  const broken = merge(await labSettings(TO, NEXT_ETCD), { nodes: { "cp-1": { kubelet: scenario.CRASHING_KUBELET } } });
+  await configure(broken);
+  assert.match(await pulumi(["preview"]), /warning: etcd goes from 3\.6 to 3\.7/);
+  await up(broken, { fails: /cp-1 keeps the new files, as etcd is never rolled back/ });
+  assert.deepEqual(await etcdVersions(), [NEXT_ETCD.etcd, BUILT.etcd, BUILT.etcd]);
+  await up(current);
+  assert.deepEqual(await etcdVersions(), Array(3).fill(BUILT.etcd));
+});
+
+step("etcd goes to 3.7, and no write or request is lost", async () => {
+  await up(await labSettings(TO, NEXT_ETCD));
+  assert.deepEqual(await etcdVersions(), Array(3).fill(NEXT_ETCD.etcd));
   await assertNoFailures();
 });

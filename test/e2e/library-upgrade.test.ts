@@ -1,14 +1,20 @@
 // What format 1's release made, under the working tree.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { MIRROR } from "../../lab/addresses";
+import { contentOf } from "../../lab/lab";
+import { labSettings } from "../../lab/settings";
 import { editedLibrary, FORMATS, libraryAt } from "../../lab/toolchain/library";
-import { askHello, deployHello } from "../../lab/workload";
+import { EARLIER, NEXT_ETCD } from "../../lab/toolchain/programs";
+import { apply, askHello, busyboxPod, deployHello } from "../../lab/workload";
+import { nft } from "./firewall";
 import * as scenario from "./scenario";
 import { DESTROY, Site, siteOn } from "./site";
 
 const { assertBare, configz, get, kubectl, lab, restartedDuring, step } = scenario;
 const OWN = ["cp-1", "w-1", "w-2", "w-3"];
 const ACTIVE = ["cp-1", "t-1", "w-1", "w-3"];
+const CLIENTS = ["cp-1", "t-1"];
 
 const site = new Site();
 const onWorker = (command) => lab.host("w-1").run(command);
@@ -26,21 +32,36 @@ async function assertGone(names) {
   assert.equal(await onWorker("find /etc /var/lib -maxdepth 3 -name 'web.*' -o -name 'kubestrap-web'"), "");
 }
 
+const artifactsWith = async (companions) => (await labSettings(lab.kubernetesVersion, companions)).artifacts;
+
+/** Opens connections without pause, to a Service and to the outside, and tries none twice. */
+async function startClients() {
+  const urls = `http://${(await get("service", "hello")).spec.clusterIP} ${MIRROR}/empty`;
+  const script = `while sleep 0.1; do for url in ${urls}; do wget -T 30 -qO /dev/null $url && echo ok; done; done`;
+  await apply(
+    lab,
+    CLIENTS.map((node) => busyboxPod(node, node, script)),
+  );
+  await lab.run(["kubectl", "wait", "--for=condition=Ready", "--timeout=120s", "pod", "--all"]);
+}
+
 let before, snapshot;
 
 scenario.withHosts([...OWN, "t-1"]);
 
 step("the old release makes a cluster with pods, a paused node, a NodePool, a HostService and a snapshot", async () => {
   await site.open({ ...(await siteOn(OWN, ["t-1"], "w-1")), library: await libraryAt(FORMATS[1]) });
-  await site.edit();
+  const others = [EARLIER, NEXT_ETCD].map((companions) => contentOf(lab.kubernetesVersion, companions));
+  await lab.serveAlso((await Promise.all(others)).flat());
+  await site.edit({ cluster: { artifacts: await artifactsWith(EARLIER) } });
   await deployHello(lab, "w-1", "t-1");
+  await askHello(lab);
   await kubectl("create", "configmap", "found", "--from-literal=b=theirs");
   await lab.host("w-2").kill();
   await site.edit({ cluster: { nodes: { "w-2": { state: "paused" } }, manifests: MANIFESTS } });
   await kubectl("create", "secret", "generic", "kept", "--from-literal=word=needle");
   const backUp = "systemctl start kubestrap-etcd-backup && ls /var/lib/kubestrap/backups/*.db | tail -n 1";
   snapshot = (await lab.host("cp-1").run(backUp)).trim();
-  before = await site.identity();
 });
 
 step("a release whose program fails the kubelet reaches one host, which goes back to the old program", async () => {
@@ -49,23 +70,25 @@ step("a release whose program fails the kubelet reaches one host, which goes bac
     "host/verbs/prepare-kubelet.sh": (text) => text.replace("  start_watch", '  echo "${setting[nonesuch]}"'),
   });
   const fails = /setting\[nonesuch\]: unbound variable[^]*cp-1 is back on its previous files, and healthy/;
-  assert.deepEqual(await restartedDuring(ACTIVE, () => site.edit({ library }, { fails })), ["cp-1 kubelet"]);
+  assert.deepEqual(await restartedDuring(ACTIVE.slice(1), () => site.edit({ library }, { fails })), []);
   for (const name of ACTIVE) await lab.host(name).run("systemctl restart kubelet");
 });
 
-step("the working tree takes it over: only kubelets restart, and a second preview shows no change", async () => {
-  const pid = await servicePid();
-  const preview = await site.run(["preview"], { library: null });
-  assert.doesNotMatch(preview, /to (delete|replace)/);
-  assert.deepEqual(
-    await restartedDuring(ACTIVE, () => site.edit({ library: null })),
-    ACTIVE.map((name) => `${name} kubelet`),
-  );
-  assert.deepEqual([await site.identity(), await servicePid()], [before, pid]);
-  assert.equal(await askHello(lab), "Hello from a pod on w-1");
-  await site.assertNoChanges();
-  assert.equal((await scenario.kubestrap(["drift", "--cwd", site.cwd, "--stack", lab.name])).code, 0);
-});
+step(
+  "the working tree takes it over, with its own versions: no user's pod restarts, and then nothing changes",
+  async () => {
+    await startClients();
+    before = await site.identity();
+    const pid = await servicePid();
+    const change = { library: null, cluster: { artifacts: await artifactsWith() } };
+    assert.doesNotMatch(await site.run(["preview"], change), /to (delete|replace)/);
+    await site.edit(change);
+    assert.deepEqual([await site.identity(), await servicePid()], [before, pid]);
+    assert.equal(await askHello(lab), "Hello from a pod on w-1");
+    await site.assertNoChanges();
+    assert.equal((await scenario.kubestrap(["drift", "--cwd", site.cwd, "--stack", lab.name])).code, 0);
+  },
+);
 
 step("an edit reaches every component, the paused node catches up, and a node is removed", async () => {
   await lab.up(["w-2"]);
@@ -91,7 +114,22 @@ step("an edit reaches every component, the paused node catches up, and a node is
   assert.match(output, /ConfigMap default\/found may not have been made by kubestrap/);
 });
 
-step("the old release's snapshot is restored", async () => {
+step("the add-ons have moved to iptables, left nothing behind, and lost no connection", async () => {
+  for (const node of CLIENTS) {
+    const lines = (await kubectl("logs", node)).trim().split("\n");
+    assert.deepEqual([[...new Set(lines)], lines.length > 100], [["ok"], true]);
+  }
+  await kubectl("delete", "pod", ...CLIENTS);
+  for (const name of ["cp-1", "t-1", "w-1", "w-2"]) {
+    const chains = await nft(lab.host(name), "list chains");
+    assert.doesNotMatch(chains, /table \S+ (kube-proxy|flannel)/, name);
+    assert.match(chains, /KUBE-SERVICES/);
+  }
+  assert.doesNotMatch(await kubectl("get", "--namespace=kube-system", "daemonsets,configmaps,pods"), /handover/);
+});
+
+step("the old release's snapshot is restored, under etcd 3.7", async () => {
+  await site.edit({ cluster: { artifacts: await artifactsWith(NEXT_ETCD) } });
   await kubectl("create", "configmap", "later");
   await site.edit({ cluster: { etcd: { restore: { id: "a", node: "cp-1", snapshot, force: true } } } });
   await assert.rejects(get("configmap/later"), /NotFound/);

@@ -1,10 +1,11 @@
 // One cluster through its years, on the shortest path through each capability. Each has a scenario of its own for the rest.
 import assert from "node:assert/strict";
 import { GATEWAY } from "../../lab/addresses";
+import { contentOf } from "../../lab/lab";
 import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
-import { EARLIER, VERSIONS } from "../../lab/toolchain/programs";
+import { EARLIER, NEXT_ETCD } from "../../lab/toolchain/programs";
 import * as scenario from "./scenario";
 import { DESTROY, Site, siteOn } from "./site";
 import { assertWritesKept, refreshClient, startWrites } from "./traffic";
@@ -30,7 +31,7 @@ let id;
 scenario.withHosts([...CONTROL_PLANES, "w-1", "spare", "bastion"]);
 
 step("a cluster comes up on 1.33 behind a bastion, with a virtual IP", async () => {
-  await lab.serveAlso(FROM, EARLIER);
+  await lab.serveAlso([...(await contentOf(FROM, EARLIER)), ...(await contentOf(lab.kubernetesVersion, NEXT_ETCD))]);
   const deny = `echo "DenyUsers ops@${GATEWAY}" >/etc/ssh/sshd_config.d/bastion.conf; systemctl reload ssh`;
   await Promise.all(FIRST.map((name) => lab.host(name).run(deny)));
   for (const name of [...CONTROL_PLANES, "spare"]) await lab.host(name).install("keepalived", "openssl");
@@ -47,14 +48,22 @@ step("a cluster comes up on 1.33 behind a bastion, with a virtual IP", async () 
 });
 
 step("the plan of an upgrade names its drains, and Kubernetes, etcd and containerd go up", async () => {
-  const { kubernetesVersion, artifacts } = await labSettings(lab.kubernetesVersion);
+  const { kubernetesVersion, artifacts } = await labSettings(lab.kubernetesVersion, NEXT_ETCD);
   const input = await site.run(["preview", "--json"], { cluster: { kubernetesVersion, artifacts } });
   const { drained } = JSON.parse((await kubestrap(["plan", "--json"], { input })).stdout);
   assert.deepEqual(drained, ["prod/cp-1", "prod/w-1"]);
   await edit({ kubernetesVersion, artifacts });
   const [{ versions }] = JSON.parse((await ask("status", "--json")).stdout);
-  assert.deepEqual(versions, { kubernetes: kubernetesVersion, etcd: VERSIONS.etcd, containerd: VERSIONS.containerd });
+  assert.deepEqual(versions, { kubernetes: kubernetesVersion, etcd: NEXT_ETCD.etcd, containerd: NEXT_ETCD.containerd });
   assert.equal((await get("node", "w-1")).status.nodeInfo.kubeletVersion, `v${kubernetesVersion}`);
+});
+
+step("etcd cannot go back from 3.7", async () => {
+  const { artifacts } = await labSettings(lab.kubernetesVersion);
+  await site.edit(
+    { cluster: { artifacts } },
+    { fails: /Every member has run etcd 3\.7, so its data cannot go back to 3\.6/ },
+  );
 });
 
 step("a CA and the encryption key are rotated in three steps, which reissues certificates", async () => {

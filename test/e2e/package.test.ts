@@ -6,7 +6,9 @@ import { CHECKOUT } from "../../lab/paths";
 import { labSettings } from "../../lab/settings";
 import { run } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
-import { pulumiYaml } from "../../lab/toolchain/programs";
+import { node22, pulumiYaml } from "../../lab/toolchain/programs";
+import { peerDependencies } from "../../package.json";
+import { merge } from "../../src/spec/merge";
 import * as scenario from "./scenario";
 import { storedState } from "./secrets";
 
@@ -37,26 +39,38 @@ async function assertServing(cwd) {
 }
 
 /** One kind of module makes the cluster, and the other must find nothing to change. */
-async function useFrom(name, source, [first, second]) {
+async function useFrom(name, source, [first, second], sdk, env = {}) {
   const cwd = await project(name, { runtime: { name: "nodejs", options: { typescript: false } } });
   const writeProgram = (type) => {
     writeFileSync(
       join(cwd, "package.json"),
-      JSON.stringify({ type, main: "index.js", dependencies: { kubestrap: source } }),
+      JSON.stringify({ type, main: "index.js", dependencies: { kubestrap: source, "@pulumi/pulumi": sdk } }),
     );
     writeFileSync(join(cwd, "index.js"), PROGRAMS[type]);
   };
   writeProgram(first);
-  await run(["npm", "install", "--prefer-offline", "--no-audit"], { cwd });
+  await run(["npm", "install", "--prefer-offline", "--no-audit"], { cwd, env });
+  assert.equal(
+    await run(["find", "-type", "d", "-path", "*/@pulumi/pulumi"], { cwd }),
+    "./node_modules/@pulumi/pulumi\n",
+  );
   const contents = readdirSync(join(cwd, "node_modules/kubestrap")).filter((entry) => entry !== "node_modules");
-  assert.deepEqual(contents, ["CHANGELOG.md", "LICENSE", "README.md", "dist", "host", "package.json"]);
+  assert.deepEqual(contents, ["CHANGELOG.md", "LICENSE", "README.md", "audit", "dist", "host", "package.json"]);
 
-  const options = { cwd, env: { CLUSTER_ARGS: JSON.stringify(args) } };
+  const withArgs = (change) => ({ cwd, env: { ...env, CLUSTER_ARGS: JSON.stringify(merge(args, change)) } });
+  const options = withArgs();
+  await pulumi(["preview"], { ...withArgs({ kubelet: { config: { maxPod: 1 } } }), fails: /did you mean maxPods/ });
   await pulumi(UP, options);
   await assertServing(cwd);
-  assert.match(await lab.run(["node_modules/.bin/kubestrap", "status", "--stack", lab.name], { cwd }), /healthy/);
+  assert.match(await lab.run(["node_modules/.bin/kubestrap", "status", "--stack", lab.name], { cwd, env }), /healthy/);
   writeProgram(second);
   await pulumi(["preview", "--expect-no-changes"], options);
+  // Hooks, and a command that fails, are where releases of the SDK differ.
+  await pulumi(["preview"], { ...withArgs({ network: { dnsDomain: "other" } }), fails: /dnsDomain cannot change/ });
+  await pulumi(UP, {
+    ...withArgs({ kubelet: scenario.CRASHING_KUBELET }),
+    fails: /back on its previous files, and healthy/,
+  });
   await scenario.destroy(options);
 }
 
@@ -70,15 +84,16 @@ step("the source is a git repository of its own", async () => {
   await run(["sh", "-c", commit], { cwd: repository });
 });
 
-step("installed from its git URL, it makes a cluster from an ES module", () =>
-  useFrom("from-git", `git+file://${repository}`, ["module", "commonjs"]),
+step("installed from its git URL beside the oldest SDK that it takes, it makes a cluster from an ES module", () =>
+  useFrom("from-git", `git+file://${repository}`, ["module", "commonjs"], peerDependencies["@pulumi/pulumi"].slice(1)),
 );
 
-step("installed from `npm pack`, it makes a cluster from CommonJS", async () => {
+step("installed from `npm pack` beside the newest SDK on Node 22, it makes a cluster from CommonJS", async () => {
   symlinkSync(join(CHECKOUT, "node_modules"), join(repository, "node_modules"));
   const [{ filename, files }] = JSON.parse(await run(["npm", "pack", "--json", "--silent"], { cwd: repository }));
   assert.ok(files.some(({ path }) => path === "dist/index.d.ts"));
-  await useFrom("from-pack", `file:${join(repository, filename)}`, ["commonjs", "module"]);
+  const PATH = [join(await node22(), "bin"), join(lab.directory, "bin"), process.env.PATH].join(":");
+  await useFrom("from-pack", `file:${join(repository, filename)}`, ["commonjs", "module"], "latest", { PATH });
 });
 
 step("a YAML program makes a cluster too, and is told of its mistakes by property", async () => {

@@ -213,7 +213,11 @@ export async function assertBare(names) {
     pgrep -l 'kube|containerd|etcd|haproxy|flanneld|coredns'; ip -o link | grep -E 'cni0|flannel'; grep -E 'lib/kubelet|run/containerd' /proc/mounts; true`;
   for (const name of names) {
     assert.equal(await lab.host(name).run("bash", { input: leftovers }), "", name);
-    assert.doesNotMatch(await nft(lab.host(name), "list tables"), /kube-proxy|flannel/, name);
+    assert.doesNotMatch(
+      await nft(lab.host(name), "list chains"),
+      /kube-proxy|flannel|FLANNEL|KUBE-SERVICES|CNI-DN-/,
+      name,
+    );
   }
 }
 

@@ -2,11 +2,10 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { rmSync, statSync } from "node:fs";
 import { test } from "node:test";
-import { ARCHITECTURE } from "../../lab/paths";
 import { PROGRAMS } from "../../src/components/host-program";
 import { SKIPPABLE_CHECKS } from "../../src/spec/schema/checks";
 import { worker } from "../fixtures";
-import { script, served, sha256, TestHost, urlOf } from "./test-host";
+import { ARCHITECTURE, script, served, sha256, TestHost, urlOf } from "./test-host";
 
 test("staging changes nothing live, keeps its files from other users, and reports no certificate", async () => {
   const host = new TestHost();
@@ -168,6 +167,6 @@ test("preflight checks users' settings against the host", async () => {
   const args = { ...worker({ secondaryAddress: "fd00::21" }), kubelet, host: { files, sysctls: { "vm.nonesuch": 1 } } };
   await host.fails(
     host.stage({ args }),
-    /address fd00::21.*\n.*hosts is missing.*\n.*resolved's stub.*\n.*no user no-such-user.*\n.*\/usr is a directory.*\n.*no parameter vm.nonesuch.*\n.*\/mnt\/disks is missing/,
+    /address fd00::21.*\n.*hosts is missing.*\n.*on the host's loopback.*\n.*no user no-such-user.*\n.*\/usr is a directory.*\n.*no parameter vm.nonesuch.*\n.*\/mnt\/disks is missing/,
   );
 });

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync, verify } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { test } from "node:test";
-import { Server } from "ssh2";
+import { Server, utils } from "ssh2";
 import { runOver } from "../../src/cli/ssh";
+import { keyForSsh2 } from "../../src/cli/ssh-key";
 
 /** An SSH server that echoes its input, once it has turned a dial away in each of these ways. */
 async function busyServer(context, refusals) {
@@ -37,4 +38,19 @@ test("a wrong password is tried only once", async (context) => {
   const { connection, seen } = await busyServer(context, []);
   await assert.rejects(runOver({ ...connection, password: "wrong" }, "cat", ""), /authentication methods failed/);
   assert.equal(seen.dials, 1);
+});
+
+test("a key in any PEM form signs as itself", () => {
+  const encrypted = { cipher: "des-ede3-cbc", passphrase: "open" };
+  const forms = [
+    ["ed25519", {}, { type: "pkcs8" }, null],
+    ["ec", { namedCurve: "P-256" }, { type: "pkcs8" }, "sha256"],
+    ["rsa", { modulusLength: 2048 }, { type: "pkcs8" }, "sha1"],
+    ["rsa", { modulusLength: 2048 }, { type: "pkcs1", ...encrypted }, "sha1"],
+  ];
+  for (const [kind, options, form, hash] of forms) {
+    const { privateKey, publicKey } = generateKeyPairSync(kind, options);
+    const key = utils.parseKey(keyForSsh2(privateKey.export({ format: "pem", ...form }), form.passphrase));
+    assert.ok(verify(hash, Buffer.from("text"), publicKey, key.sign(Buffer.from("text"))), kind);
+  }
 });

@@ -9,11 +9,8 @@ import { type KubernetesObject, serviceAccount } from "./object";
 
 const CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-/**
- * In nftables mode, older releases crash on a host whose own nft is newer. As in that mode, NodePorts are on the node's
- * own address alone.
- */
-const DEFAULTS = { mode: "iptables", nodePortAddresses: ["primary"], iptables: { localhostNodePorts: false } };
+/** Left to itself, iptables mode opens NodePorts on all of a host's addresses. */
+const DEFAULTS = { nodePortAddresses: ["primary"], iptables: { localhostNodePorts: false } };
 
 /** `last` overrides all other settings. */
 export function kubeProxyAgent(cluster: ClusterSpec, last: Document = {}): NodeAgent {
@@ -24,13 +21,14 @@ export function kubeProxyAgent(cluster: ClusterSpec, last: Document = {}): NodeA
     clientConnection: { kubeconfig: "/etc/kube-proxy/kubeconfig" },
   };
   const defaults = config?.mode ? {} : DEFAULTS;
-  const mode = String(config?.mode || DEFAULTS.mode);
+  // In nftables mode, older releases crash on a host whose own nft is newer.
+  const mode = String(config?.mode || "iptables");
   return {
     name: "kube-proxy",
     addon: "kubeProxy",
     rules: mode,
     files: {
-      "config.yaml": toYaml({ ...completed(KUBE_PROXY_CONFIG, minor, defaults, config, ours), ...last }),
+      "config.yaml": toYaml({ ...completed(KUBE_PROXY_CONFIG, minor, defaults, config, ours, { mode }), ...last }),
       kubeconfig: localKubeconfig(`${CREDENTIALS}/ca.crt`, { tokenFile: `${CREDENTIALS}/token` }),
     },
     hostPaths: { ...XTABLES_LOCK, modules: { path: "/lib/modules", readOnly: true } },

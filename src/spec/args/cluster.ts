@@ -36,7 +36,7 @@ export type Drain = (typeof Drain)[keyof typeof Drain];
 
 /** A node overrides its pool, and a pool the cluster. Maps merge, lists replace, and `null` in a document removes a key. */
 export interface ClusterArgs {
-  /** Such as `1.34.3`. Another patch restarts the control plane and the kubelets, host by host. The next minor drains them too. */
+  /** Such as `1.37.3`. Another patch restarts the control plane and the kubelets, host by host. The next minor drains them too. */
   kubernetesVersion: Input<string>;
   /** The hosts, by node name. At least one is a control plane. Removing one drains it and resets its host. */
   nodes: Record<string, NodeArgs>;
