@@ -34,7 +34,7 @@ enter() {
   ((EUID == 0)) || choose_sudo || return
   # sudo-rs reads up to 8 KiB past the password.
   if [[ $answer ]]; then printf -v answer '%s%8192s\n' "$answer" ''; fi
-  printf '%skubestrap\nentered=yes\n%s\n' "$answer" "$payload" | "${sudo[@]}" bash -pc "$as_root" kubestrap "$PATH" "$@"
+  printf '%skubestrap\nentered=yes\n%s\n' "$answer" "$payload" | "${sudo[@]}" bash --norc -pc "$as_root" kubestrap "$PATH" "$@"
 }
 
 # Pulumi fails a command that prints anything else, as a log that was cut short may be. A pipe's iconv would hold lines back.

@@ -73,11 +73,17 @@ check_forwarding() {
   list_nftables_stops
 }
 
-# It reads a new policy's file only then.
-reload_firewalld() {
-  [[ ${setting[pod_network]} ]] && lacks_firewalld_policy || return 0
-  say "Reloading firewalld"
-  firewall-cmd --reload >/dev/null
+# It reads a new policy's file only in a reload, and applies no policy between interfaces that no zone names. So the
+# pods' ranges are named in the default zone, where they would fall anyway.
+open_firewalld() {
+  local range
+  [[ ${setting[pod_network]} ]] && ! is_stopped firewalld || return 0
+  if lacks_firewalld_policy; then say "Reloading firewalld" && firewall-cmd --quiet --reload; fi
+  for range in ${fixed[network.podCidrs]//,/ }; do
+    if firewall-cmd --get-zone-of-source "$range" >/dev/null 2>&1; then continue; fi
+    firewall-cmd --quiet --permanent --add-source "$range"
+    firewall-cmd --quiet --add-source "$range"
+  done
 }
 
 # PROGRAM ACTION: a control plane's own pods come to the API's Service from their own addresses, and not from a node's.
@@ -93,8 +99,13 @@ admit_own_pods() {
 }
 
 close_to_pods() {
-  local program
+  local program range
   for program in iptables ip6tables; do api_rule "$program" -D 2>/dev/null || true; done
+  [[ ${setting[pod_network]} ]] && ! is_stopped firewalld || return 0
+  for range in ${fixed[network.podCidrs]//,/ }; do
+    firewall-cmd --quiet --permanent --remove-source "$range" || true
+    firewall-cmd --quiet --remove-source "$range" || true
+  done
   # Its file goes too, and this spares a reload.
-  is_stopped firewalld || firewall-cmd --policy "$pods_rule" --remove-ingress-zone ANY >/dev/null 2>&1 || true
+  firewall-cmd --quiet --policy "$pods_rule" --remove-ingress-zone ANY || true
 }

@@ -7,7 +7,7 @@ is_changing() { [[ $(current_setting "$1") != "${setting[$1]}" ]]; }
 
 minor_of() { cut -d . -f 2 <<<"$1"; }
 
-is_changing_etcd_minor() { [[ $(minor_of "$(current_setting etcd_version)") != "$(minor_of "${setting[etcd_version]}")" ]]; }
+is_changing_etcd_minor() { [[ ${setting[etcd_version]} && $(minor_of "$(current_setting etcd_version)") != "$(minor_of "${setting[etcd_version]}")" ]]; }
 
 # A control plane's kubelet changes last, so its version is the whole host's.
 have_all_control_planes() {

@@ -44,7 +44,7 @@ verb_roll() {
   if [[ -e $state/starting ]]; then first_start_of_control_plane; fi
   for service in $(services_of_kind pod); do wait_unless_done "$service"; done
   prove_services
-  reload_firewalld
+  open_firewalld
   admit_own_pods
   register_if_missing
   for service in $(services_of_kind check); do wait_unless_done "$service"; done

@@ -36,7 +36,8 @@ function base(programs: string): Promise<string> {
       if (applet && !present.includes(applet)) await symlink("busybox", join(root, "bin", applet));
     await copyFile(join(programs, "nonewprivs"), join(root, "bin/nnp"));
     await chmod(join(root, "bin/nnp"), 0o6755);
-    const selfSigned = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -days 3650 -keyout localhost.key -out localhost.crt";
+    const selfSigned =
+      "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -days 3650 -keyout localhost.key -out localhost.crt";
     await run(["openssl", ...selfSigned.split(" ")], { cwd: root });
     await chmod(join(root, "localhost.key"), 0o644);
     await run(["mkdir", "-m", "1777", "-p", ...["tmp", "uploads", "var/run"].map((path) => join(root, path))]);

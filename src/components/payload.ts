@@ -23,9 +23,9 @@ const ENTRY = script("entry.sh");
 /** `found` keeps its first payload, whose sudo password may be long out of date. Its delete seldom has any work. */
 const ONLY_IF_UNJOINED = `test -e ${STATE}/claim -a ! -e ${STATE}/joined || exit 0; `;
 
-/** The same under any login shell, and free of anything secret or chosen by users. With `-p`, bash takes no code from variables. */
+/** The same under any login shell, and free of anything secret or chosen by users. Its flags keep the login's code out. */
 export function commandLine(verb: string): string {
-  return `bash -pc 'payload=$(cat); ${verb === "unfound" ? ONLY_IF_UNJOINED : ""}eval "$payload"' kubestrap ${verb}`;
+  return `bash --norc -pc 'payload=$(cat); ${verb === "unfound" ? ONLY_IF_UNJOINED : ""}eval "$payload"' kubestrap ${verb}`;
 }
 
 /** What goes on stdin. It is one compound command, so that bash runs none of it if any is cut off. */

@@ -53,7 +53,7 @@ function webServer(name) {
 
 /** Each pod reaches every other by name, the API and the outside, and is reached on its hostPort. */
 async function assertTraffic(seconds) {
-  const urls = [...NAMES.map((name) => `http://${name}/cgi-bin/size`), `${MIRROR}/empty`];
+  const urls = [...NAMES.map((name) => `http://${name}.default/cgi-bin/size`), `${MIRROR}/empty`];
   const script = `for url in ${urls.join(" ")}; do timeout 3 wget -qO- $url; done; timeout 3 nc kubernetes 443 </dev/null`;
   for (const name of NAMES) {
     await eventually(`traffic from ${name}`, seconds, () => inPod(name, script));
@@ -150,7 +150,7 @@ step("the firewalls still close the hosts' other ports, to pods too", async () =
 
 step("traffic comes back by itself after the rules are flushed and the firewalls start anew", async () => {
   const flush = async () => {
-    for (const name of [CP, FIREWALLD, USED]) await on(name, "nft flush ruleset");
+    for (const name of [CP, FIREWALLD, USED]) await nft(lab.host(name), "flush ruleset");
     await assert.rejects(fetchFrom(USED, NODE_PORT));
     await Promise.all([on(CP, "ufw disable; ufw --force enable"), on(FIREWALLD, "systemctl restart firewalld")]);
     await on(USED, "iptables -P FORWARD DROP");
@@ -206,8 +206,11 @@ step("`destroy` takes our rules away, and leaves the hosts' own", async () => {
   await scenario.assertBare(NAMES);
   assert.doesNotMatch(await on(CP, "iptables -S"), /kubestrap/);
   assert.doesNotMatch(
-    await on(FIREWALLD, "firewall-cmd --get-active-policies; ls /etc/firewalld/policies"),
-    /kubestrap/,
+    await on(
+      FIREWALLD,
+      "firewall-cmd --get-active-policies; firewall-cmd --permanent --list-all; ls /etc/firewalld/policies",
+    ),
+    /kubestrap|10\.244/,
   );
   assert.doesNotMatch(await nft(lab.host(BARE), "list ruleset"), /dnat/);
   assert.match(await on(USED, "iptables -S FORWARD"), /^-P FORWARD DROP/);

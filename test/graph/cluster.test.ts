@@ -255,3 +255,13 @@ test("ClusterPki stands alone, and names no peer in a certificate", async () => 
     "bootstrap-token",
   ]);
 });
+
+test("the tls provider is never given an unknown time of renewal, which it cannot plan", async () => {
+  const { resources } = await record(() => {
+    const renewBeforeDays = pulumi.output(pulumi.unknown);
+    new Cluster("c", { ...SMALLEST, pki: { renewBeforeDays } });
+  }, true);
+  const leaves = resources.filter(({ type }) => type.endsWith("LocallySignedCert"));
+  assert.ok(leaves.length > 5);
+  for (const { name, inputs } of leaves) assert.equal(typeof inputs.earlyRenewalHours, "number", name);
+});

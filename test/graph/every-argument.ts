@@ -68,7 +68,11 @@ const SAMPLES = [
   [/^addressRanges 0$/, () => holding("10.77.0.0/16")],
   [/podCidrs 0$/, () => holding("10.78.0.0/16")],
   [/serviceCidrs 0$/, () => holding("10.79.0.0/16")],
-  [/privateKey$/, (next) => `-----BEGIN OPENSSH PRIVATE KEY-----\n${next()}\n-----END OPENSSH PRIVATE KEY-----\n`],
+  [
+    /privateKey$/,
+    (next) =>
+      `-----BEGIN OPENSSH PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n${next()}\n-----END OPENSSH PRIVATE KEY-----\n`,
+  ],
   [/hostKey$/, (next) => `ssh-ed25519 AAAA${next()}`],
   [/keyring keys initial key$/, (next) => `${next().padEnd(42, "a")}A=`],
   [/keys initial key$/, () => holding(ca.key, lineOf(ca.key))],

@@ -45,7 +45,7 @@ function openOnHost(text, plan = { modes: {}, hidesUrls: false }) {
     if (ON_STDIN.test(first) || (first === "plan_setting" && second === "proxy_variables")) return [];
     if (first.startsWith("packed_data=")) return openOnHost(String(gunzipSync(Buffer.from(value, "base64"))), plan);
     if (first.startsWith("plan=")) return openOnHost(value, plan);
-    if (/^(objects|late_objects|manifests)=/.test(first))
+    if (/^(objects|late_objects|handovers|manifests)=/.test(first))
       return value.split("\n").filter(Boolean).flatMap(openOfObject);
     if (first === "plan_file") plan.modes[second] = parseInt(third, 8);
     // test/host/secret-urls.test.ts holds the host program to these two.

@@ -239,7 +239,9 @@ test("what is plainly a credential stays out of state, diffs and plans, though i
     },
     ...worker({
       annotations: { own: "postgres://a:needle@b" },
-      containerd: { config: '[a.auth]\nidentitytoken = "needle"' },
+      containerd: {
+        config: '[plugins."io.containerd.cri.v1.images".registry.configs.a.auth]\nidentitytoken = "needle"',
+      },
     }),
   };
   const service = {

@@ -17,9 +17,13 @@ function asRoot(input) {
   const host = new TestHost();
   host.write("bin/systemd-run", script('shift 3; exec "$@"'));
   chmodSync(host.path("bin/systemd-run"), 0o755);
-  const start = `${ENTRY}\nbash -pc "$as_root" kubestrap "$0" stage`;
+  const start = `${ENTRY}\nbash --norc -pc "$as_root" kubestrap "$0" stage`;
   const env = { PATH: process.env.PATH, https_proxy: "dead" };
-  return spawnSync("bash", ["-c", start, `${host.path("bin")}:/usr/bin:/bin`], { input, env, encoding: "utf8" });
+  return spawnSync("bash", ["--norc", "-c", start, `${host.path("bin")}:/usr/bin:/bin`], {
+    input,
+    env,
+    encoding: "utf8",
+  });
 }
 
 test("the program gets none of the login's variables, and nothing that sudo left unread", () => {
@@ -49,7 +53,8 @@ test("the program's tools get no variable of whoever runs it by hand", async () 
 });
 
 test("any bytes come out as UTF-8, and text comes out as it is", () => {
-  const filtered = (input) => execFileSync("bash", ["-c", `${ENTRY}\nonly_utf8`], { input, env: { LC_ALL: "C" } });
+  const filtered = (input) =>
+    execFileSync("bash", ["--norc", "-c", `${ENTRY}\nonly_utf8`], { input, env: { LC_ALL: "C" } });
   assert.ok(isUtf8(filtered(Buffer.concat(fc.sample(fc.uint8Array({ min: 0x70, size: "medium" }), SEEDED)))));
   const text = fc.sample(fc.string({ unit: "binary" }), SEEDED).join("\n");
   assert.equal(filtered(text).toString(), text);

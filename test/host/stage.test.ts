@@ -49,7 +49,7 @@ test("a check that skipChecks names is left out, and only those that it may name
   rmSync(host.path("etc/containerd/settings"));
   await host.fails(host.stage({}, { skipChecks: ["cgroups"] }), /problems on w-1:\n- Port 10250.*\nIf a check/);
   await host.succeeds(host.stage({}, { skipChecks: ["cgroups", "ports"] }));
-  const offered = PROGRAMS.controlPlane.match(/(?<=[ (])\w+(?=\\\? )/g);
+  const offered = PROGRAMS.controlPlane.match(/(?<=[\s(])\w+(?=\\\? )/g);
   assert.deepEqual(offered.map((name) => name.replace("_", "-")).sort(), SKIPPABLE_CHECKS);
 });
 

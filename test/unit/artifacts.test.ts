@@ -4,11 +4,14 @@ import { describeArtifacts, listArtifacts } from "../../src/cli/artifacts-comman
 import { resolveArtifacts } from "../../src/spec/artifacts";
 import { generationOf } from "../fixtures";
 
-test("with no options, every download is upstream's and has a pinned digest", () => {
+test("with no options, every download is upstream's, and has a pinned digest or upstream's checksum file", () => {
   const sources = Object.values(resolveArtifacts("1.34.3").downloads).flatMap((download) => download.sources);
   assert.equal(sources.length, 12);
-  for (const { url, sha256 } of sources)
-    assert.match(`${url} ${sha256}`, /^https:\/\/(dl\.k8s\.io|github\.com)\/\S+ [0-9a-f]{64}$/);
+  const upstream = /^https:\/\/(dl\.k8s\.io|github\.com)\/\S+$/;
+  for (const { url, sha256, checksumsUrl } of sources) {
+    assert.match(url, upstream);
+    assert.match(sha256 ?? checksumsUrl, url.includes("/kube") ? /^[0-9a-f]{64}$/ : upstream);
+  }
 });
 
 test("a version with no pinned digest uses the checksum file beside it", () => {
@@ -38,7 +41,7 @@ test("imageRegistry moves every image that is not named outright", () => {
     imageRegistry: "r.example.com/k8s",
     images: { pause: "other.example.com/p:1" },
   });
-  assert.equal(images.flannel, "r.example.com/k8s/flannel-io/flannel:v0.28.4");
+  assert.equal(images.flannel, "r.example.com/k8s/flannel-io/flannel:v0.28.11");
   assert.deepEqual(
     Object.values(images).filter((image) => !image.startsWith("r.example.com/k8s/")),
     ["other.example.com/p:1"],
@@ -54,6 +57,6 @@ test("`kubestrap artifacts` lists exactly what hosts fetch", () => {
   });
   const lines = describeArtifacts(listArtifacts("v1.37.3", ["arm64"])).split("\n");
   assert.deepEqual(new Set(lines.map((line) => line.split(" ")[1])), new Set(fetched));
-  assert.match(lines.join("\n"), /^file \S+runc.arm64 [0-9a-f]{64}$/m);
+  assert.match(describeArtifacts(listArtifacts("1.34.3")), /^file \S+kubelet [0-9a-f]{64}$/m);
   assert.throws(() => listArtifacts("1.34", ["x86"]), /VERSION: must be a version[^]*--arch\[0\]: unknown value/);
 });

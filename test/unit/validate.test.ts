@@ -78,7 +78,7 @@ const REFUSED = [
     /clusterDomain: is set by kubestrap; use network.dnsDomain/,
   ],
   [{ containerd: { defaultRuntime: "nvidai", runtimes: { nvidia: {} } } }, /did you mean nvidia\?/],
-  [{ containerd: { config: "version = 2" } }, /^containerd.config.version: is set by kubestrap, to 3/],
+  [{ containerd: { config: "version = 2" } }, /^containerd.config.version: is of containerd 1/],
   [{ containerd: { config: "a = [" } }, /^containerd.config: is not valid TOML on line 1/],
   [{ host: { files: { "etc/motd": { content: "" } } } }, /must be an absolute path/],
   [{ host: { files: { "/etc/../root/x": { content: "" } } } }, /holds \. or \.\./],
@@ -252,7 +252,10 @@ for (const [typed, clean] of SAME) {
 test("a node overrides its pool and a pool the cluster: maps merge, and lists replace", () => {
   const input = valid({
     ssh: { user: "ops", port: 22 },
-    kubelet: { config: { maxPods: 1, evictionHard: { a: "1" }, clusterDNS: ["a", "b"] }, flags: { v: 1 } },
+    kubelet: {
+      config: { maxPods: 1, evictionHard: { a: "1" }, clusterDNS: ["10.96.0.2", "10.96.0.3"] },
+      flags: { v: 1 },
+    },
     pools: {
       batch: {
         ssh: { port: 2222 },
@@ -260,9 +263,13 @@ test("a node overrides its pool and a pool the cluster: maps merge, and lists re
         kubelet: { config: { maxPods: 2, evictionHard: { b: "2" } } },
       },
     },
-    ...worker({ pool: "batch", labels: { b: "node" }, kubelet: { config: { clusterDNS: ["c"] }, flags: { v: 3 } } }),
+    ...worker({
+      pool: "batch",
+      labels: { b: "node" },
+      kubelet: { config: { clusterDNS: ["10.96.0.4"] }, flags: { v: 3 } },
+    }),
   });
-  const config = { maxPods: 2, evictionHard: { a: "1", b: "2" }, clusterDNS: ["c"] };
+  const config = { maxPods: 2, evictionHard: { a: "1", b: "2" }, clusterDNS: ["10.96.0.4"] };
   assert.deepEqual(resolveNode(input, "w-1").kubelet, { config, flags: { v: ["3"] } });
   assert.deepEqual(resolveMetadata(input, "w-1").labels, { a: "pool", b: "node" });
   assert.deepEqual(resolveSsh(input, "w-1"), { host: "10.0.0.21", user: "ops", port: 2222 });
@@ -294,7 +301,7 @@ test("a value that holds itself is refused as too large", () => {
   const config = {};
   config.self = config;
   assert.deepEqual(problemsOf({ kubelet: { config } }), [
-    "kubelet.config: is larger than the limit of 1 MiB; shorten it",
+    "kubelet.config: is larger than the limit of 1 MiB, or over 100 levels deep; shorten it",
   ]);
 });
 

@@ -1,5 +1,5 @@
 // containerd ignores a key that it does not know, so its settings are checked against its own types.
-import { CRI_RUNTIME, RUNC_RUNTIME } from "../document-policies";
+import { CONTAINERD_CONFIG, CRI_RUNTIME, RUNC_RUNTIME } from "../document-policies";
 import { type Document, isBlank, valueAt } from "../documents";
 import { isMap, type Place } from "../parser";
 import { resolveAddons } from "../resolve";
@@ -18,8 +18,10 @@ function refuseMoved(config: Document, place: Place): Document {
   const kept = Object.entries(given).filter(([key]) => {
     const here = place.at("plugins", SERVER, key);
     const homes = [...plugins].filter(([id, type]) => id.includes(".cri") && tableOf(type, place.minor).has(key));
+    // One that has an option of its own has been refused already.
+    if (`plugins/${SERVER}/${key}` in CONTAINERD_CONFIG.reserved!) return false;
     if (homes.length === 0 || homes.some(([id]) => id === SERVER)) return true;
-    if (here.isSettled()) here.refuse(`has no effect here; move it under ${homes[0]![0]}`);
+    here.refuse(`has no effect here; move it under ${homes[0]![0]}`);
     return false;
   });
   return { ...config, plugins: { ...(config.plugins as object), [SERVER]: Object.fromEntries(kept) } };
