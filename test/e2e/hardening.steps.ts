@@ -1,4 +1,5 @@
 // The properties behind the automated checks of the CIS Kubernetes benchmark 1.12, on a default cluster's running hosts.
+// `npm run conformance` runs kube-bench itself, which takes minutes to build.
 import assert from "node:assert/strict";
 import * as scenario from "./scenario";
 import { secretsOfStack } from "./secrets";

@@ -3,7 +3,7 @@ import { GATEWAY } from "../../lab/addresses";
 
 export const PACKAGES = {
   "cp-trixie": ["nftables", "sudo-rs", "ufw"],
-  "w-trixie": ["firewalld"],
+  "w-trixie": ["firewalld", "nftables"],
   "w-used": ["iptables", "nftables"],
   "w-bare": [],
 };
