@@ -3,11 +3,11 @@ import { chmod, copyFile, mkdir, readdir, rm, symlink, writeFile } from "node:fs
 import { dirname, join } from "node:path";
 import { run } from "../shell";
 import { cached } from "../toolchain/cache";
-import { SUITE } from "../toolchain/debian";
+import { NEWER_SUITE } from "../toolchain/debian";
 import { type Image, registryContent } from "../toolchain/oci";
 import { BUILT, etcd } from "../toolchain/programs";
 
-const PACKAGES = ["bash", "bind9-dnsutils", "busybox", "curl", "iproute2", "netcat-openbsd"];
+const PACKAGES = ["base-files", "bash", "bind9-dnsutils", "busybox", "curl", "iproute2", "libc-bin", "netcat-openbsd"];
 const PAGES = "/usr/local/apache2/htdocs";
 
 /** What the tests expect to find, by path. */
@@ -19,17 +19,18 @@ const FILES = {
   [`${PAGES}/index.html`]: "It works!\n",
 };
 
-// busybox's own shell drops variables that have a dash in their names.
-const LINKS = { "bin/sh": "bash", "bin/nc": "nc.openbsd", "agnhost-2": "agnhost" };
+// A test of /bin/sh expects busybox's messages. Those of `sh` need variables with a dash, which Debian's busybox drops.
+const LINKS = { "bin/sh": "busybox", "usr/local/bin/sh": "/bin/bash", "bin/nc": "nc.openbsd", "agnhost-2": "agnhost" };
 
 function base(programs: string): Promise<string> {
-  return cached("conformance-base", [SUITE, PACKAGES, FILES, LINKS, programs], async (root) => {
-    await run(["mmdebstrap", "--quiet", "--variant=extract", `--include=${PACKAGES}`, SUITE, root]);
+  return cached("conformance-base", [NEWER_SUITE, PACKAGES, FILES, LINKS, programs], async (root) => {
+    await run(["mmdebstrap", "--quiet", "--variant=extract", `--include=${PACKAGES}`, NEWER_SUITE, root]);
     for (const path of ["dev", "etc", "var", "usr/share"]) await rm(join(root, path), { recursive: true, force: true });
     for (const [path, text] of Object.entries(FILES)) {
       await mkdir(dirname(join(root, path)), { recursive: true });
       await writeFile(join(root, path), text);
     }
+    await mkdir(join(root, "usr/local/bin"), { recursive: true });
     for (const [path, target] of Object.entries(LINKS)) await run(["ln", "-sf", target, join(root, path)]);
     const present = await readdir(join(root, "bin"));
     for (const applet of (await run(["chroot", root, "/bin/busybox", "--list"])).split("\n"))
