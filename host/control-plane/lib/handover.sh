@@ -52,7 +52,7 @@ end_handovers() {
       say "$addon-handover stays until $addon has moved on every node."
       continue
     fi
-    await "$addon-handover to end" system_kubectl delete daemonsets,configmaps,secrets --selector "$handover_label=$addon" --cascade foreground
+    await "$addon-handover to end" system_kubectl delete daemonsets,configmaps,secrets --selector "$handover_label=$addon" --cascade=foreground
     [[ " ${iptables_addons[*]} " == *" $addon "* ]] || system_kubectl rollout restart "daemonset/$addon" >/dev/null 2>&1 || true
   done
 }
