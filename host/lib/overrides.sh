@@ -68,6 +68,9 @@ find_stale_units() {
   if is_skipped overrides; then return; fi
   for service in $(services_of_kind unit); do
     [[ $to_restart != *" $service "* && $(difference_from_staged "$service") ]] || continue
+    # One that systemd has only just started is not yet its own program.
+    sleep 1
+    [[ $(difference_from_staged "$service") ]] || continue
     to_restart+=" $service " units_changed=yes
   done
 }

@@ -49,7 +49,7 @@ export function configuration(version: string, first: Host, auditDays?: number):
     {
       apiVersion: "kubeproxy.config.k8s.io/v1alpha1",
       kind: "KubeProxyConfiguration",
-      mode: "nftables",
+      mode: "iptables",
       ...KUBE_PROXY_SETTINGS,
     },
   ];

@@ -27,7 +27,10 @@ const ARGS = {
   artifacts: {
     mirror: "https://site.example",
     imageRegistry: null,
-    images: { haproxy: `docker.io/library/haproxy:${BUILT.haproxy}` },
+    images: {
+      flannel: `ghcr.io/flannel-io/flannel:v${BUILT.flannel}`,
+      haproxy: `docker.io/library/haproxy:${BUILT.haproxy}`,
+    },
   },
   host: {
     trustedCas: [siteCa.cert],

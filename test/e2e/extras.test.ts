@@ -84,7 +84,7 @@ step("the add-ons have their settings", async () => {
     items.map(({ spec }) => spec.containers[0].name),
     ["coredns", "kube-flannel", "kube-flannel", "kube-proxy", "kube-proxy"],
   );
-  assert.equal(await onWorker("curl -fs http://10.77.0.11:10249/proxyMode"), "nftables");
+  assert.equal(await onWorker("curl -fs http://10.77.0.11:10249/proxyMode"), "iptables");
   await eventually("flannel's link", 30, async () =>
     assert.match(await onWorker("ip -d link show flannel.1"), /dstport 4789/),
   );
@@ -152,6 +152,17 @@ step("what leaves the program is deleted or put back, and others' objects are le
   for (const object of ["crd/widgets.example.test", "deployment/coredns", "service/kube-dns", "pod/sleeper-w-1"]) {
     await eventually(`${object} to go`, 60, () => assert.rejects(system(object), /NotFound/));
   }
+});
+
+step("a List of over a mebibyte is applied whole", async () => {
+  const items = [1, 2, 3].map((number) => ({
+    metadata: { name: `big-${number}` },
+    data: { text: "é line\n".repeat(50_000) },
+  }));
+  await edit({ manifests: { big: JSON.stringify({ apiVersion: "v1", kind: "ConfigMapList", items }) } });
+  const text = await scenario.kubectl("get", "configmap/big-3", "--output=jsonpath={.data.text}");
+  assert.ok(text === items[2].data.text);
+  await edit({ manifests: { big: null } });
 });
 
 step("flannel cannot be turned off under running pods", async () => {

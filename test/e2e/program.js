@@ -9,6 +9,10 @@ const node = args.nodes["w-1"] ?? args.nodes["vm-1"];
 const { address } = node;
 node.address = vm.publicKeyPem.apply(() => address);
 
+if (args.pki?.renewBeforeDays === "later") {
+  args.pki.renewBeforeDays = new tls.PrivateKey("later", { algorithm: "ED25519" }).publicKeyPem.apply(() => 100);
+}
+
 const { kubeconfig, endpoint, ready, poolAccess } = new Cluster("prod", args);
 const pool =
   process.env.POOL_ARGS && new NodePool("scaled", { cluster: poolAccess, ...JSON.parse(process.env.POOL_ARGS) });

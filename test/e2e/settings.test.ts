@@ -51,6 +51,12 @@ step("a program with an unknown address previews, and comes up", async () => {
   await program(["preview", "--expect-no-changes"]);
 });
 
+step("a preview works while the time of renewal is unknown", async () => {
+  const before = settings;
+  assert.match(await program(["preview"], { pki: { renewBeforeDays: "later" } }), /LocallySignedCert/);
+  settings = before;
+});
+
 step("settings are read back from the running components", async () => {
   const [worker, controlPlane] = [await configz("w-1"), await configz("cp-1")];
   assert.deepEqual(
@@ -99,7 +105,7 @@ step("a pool's setting restarts only its kubelets, and a scheduler's only the sc
 step("containerd restarts without its pods, and kube-proxy with its new settings", async () => {
   const change = {
     containerd: { config: { debug: { level: "warn" } } },
-    network: { kubeProxy: { config: { nftables: { syncPeriod: "45s" } } } },
+    network: { kubeProxy: { config: { iptables: { syncPeriod: "45s" } } } },
   };
   assert.deepEqual(await restartedDuring(NAMES, () => apply(change)), [
     "cp-1 containerd",

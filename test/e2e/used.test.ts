@@ -159,20 +159,26 @@ step("traffic comes back by itself after the rules are flushed and the firewalls
   assert.deepEqual(await restartedDuring(NAMES, flush), []);
 });
 
-step("a frozen containerd, and a drop-in that came later, are each named with a remedy", async () => {
-  await on(BARE, "systemctl kill --kill-whom=main --signal STOP containerd");
-  await on(
-    USED,
-    `mkdir -p /etc/systemd/system/kubelet.service.d; cp /var/lib/kubestrap/bin/kubelet /var/other-kubelet
+step(
+  "a frozen containerd and a drop-in that came later are named, and a login script in Latin-1 fails as it would",
+  async () => {
+    await on(BARE, "systemctl kill --kill-whom=main --signal STOP containerd");
+    await on(
+      USED,
+      `mkdir -p /etc/systemd/system/kubelet.service.d; cp /var/lib/kubestrap/bin/kubelet /var/other-kubelet
     printf '[Service]\\nExecStart=\\nExecStart=/var/other-kubelet $FLAGS' >/etc/systemd/system/kubelet.service.d/later.conf
     systemctl daemon-reload; systemctl restart kubelet`,
-  );
-  const fails = /containerd runs, but does not answer[^]*systemctl restart containerd/;
-  const output = await site.edit({ cluster: { repair: "1" } }, { fails, flags: ["--continue-on-error"] });
-  assert.match(output, /later\.conf overrides how kubelet runs/);
-  await on(BARE, "systemctl restart containerd");
-  await on(USED, "rm /etc/systemd/system/kubelet.service.d/later.conf");
-});
+    );
+    await on(FIREWALLD, String.raw`sed -i '1i printf "caf\\351"' ~ops/.bashrc`);
+    const fails = /containerd runs, but does not answer[^]*systemctl restart containerd/;
+    const output = await site.edit({ cluster: { repair: "1" } }, { fails, flags: ["--continue-on-error"] });
+    assert.match(output, /later\.conf overrides how kubelet runs/);
+    assert.match(output, /string field contains invalid UTF-8/);
+    await on(FIREWALLD, "sed -i 1d ~ops/.bashrc");
+    await on(BARE, "systemctl restart containerd");
+    await on(USED, "rm /etc/systemd/system/kubelet.service.d/later.conf");
+  },
+);
 
 step("`network.mtu` reaches running pods, and the kubelet that the drop-in left is replaced", async () => {
   const restarted = await restartedDuring(NAMES, () => site.edit({ cluster: { network: { mtu: 1300 } } }));

@@ -10,7 +10,7 @@ const TAG_OR_DIGEST = "(:\\w[\\w.-]{0,127}|@sha256:[0-9a-f]{64}){1,2}";
 // Without a dot or a port, a runtime takes the first part for a Docker Hub account.
 const NAMES_A_REGISTRY = "(?=(localhost|[^/]*[.:][^/]*)(/|$))";
 
-const withoutSlash = refine(trimmed, (value) => value.replace(/\/+$/, ""));
+const withoutSlash = refine(trimmed, (value) => value.replace(/(?<!\/)\/+$/, ""));
 
 export const registryHost: Parser<string> = matching(
   new RegExp(`^${REGISTRY}$`),
