@@ -43,6 +43,13 @@ function textWithin(mib: number, remedy: string): Parser<string> {
 
 export const fileText: Parser<string> = refine(textWithin(1, "shorten it"), tidyPem);
 
+/** What a paste brings along, which a parser knows only by its effect. */
+function pastedOn(source: string, line: number): string | undefined {
+  const typed = source.split("\n", line)[line - 1] ?? "";
+  if (typed.includes("\u00a0")) return "a non-breaking space";
+  return typed.startsWith("```") ? "a Markdown fence" : undefined;
+}
+
 // Arguments are validated several times over, and a large manifest takes seconds to read.
 const recent = new Map<string, unknown[]>();
 
@@ -53,7 +60,9 @@ function documentsIn(source: string, place: Place): unknown[] | undefined {
     return recent.get(source)!.filter((value) => value !== null);
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    return place.refuse(`is not valid YAML (${error.message} on line ${error.line}); correct that line`);
+    return place.refuse(
+      `is not valid YAML (${pastedOn(source, error.line) ?? error.message} on line ${error.line}); correct that line`,
+    );
   }
 }
 
@@ -68,7 +77,10 @@ export const fromToml: Parser<unknown> = refine(fileText, (source, place) => {
   try {
     return parseToml(source.replace(/^\ufeff/, ""));
   } catch (error) {
-    return place.refuse(`is not valid TOML on line ${(error as TomlError).line}; correct that line`);
+    const { line } = error as TomlError;
+    return place.refuse(
+      `is not valid TOML on line ${line}; ${pastedOn(source, line)?.replace(/^a/, "remove the") ?? "correct that line"}`,
+    );
   }
 });
 

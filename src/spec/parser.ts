@@ -122,8 +122,9 @@ export const line: Parser<string> = refine(
 );
 
 /** A secret that was read from a file or a pipe ends in a line break, which is no part of it. */
-export const secretLine: Parser<string> = (value, place) =>
-  line(typeof value === "string" ? value.replace(/\r?\n$/, "") : value, place);
+export const secretText: Parser<string> = refine(text, (value) => value.replace(/(?<![\r\n])[\r\n]+$/, ""));
+
+export const secretLine: Parser<string> = refine(secretText, line);
 
 export function oneOf<T extends string>(choices: readonly T[]): Parser<T> {
   return refine(

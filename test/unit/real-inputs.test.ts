@@ -48,6 +48,9 @@ const REFUSED = [
   ],
   [dns("10.96.0.1O"), /must be an IP address/],
   [{ kubelet: { flags: { "cluster-dns": "127.0.0.53" } } }, /cluster-dns: is on the loopback/],
+  [{ kubelet: { config: "maxPods:\u00a01\nport: 10250" } }, /a non-breaking space on line 1/],
+  [{ containerd: { config: "```toml\n" } }, /on line 1; remove the Markdown fence/],
+  [{ network: { flannel: { config: { Backend: { Type: "vxln" } } } } }, /did you mean vxlan/],
   [{ manifests: { a: "&a [*a]" } }, /an alias within its own anchor on line 1/],
   [{ manifests: { a: note("[".repeat(20_000)) } }, /is not valid YAML/],
   [
@@ -156,7 +159,15 @@ test("a Corefile loses its BOM, and a password its line break", () => {
     objectsOf({ network: { coreDns: { config: `\ufeff${COREFILE}` } } })["configmap/coredns"].data.Corefile,
     COREFILE,
   );
-  assert.equal(valid({ ssh: { password: " a b \r\n" } }).ssh.password, " a b ");
+  assert.equal(valid({ ssh: { password: " a b \r\n\n" } }).ssh.password, " a b ");
+});
+
+test("flannel gets its backend's settings in the types that it reads", () => {
+  const flannel = { config: '{\r"Backend": { "Type": " VXLAN", "Port": "4789", "GBP": true }\r}' };
+  const { Backend } = JSON.parse(
+    objectsOf({ network: { flannel, mtu: 1300 } })["configmap/kube-flannel"].data["net-conf.json"],
+  );
+  assert.deepEqual(Backend, { Type: "vxlan", Port: 4789, GBP: true, MTU: 1350 });
 });
 
 test("a passphrase goes only with a key that is encrypted, and an empty one is none", () => {

@@ -26,7 +26,7 @@ const script = refine(
   (value) =>
     value
       .replace(/^\uFEFF/, "")
-      .replaceAll("\r\n", "\n")
+      .replace(/\r\n?/g, "\n")
       .trimStart() || undefined,
 );
 

@@ -20,7 +20,7 @@ const name = refine(
 );
 
 const unit = refine(fileText, (typed, place) => {
-  const value = `${typed.trim().replaceAll("\r\n", "\n")}\n`;
+  const value = `${typed.trim().replace(/\r\n?/g, "\n")}\n`;
   if (!/^[ \t]*\[Service\][ \t]*$/m.test(value))
     return place.refuse("has no [Service] section; give the unit's text, and not its name or path");
   return /^[ \t]*Type[ \t]*=[ \t]*oneshot[ \t]*$/m.test(value)

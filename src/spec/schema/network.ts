@@ -1,16 +1,34 @@
 import { dnsName, nodeAddress, ranges } from "../addresses";
 import { KUBE_PROXY_CONFIG } from "../document-policies";
 import { anyDocument, document, fileText } from "../documents";
-import { anyMap, boolean, integer, matching, object, type Parsed, refine, required, trimmed } from "../parser";
+import { anyMap, boolean, integer, matching, object, oneOf, type Parsed, refine, required, trimmed } from "../parser";
 import { podPatch } from "./pod";
 
 // The limits are the API server's.
 export const serviceFields = { serviceCidrs: ranges({ IPv4: [12, 28], IPv6: [108, 124] }), dnsDomain: dnsName };
 
+const BACKENDS = ["vxlan", "host-gw", "wireguard", "ipip", "ipsec", "udp", "alloc", "extension", "tencent-vpc"];
+
+const commonToBackends = object({
+  Type: refine(
+    refine(trimmed, (type) => type.toLowerCase()),
+    oneOf(BACKENDS),
+  ),
+  Port: integer(0, 65535),
+  MTU: integer(576, 9216),
+  VNI: integer(1, 2 ** 24 - 1),
+});
+
+/** Each has other fields of its own. */
+const backend = refine(anyMap, ({ Type, Port, MTU, VNI, ...others }, place) => ({
+  ...others,
+  ...commonToBackends({ Type, Port, MTU, VNI }, place),
+}));
+
 const flannelFields = object({
   Network: trimmed,
   IPv6Network: trimmed,
-  Backend: anyMap,
+  Backend: backend,
   EnableNFTables: boolean,
   EnableIPv4: boolean,
   EnableIPv6: boolean,
@@ -18,7 +36,7 @@ const flannelFields = object({
 
 const corefile = refine(fileText, (value, place) =>
   /^[ \t]*health\b/m.test(value) && /^[ \t]*ready\b/m.test(value)
-    ? value.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")
+    ? value.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n")
     : place.refuse("must be the text of a whole Corefile, with the health and ready plugins that its probes need"),
 );
 

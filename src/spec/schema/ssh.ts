@@ -7,7 +7,7 @@ import {
   parser,
   refine,
   secretLine,
-  text,
+  secretText,
   trimmed,
 } from "../parser";
 import { tidyLines } from "./pem";
@@ -32,8 +32,8 @@ const hostKey = refine(trimmed, (value, place) => {
     : place.refuse("must be one public key, such as the host's /etc/ssh/ssh_host_ed25519_key.pub");
 });
 
-/** One that was read from a file ends in a line break, and one from an unset variable is empty. */
-const password = refine(text, (value) => value.replace(/\r?\n$/, "") || undefined);
+/** One from an unset variable is empty. */
+const password = refine(secretText, (value) => value || undefined);
 
 /** In OpenSSH's form, the name of the cipher comes first. */
 export function isEncrypted(key = ""): boolean {

@@ -128,7 +128,7 @@ function fromJson(text: string): string | undefined {
   const objects = text.split(/(?<=\})[ \t\r]*\n\s*(?=\{)/);
   try {
     for (const object of objects) JSON.parse(object);
-    return objects.join("\n---\n");
+    return objects.join("\n---\n").replace(/\r\n?/g, "\n");
   } catch {
     return undefined;
   }
