@@ -2,12 +2,12 @@
 # Takes the cluster off a host, with neither the API nor a quorum. Downloads and images stay, as a cache.
 
 stop_pods() {
+  release_host_ports
   systemctl kill --signal KILL kubepods.slice 2>/dev/null || true
   systemctl stop kubepods.slice 2>/dev/null || true
   systemctl is-active --quiet containerd || return 0
   local ids cleanup
   remove_kubelet_container || true
-  release_host_ports
   # What is left over here costs only disk space, or lasts until the next boot.
   mapfile -t ids < <(ctr tasks list --quiet)
   ctr tasks delete --force "${ids[@]}" >/dev/null 2>&1 || true

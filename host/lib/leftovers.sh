@@ -10,12 +10,13 @@ others_among() {
   done
 }
 
-# containerd takes the first by name, and writes ours only if there is none. Multus hands over to ours.
+# containerd takes the first by name, and ours writes its own only if there is none. Multus hands over to ours.
 list_other_networks() {
-  local path ours=${setting[pod_network]}
+  local path ours=${setting[pod_network]} has_ours=''
   [[ $ours ]] || return 0
+  if ! is_containerd_ours || { [[ -e $root$ours ]] && is_claimed; }; then has_ours=yes; fi
   while read -r path; do
-    if [[ -e $root$ours ]] && is_claimed && { [[ ! $path < $ours ]] || grep -q multus "$root$path"; }; then continue; fi
+    if [[ $has_ours ]] && { [[ $path > $ours ]] || [[ $path == "$ours" && -e $state/claim ]] || grep -q multus "$root$path"; }; then continue; fi
     echo "$path would give pods another network. Move it away."
   done < <(others_among "$root${ours%/*}"/*.{conf,conflist,json})
 }

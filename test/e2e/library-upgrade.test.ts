@@ -37,7 +37,7 @@ const artifactsWith = async (companions) => (await labSettings(lab.kubernetesVer
 /** Opens connections without pause, to a Service and to the outside, and tries none twice. */
 async function startClients() {
   const urls = `http://${(await get("service", "hello")).spec.clusterIP} ${MIRROR}/empty`;
-  const script = `while sleep 0.1; do for url in ${urls}; do wget -T 30 -qO /dev/null $url && echo ok; done; done`;
+  const script = `while sleep 0.1; do for url in ${urls}; do timeout 30 wget -qO /dev/null $url && echo ok; done; done`;
   await apply(
     lab,
     CLIENTS.map((node) => busyboxPod(node, node, script)),

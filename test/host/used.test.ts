@@ -74,6 +74,14 @@ test("what host.files has is no leftover", async () => {
   assert.equal(await under("check_leftovers; check_overrides", { files, args }), "");
 });
 
+test("under the host's own containerd, a network that sorts after ours may stay", async () => {
+  const files = { "etc/cni/net.d/nerdctl-bridge.conflist": "", "etc/cni/net.d/05-a.conf": "" };
+  assert.match(
+    await under("check_leftovers", { files, args: { containerd: { managed: false } } }),
+    /^\S+05-a.conf[^\n]*\n$/,
+  );
+});
+
 test("a module that hardening has turned off is named", async () =>
   assert.match(
     await under(`${prints("modprobe", "install /bin/true \n")}; check_kernel`),

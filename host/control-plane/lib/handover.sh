@@ -16,7 +16,7 @@ nodes_running() {
   done <<<"$listing"
 }
 
-nodes_on_nftables() { nodes_running "k8s-app=$1,kubestrap/rules!=iptables"; }
+nodes_on_nftables() { nodes_running "k8s-app=$1,kubestrap/rules notin (iptables,ipvs)"; }
 
 has_handover() {
   local old new lacking
