@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The end of each generation's program, which `src/components/host-program.ts` joins. A command's payload defines `command_data`,
+# The end of each generation's program, which `src/protocol/host-program.ts` joins. A command's payload defines `command_data`,
 # which sets its variables. Run by hand or at boot, there is no payload.
 
 finish() {

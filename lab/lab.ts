@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Companions } from "../src/spec/versions";
+import type { Companions } from "../src/spec/upstream/versions";
 import { GATEWAY, MAX_HOSTS, MIRROR } from "./addresses";
 import { Daemon } from "./daemon";
 import { Host } from "./host";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { BinaryArgs, ClusterArgs } from "../src";
-import type { Companions } from "../src/spec/versions";
+import type { Companions } from "../src/spec/upstream/versions";
 import { MIRROR, REGISTRY } from "./addresses";
 import { ARCHITECTURE } from "./paths";
 import { hostImage, LOGIN_USER } from "./toolchain/debian";

@@ -3,7 +3,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import type { ClusterArgs, NodeArgs } from "../src";
-import { merge } from "../src/spec/merge";
+import { merge } from "../src/spec/resolve/merge";
 import type { Lab } from "./lab";
 import { CHECKOUT } from "./paths";
 import { labSettings } from "./settings";

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { parse } from "yaml";
-import { serverList } from "../src/renderers/api-proxy";
 import { filesOf, renderGeneration } from "../src/renderers/generation";
+import { serverList } from "../src/renderers/node/api-proxy";
 import { nameOf, renderObjects } from "../src/renderers/objects";
-import { resolveCluster, resolveNode, resolvePools, resolveShape } from "../src/spec/resolve";
+import { resolveCluster } from "../src/spec/resolve/cluster";
+import { resolveNode } from "../src/spec/resolve/node";
+import { resolvePools } from "../src/spec/resolve/pool";
+import { resolveShape } from "../src/spec/resolve/shape";
 import { validateCluster } from "../src/spec/validate";
 
 export const SMALLEST = {

@@ -9,10 +9,13 @@ import { RELEASES } from "../lab/toolchain/kubernetes";
 import { FORMATS, libraryAt } from "../lab/toolchain/library";
 import { debianPackages } from "../lab/toolchain/packages";
 import { EARLIER, NEXT_ETCD, pulumiKubernetes, pulumiYaml, VERSIONS } from "../lab/toolchain/programs";
-import { minorOf } from "../src/spec/versions";
+import { minorOf } from "../src/spec/upstream/versions";
 
 const NODE_TEST = [process.execPath, "--import", "tsx", "--test", "--test-reporter=spec"];
 const MAIN = join(__dirname, "e2e/main.test.ts");
+
+/** These need no lab. Most mirror a folder of `src`. */
+const QUICK = ["args", "spec", "renderers", "golden", "protocol", "driver", "components", "cli", "docs"];
 
 /** The path of every main capability. The longest of each size come first. */
 const GATE = ["lifecycle", "main", "accidents", "library-upgrade", "data", "used", "host-service"];
@@ -87,7 +90,7 @@ async function buildTools(queue: Scenario[]): Promise<void> {
 
 main(async () => {
   const [suite, ...chosen] = process.argv.slice(2);
-  const folders = ["unit", "golden", "graph", ...(process.platform === "linux" ? ["host"] : [])];
+  const folders = [...QUICK, ...(process.platform === "linux" ? ["host"] : [])];
   if (!suite && (await attempt([...NODE_TEST, ...folders.flatMap(testsIn)], { interactive: true })).code !== 0)
     return 1;
 

@@ -1,4 +1,4 @@
-import { quote } from "../../src/renderers/shell";
+import { quote } from "../../src/renderers/format/shell";
 import { MIRROR, REGISTRY } from "../addresses";
 import type { Lab } from "../lab";
 import { ARCHITECTURE } from "../paths";

@@ -1,9 +1,11 @@
 // Validates and renders a large cluster, in a process of its own, so that the peak memory is this work's alone.
 import { settings } from "../../examples/configured/settings";
-import { stageData } from "../../src/renderers/commands";
+import { stageData } from "../../src/protocol/verb-data";
 import { filesOf, renderGeneration } from "../../src/renderers/generation";
 import { renderObjects } from "../../src/renderers/objects";
-import { resolveCluster, resolveNode, resolvePools } from "../../src/spec/resolve";
+import { resolveCluster } from "../../src/spec/resolve/cluster";
+import { resolveNode } from "../../src/spec/resolve/node";
+import { resolvePools } from "../../src/spec/resolve/pool";
 import { validateCluster } from "../../src/spec/validate";
 
 const COUNT = 1000;

@@ -4,8 +4,8 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { type AnyAuthMethod, Client, type ConnectConfig, type ServerHostKeyAlgorithm, utils } from "ssh2";
-import { keyForSsh2 } from "../../src/cli/ssh-key";
-import { isEncrypted } from "../../src/spec/schema/ssh";
+import { keyForSsh2 } from "../../src/driver/ssh-key";
+import { isEncrypted } from "../../src/spec/parse/ssh";
 import type { Operation } from "./provider";
 
 export interface Connection {

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isAtLeast } from "../../src/spec/versions";
+import { isAtLeast } from "../../src/spec/upstream/versions";
 import { run } from "../shell";
 import { condaPrefix } from "./conda";
 import { goBinaries, goCommand, type GoRecipe } from "./go";

@@ -1,4 +1,4 @@
-import { type Companions, companionsOf } from "../../src/spec/versions";
+import { type Companions, companionsOf } from "../../src/spec/upstream/versions";
 import { condaPrefix } from "./conda";
 import { goBinaries } from "./go";
 

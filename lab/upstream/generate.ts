@@ -1,8 +1,8 @@
 // `npm run generate -- [PROGRAM]...`: rewrites src/spec/upstream from the Go modules of one release of each minor.
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { merge } from "../../src/spec/merge";
-import { isAtLeast, minorOf } from "../../src/spec/versions";
+import { merge } from "../../src/spec/resolve/merge";
+import { isAtLeast, minorOf } from "../../src/spec/upstream/versions";
 import { CHECKOUT } from "../paths";
 import { main, run } from "../shell";
 import { goBinaries, type GoRecipe } from "../toolchain/go";
@@ -42,6 +42,7 @@ const LATER_CONTAINERD_FIELDS = {
 };
 
 const FOLDER = join(CHECKOUT, "src/spec/upstream");
+const TYPES = join(CHECKOUT, "src/args/upstream-types.ts");
 
 type Tables<Value> = Record<string, Record<string, Value>>;
 
@@ -71,12 +72,12 @@ async function generate(name: string, { releases, file }: Program): Promise<void
     sorted(minorsOf, (minors) => minors.join(" "));
   await writeFile(join(FOLDER, file), JSON.stringify(sorted(found, (table) => sorted(table, compact))));
   if (name === "kubernetes")
-    await writeFile(join(FOLDER, "types.ts"), declarations(sorted(found, (table) => sorted(table, (entry) => entry))));
+    await writeFile(TYPES, declarations(sorted(found, (table) => sorted(table, (entry) => entry))));
 }
 
 main(async () => {
   const chosen = process.argv.slice(2);
   for (const [name, program] of Object.entries(PROGRAMS))
     if (chosen.length === 0 || chosen.includes(name)) await generate(name, program);
-  await run(["node_modules/.bin/prettier", "--write", FOLDER], { cwd: CHECKOUT });
+  await run(["node_modules/.bin/prettier", "--write", FOLDER, TYPES], { cwd: CHECKOUT });
 });

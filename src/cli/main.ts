@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { parseArgs } from "node:util";
-import { suggestion } from "../spec/parser";
+import { suggestion } from "../spec/parse/combinators";
 
 const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [--json] [FILE]
        kubestrap drift  [--stack NAME] [--cwd DIRECTORY] [--json]
@@ -36,11 +36,11 @@ async function main([command, ...args]: string[]): Promise<number> {
     const [file = "-", ...extra] = positionals;
     if (values.help) return help();
     if (extra.length > 0 || (file === "-" && process.stdin.isTTY)) throw new Error(USAGE);
-    return (await import("./plan-command.js")).runPlan(file, values);
+    return (await import("./plan/command.js")).runPlan(file, values);
   }
   if (command === "drift" || command === "status") {
     const { values } = parseArgs({ args, options: { ...COMMON, ...STACK } });
-    return values.help ? help() : (await import("./host-commands.js")).runHostCommand(command, values);
+    return values.help ? help() : (await import("./hosts/command.js")).runHostCommand(command, values);
   }
   if (command === "kubeconfig") {
     const one = { type: "string" } as const;
@@ -53,13 +53,13 @@ async function main([command, ...args]: string[]): Promise<number> {
       cluster: one,
     } as const;
     const { values } = parseArgs({ args, options });
-    return values.help ? help() : (await import("./kubeconfig-command.js")).runKubeconfig(values);
+    return values.help ? help() : (await import("./kubeconfig/command.js")).runKubeconfig(values);
   }
   if (command === "artifacts") {
     const options = { ...COMMON, arch: { type: "string", multiple: true } } as const;
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
     if (positionals.length > 1) throw new Error(USAGE);
-    return values.help ? help() : (await import("./artifacts-command.js")).runArtifacts(positionals[0], values);
+    return values.help ? help() : (await import("./artifacts.js")).runArtifacts(positionals[0], values);
   }
   throw new Error(
     command ? `Unknown command; ${suggestion(command, ["plan", "drift", "status", "kubeconfig", "artifacts"])}` : USAGE,

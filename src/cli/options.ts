@@ -1,4 +1,4 @@
-import type { Place } from "../spec/parser";
+import type { Place } from "../spec/parse/combinators";
 
 export function refuseOptions({ problems }: Place): void {
   const lines = problems.map(({ propertyPath, reason }) => `${propertyPath}: ${reason}`);

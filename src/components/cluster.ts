@@ -1,19 +1,19 @@
 import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterArgs } from "../spec/args";
-import { gateOf, offerProvider, providerOf } from "./access";
-import { credentialsCheckpoint, membersCheckpoint } from "./checkpoints";
-import { ClusterCommands } from "./cluster-commands";
-import { inTurn } from "./lanes";
-import { idleNode, Node, rollWorkers } from "./node";
-import { ClusterPki } from "./pki";
-import { noteIssuer, poolAccessOf } from "./pool-access";
-import { barrier } from "./remote";
-import { RenameGuard } from "./rename-guard";
-import { restoreEtcd } from "./restore";
-import { Scope } from "./scope";
-import { Settings } from "./settings";
-import { type NodeStatus, statusOf } from "./status";
+import type { ClusterArgs } from "../args";
+import { inTurn } from "../driver/lanes";
+import { ClusterPki } from "./cluster-pki";
+import { ClusterCommands } from "./graph/cluster-commands";
+import { ClusterHandle } from "./graph/cluster-handle";
+import { gateOf, offerProvider, providerOf } from "./graph/kubernetes-provider";
+import { idleNode, Node, rollWorkers } from "./graph/node";
+import { type NodeStatus, statusOf } from "./graph/node-status";
+import { noteIssuer, poolAccessOf } from "./graph/pool-access";
+import { barrier } from "./graph/remote";
+import { restoreEtcd } from "./graph/restore";
+import { credentialsCheckpoint, membersCheckpoint } from "./graph/transition-guards";
+import { ResolvedSpec } from "./inputs/resolved-spec";
+import { holdingsOf, RenameGuard } from "./preview/rename-guard";
 
 /** A Kubernetes cluster on Linux hosts that are reachable over SSH. */
 export class Cluster extends pulumi.ComponentResource {
@@ -33,42 +33,42 @@ export class Cluster extends pulumi.ComponentResource {
   readonly poolAccess: pulumi.Output<string>;
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
-    const settings = new Settings(`Cluster "${name}"`, args);
+    const settings = new ResolvedSpec(`Cluster "${name}"`, args);
     const guard = new RenameGuard("kubestrap:index:Cluster", name, opts, settings.input.settled, () =>
-      settings.holdings(),
+      holdingsOf(settings),
     );
     // The arguments hold credentials, and Pulumi would store them as they are.
     super(guard.type, name, guard.inputs, guard.options);
     void settings.warnings.then((warnings) => Promise.all(warnings.map((warning) => pulumi.log.warn(warning, this))));
 
     const pki = new ClusterPki(name, settings.pki(), { parent: this });
-    const scope = new Scope(name, settings, pki, this);
+    const handle = new ClusterHandle(name, settings, pki, this);
     const { active, paused, lost } = settings.shape;
-    const controlPlanes = active.controlPlanes.map((nodeName) => new Node(scope, nodeName));
-    const workers = active.workers.map((nodeName) => new Node(scope, nodeName));
+    const controlPlanes = active.controlPlanes.map((nodeName) => new Node(handle, nodeName));
+    const workers = active.workers.map((nodeName) => new Node(handle, nodeName));
     const nodes = [...controlPlanes, ...workers];
-    const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(scope, nodeName));
-    const commands = new ClusterCommands(scope, nodes);
+    const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(handle, nodeName));
+    const commands = new ClusterCommands(handle, nodes);
 
     const stages = nodes.map(({ staged }) => staged);
     const allStaged = barrier(`${name}/staged`, this, stages);
     const checked = [allStaged, commands.departures([allStaged])];
-    const begun = [...checked, commands.found([allStaged]), ...restoreEtcd(scope, controlPlanes, checked)];
+    const begun = [...checked, commands.found([allStaged]), ...restoreEtcd(handle, controlPlanes, checked)];
     const controlPlaneJoins = inTurn(controlPlanes, begun, (member, after) => member.join(after));
-    membersCheckpoint(scope, controlPlaneJoins);
+    membersCheckpoint(handle, controlPlaneJoins);
     const controlPlaneRolls = inTurn(controlPlanes, controlPlaneJoins, (member, after) => member.roll(after));
     // A new worker starts while the control planes do. It cannot register until `objects` makes its token.
     const workerJoins = new Map(workers.map((worker) => [worker, worker.join(begun)]));
     const objects = commands.objects(controlPlaneRolls);
-    const workerRolls = rollWorkers(scope, workerJoins, objects);
+    const workerRolls = rollWorkers(handle, workerJoins, objects);
     const last = [objects, ...workerRolls, ...idleJoins];
     const roster = commands.roster(commands.teardown(last), last);
-    credentialsCheckpoint(scope, [roster]);
+    credentialsCheckpoint(handle, [roster]);
 
     const onceServing = gateOf(objects, [...controlPlaneJoins, ...workerJoins.values()]);
     offerProvider(name, this, pki, onceServing);
     this.kubeconfig = onceServing(pki.kubeconfig);
-    this.poolAccess = onceServing(poolAccessOf(scope, args));
+    this.poolAccess = onceServing(poolAccessOf(handle, args));
     noteIssuer(this.poolAccess, this);
     this.ready = guard.passed(
       this,

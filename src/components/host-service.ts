@@ -1,27 +1,28 @@
 import * as pulumi from "@pulumi/pulumi";
-import { rollData, stageData } from "../renderers/commands";
+import type { HostServiceArgs } from "../args";
+import { factsIn } from "../protocol/host-report";
+import { withProgram } from "../protocol/payload";
+import { rollData, stageData } from "../protocol/verb-data";
 import type { Effect } from "../renderers/effects";
+import { shortHash } from "../renderers/format/hashes";
+import { assign } from "../renderers/format/shell";
 import { renderHostService, unitPath } from "../renderers/host-service";
-import { shortHash } from "../renderers/serialize";
-import { assign } from "../renderers/shell";
-import type { HostServiceArgs } from "../spec/args";
-import { serviceState } from "../spec/paths";
-import { DEFAULT_TIMEOUT } from "../spec/resolve";
-import { type ResolvedSsh, withSshDefaults } from "../spec/schema/ssh";
+import { serviceState } from "../spec/host-paths";
+import { type ResolvedSsh, withSshDefaults } from "../spec/parse/ssh";
+import { DEFAULT_TIMEOUT } from "../spec/resolve/pool";
 import { validateHostService } from "../spec/validate";
-import { Arguments, fieldOf, isLate } from "./arguments";
-import { bindContents } from "./binding";
-import { lastingKey } from "./certificate";
-import { withDefaultWait } from "./connection";
-import { clusterId, fingerprintKey } from "./derived-secrets";
-import { factsIn } from "./facts";
-import { withProgram } from "./payload";
-import { generationReceipt } from "./receipt";
-import { remote } from "./remote";
-import { RenameGuard } from "./rename-guard";
-import { secretWordsOfFiles } from "./secret-words";
-import { shownBinaries, shownFiles } from "./shown";
-import { viewOf } from "./views";
+import { isLate } from "./engine/outputs";
+import { withDefaultWait } from "../protocol/connection";
+import { bindContents } from "./pki/fill-references";
+import { remote } from "./graph/remote";
+import { secretWordsOfFiles } from "./graph/secret-words";
+import { DeferredArgs, fieldOf } from "./inputs/deferred-args";
+import { lastingKey } from "./pki/certificates";
+import { clusterId, fingerprintKey } from "./pki/derived-secrets";
+import { generationReceipt } from "./preview/applied-record";
+import { shownBinaries, shownFiles } from "./preview/diff-inputs";
+import { viewOf } from "./preview/partial-render";
+import { RenameGuard } from "./preview/rename-guard";
 
 function effectOf(name: string, [argument = "", path]: string[]): Effect | undefined {
   if (argument === "unit") return { changes: [unitPath(name)] };
@@ -35,7 +36,7 @@ export class HostService extends pulumi.ComponentResource {
   readonly ready: pulumi.Output<boolean>;
 
   constructor(name: string, args: HostServiceArgs, opts?: pulumi.ComponentResourceOptions) {
-    const input = new Arguments(`HostService "${name}"`, { ...args, name: args?.name ?? name }, validateHostService);
+    const input = new DeferredArgs(`HostService "${name}"`, { ...args, name: args?.name ?? name }, validateHostService);
     const unit = input.immediate.name!;
     const ssh = input.derive([args.ssh], (value) =>
       withDefaultWait(withSshDefaults(value.ssh as ResolvedSsh), isLate(fieldOf(args.ssh, "host"))),

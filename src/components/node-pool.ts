@@ -1,17 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterArgs, NodePoolArgs } from "../spec/args";
-import { asCluster, validateNodePool } from "../spec/node-pool";
-import type { PoolAccess } from "../spec/pool-access";
-import { isLate } from "./arguments";
-import { idleNode, Node, rollWorkers } from "./node";
-import { inheritedFrom, issuerOf, unpacked } from "./pool-access";
-import { PoolCommands } from "./pool-commands";
-import { PoolScope } from "./pool-scope";
-import { barrier } from "./remote";
-import { RenameGuard } from "./rename-guard";
-import { Settings } from "./settings";
-import { type NodeStatus, statusOf } from "./status";
-import { templateOf } from "./user-data";
+import type { ClusterArgs, NodePoolArgs } from "../args";
+import type { PoolAccess } from "../spec/parse/pool-access";
+import { asCluster, validateNodePool } from "../spec/validate-node-pool";
+import { isLate } from "./engine/outputs";
+import { idleNode, Node, rollWorkers } from "./graph/node";
+import { type NodeStatus, statusOf } from "./graph/node-status";
+import { inheritedFrom, issuerOf, unpacked } from "./graph/pool-access";
+import { PoolCommands } from "./graph/pool-commands";
+import { PoolHandle } from "./graph/pool-handle";
+import { barrier } from "./graph/remote";
+import { templateOf } from "./graph/user-data";
+import { ResolvedSpec } from "./inputs/resolved-spec";
+import { holdingsOf, RenameGuard } from "./preview/rename-guard";
 
 /** Workers of a cluster that another stack may own: either hosts that it dials, or any that boot from its user data. */
 export class NodePool extends pulumi.ComponentResource {
@@ -32,21 +32,21 @@ export class NodePool extends pulumi.ComponentResource {
       inheritedFrom(given),
       (value) => !isLate(value),
     );
-    const settings = new Settings(`NodePool "${name}"`, whole as ClusterArgs, validateNodePool);
+    const settings = new ResolvedSpec(`NodePool "${name}"`, whole as ClusterArgs, validateNodePool);
     const access = settings.input.guarded(given) as pulumi.Output<PoolAccess>;
     const { owner, isSelfJoining } = settings.input.immediate.nodePool!;
     const guard = new RenameGuard("kubestrap:index:NodePool", name, opts, settings.input.settled, () => [
       access.apply(({ first }) => ({ ssh: first.ssh, part: owner })),
-      ...(isSelfJoining ? [] : settings.holdings()),
+      ...(isSelfJoining ? [] : holdingsOf(settings)),
     ]);
     // The arguments hold credentials, and Pulumi would store them as they are.
     super(guard.type, name, guard.inputs, guard.options);
-    const scope = new PoolScope(name, settings, access, args, this);
-    const template = isSelfJoining ? templateOf(scope) : undefined;
+    const handle = new PoolHandle(name, settings, access, args, this);
+    const template = isSelfJoining ? templateOf(handle) : undefined;
     const { active, paused, lost } = settings.shape;
-    const workers = template ? [] : active.workers.map((nodeName) => new Node(scope, nodeName));
-    const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(scope, nodeName));
-    const commands = new PoolCommands(scope, workers, template?.script);
+    const workers = template ? [] : active.workers.map((nodeName) => new Node(handle, nodeName));
+    const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(handle, nodeName));
+    const commands = new PoolCommands(handle, workers, template?.script);
 
     const allStaged = barrier(
       `${name}/staged`,
@@ -56,7 +56,7 @@ export class NodePool extends pulumi.ComponentResource {
     // It comes first, as it refuses a name that another stack has.
     const objects = commands.objects([allStaged]);
     const joins = new Map(workers.map((worker) => [worker, worker.join([objects])]));
-    const last = [objects, ...rollWorkers(scope, joins, objects), ...idleJoins];
+    const last = [objects, ...rollWorkers(handle, joins, objects), ...idleJoins];
     const roster = commands.roster(commands.teardown(last, issuerOf(args.cluster)), last);
 
     this.ready = guard.passed(
@@ -65,7 +65,7 @@ export class NodePool extends pulumi.ComponentResource {
     );
     this.nodes = statusOf(workers, roster);
     this.userData = pulumi.secret(pulumi.all([template?.userData ?? "", objects.id]).apply(([text]) => text));
-    this.expiresAt = scope.pki.certificatesExpireAt;
+    this.expiresAt = handle.pki.certificatesExpireAt;
     this.registerOutputs({ ready: this.ready, nodes: this.nodes, expiresAt: this.expiresAt });
   }
 }

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
-import { type CaName, INITIAL_KEY } from "../spec/keyring";
-import type { NetworkSpec } from "../spec/resolve";
+import { type CaName, INITIAL_KEY } from "../spec/resolve/keyrings";
+import type { NetworkSpec } from "../spec/resolve/network";
 
 export interface Leaf {
   ca: CaName;

@@ -1,5 +1,5 @@
 // What depends on which argument, so that one which is unknown in a preview hides nothing else.
-import * as paths from "../spec/paths";
+import * as paths from "../spec/host-paths";
 
 /** An argument's path, without the node or pool that it is set in. */
 export type ArgumentPath = string[];

@@ -1,18 +1,20 @@
-import type { Download } from "../spec/artifacts";
-import { type Addons, type ClusterSpec, type NodeSpec, seenFromPool } from "../spec/resolve";
-import { apiProxy } from "./api-proxy";
-import { administrator, apiServer } from "./api-server";
-import { containerd } from "./containerd";
-import { controllerManager } from "./controller-manager";
-import { etcd } from "./etcd";
-import { etcdBackup } from "./etcd-backup";
-import type { File, Service } from "./file";
-import { hostExtras, toolDownloads } from "./host-extras";
-import { hostSettings } from "./host-settings";
-import { kubelet, registration } from "./kubelet-service";
-import { scheduler } from "./scheduler";
-import { kernelModules, sysctls, system } from "./system";
-import { virtualIp } from "./virtual-ip";
+import { hostSettings } from "../protocol/host-settings";
+import type { Download } from "../spec/resolve/artifacts";
+import type { Addons, ClusterSpec } from "../spec/resolve/cluster";
+import type { NodeSpec } from "../spec/resolve/node";
+import { seenFromPool } from "../spec/resolve/pool";
+import { administrator, apiServer } from "./control-plane/api-server";
+import { etcdBackup } from "./control-plane/backup";
+import { controllerManager } from "./control-plane/controller-manager";
+import { etcd } from "./control-plane/etcd";
+import { scheduler } from "./control-plane/scheduler";
+import { virtualIp } from "./control-plane/virtual-ip";
+import { apiProxy } from "./node/api-proxy";
+import { containerd } from "./node/containerd";
+import { hostExtras, toolDownloads } from "./node/extras";
+import { kubelet, registration } from "./node/kubelet";
+import { kernelModules, sysctls, system } from "./node/system";
+import type { File, Service } from "./service";
 
 /** All that one host runs at one time. */
 export interface Generation {

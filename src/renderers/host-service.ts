@@ -1,13 +1,13 @@
 // A user's own service, as a generation that the host program rolls out like a node's.
-import { BIN_DIRS, serviceState, UNITS } from "../spec/paths";
-import type { HostServiceInput } from "../spec/schema/host-service";
+import { BIN_DIRS, serviceState, UNITS } from "../spec/host-paths";
+import type { HostServiceInput } from "../spec/parse/host-service";
 import { isMarked } from "../spec/secrets/paths";
 import { hasSecretUrls } from "../spec/secrets/uses";
-import { file, type File } from "./file";
+import { sortedEntries } from "./format/serialize";
+import { unitFile } from "./format/systemd";
 import type { Generation } from "./generation";
-import { toolDownloads, toolLinks } from "./host-extras";
-import { sortedEntries } from "./serialize";
-import { unitFile } from "./systemd";
+import { toolDownloads, toolLinks } from "./node/extras";
+import { file, type File } from "./service";
 
 export function unitPath(name: string): string {
   return `${UNITS}/${name}.service`;

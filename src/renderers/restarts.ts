@@ -1,8 +1,8 @@
 // Which of a generation's files and binaries make which service restart, as `roll` decides it on the host.
 import { basename, dirname } from "node:path/posix";
-import { MANIFESTS } from "../spec/paths";
-import type { File, Link } from "./file";
+import { MANIFESTS } from "../spec/host-paths";
 import { filesOf, type Generation } from "./generation";
+import type { File, Link } from "./service";
 
 export interface Trigger {
   action: "restart" | "reload";

@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
 import { relative } from "node:path/posix";
 import type { types } from "@pulumi/kubernetes";
-import { merge } from "../spec/merge";
-import { KUBERNETES, MANIFESTS, POD_UIDS, type PodName, usersFilesOf } from "../spec/paths";
-import type { ComponentSpec, WithSecretFiles } from "../spec/schema/control-plane";
-import { credential, directory, type Directory, file, type File, keyPair, type Service } from "./file";
-import { clientPair, localKubeconfig } from "./kubeconfig";
-import { patchPod } from "./pod-patch";
-import { shortHash, sortedEntries, toJson, toYaml } from "./serialize";
+import { KUBERNETES, MANIFESTS, POD_UIDS, type PodName, usersFilesOf } from "../spec/host-paths";
+import type { ComponentSpec, WithSecretFiles } from "../spec/parse/control-plane";
+import { merge } from "../spec/resolve/merge";
+import { shortHash } from "./format/hashes";
+import { clientPair, localKubeconfig } from "./format/kubeconfig";
+import { patchPod } from "./format/pod-patch";
+import { sortedEntries, toJson, toYaml } from "./format/serialize";
+import { credential, directory, type Directory, file, type File, keyPair, type Service } from "./service";
 
 type Container = types.input.core.v1.Container;
 type HttpGet = types.input.core.v1.HTTPGetAction;

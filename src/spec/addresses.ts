@@ -1,6 +1,6 @@
 import { isIP, isIPv4, isIPv6 } from "node:net";
 import { fromByteArray, IPv4, IPv6, parse, parseCIDR } from "ipaddr.js";
-import { list, matching, type Parser, refine, trimmed } from "./parser";
+import { list, matching, type Parser, refine, trimmed } from "./parse/combinators";
 
 export const API_PORT = 6443;
 

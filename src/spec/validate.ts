@@ -9,9 +9,9 @@ import { checkHostsDiffer, checkNodes, checkPools, checkRestore, checkWorkers } 
 import { checkPoolVersions } from "./checks/pool-versions";
 import { checkSecrets, checkServiceSecrets, pathsOf } from "./checks/secrets";
 import { warningsFor } from "./checks/warnings";
-import { Place, type Problem } from "./parser";
-import { type ClusterInput, clusterSchema, type PkiInput, pkiSchema, underVersionOf } from "./schema";
-import { type HostServiceInput, hostServiceSchema } from "./schema/host-service";
+import { type ClusterInput, clusterSchema, type PkiInput, pkiSchema, underVersionOf } from "./parse/cluster";
+import { Place, type Problem } from "./parse/combinators";
+import { type HostServiceInput, hostServiceSchema } from "./parse/host-service";
 import { secretLeaves } from "./secrets/leaves";
 import type { SecretPath } from "./secrets/paths";
 

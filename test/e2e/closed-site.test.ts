@@ -6,7 +6,7 @@ import { GATEWAY, MIRROR_PORT, REGISTRY_PORT } from "../../lab/addresses";
 import { Daemon } from "../../lab/daemon";
 import { eventually } from "../../lab/shell";
 import { BUILT } from "../../lab/toolchain/programs";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import { certificate } from "../certificates";
 import { setFirewall } from "./firewall";
 import * as scenario from "./scenario";

@@ -6,7 +6,7 @@ import { REGISTRY } from "../../lab/addresses";
 import { labSettings } from "../../lab/settings";
 import { nodesFor } from "../../lab/stack";
 import { pulumiKubernetes } from "../../lab/toolchain/programs";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 
 const { get, lab, pulumi, step } = scenario;

@@ -7,7 +7,7 @@ import { GATEWAY } from "../../lab/addresses";
 import { Daemon } from "../../lab/daemon";
 import { eventually } from "../../lab/shell";
 import { apply, busyboxPod } from "../../lab/workload";
-import { kubeconfig } from "../../src/renderers/kubeconfig";
+import { kubeconfig } from "../../src/renderers/format/kubeconfig";
 import { certificate } from "../certificates";
 import * as scenario from "./scenario";
 

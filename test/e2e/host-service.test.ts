@@ -4,7 +4,7 @@ import { ARCHITECTURE } from "../../lab/paths";
 import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { releases } from "../../lab/toolchain/releases";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 import { storedState } from "./secrets";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { eventually } from "../../lab/shell";
 import { hostNames, nodesFor } from "../../lab/stack";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 import { assertNoFailures, startTraffic } from "./traffic";
 

@@ -3,7 +3,7 @@ import { contentOf } from "../../lab/lab";
 import { labSettings } from "../../lab/settings";
 import { hostNames, nodesFor } from "../../lab/stack";
 import { BUILT, EARLIER, NEXT_ETCD } from "../../lab/toolchain/programs";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 import { assertNoFailures, startTraffic } from "./traffic";
 

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { MIRROR } from "../../lab/addresses";
 import { eventually } from "../../lab/shell";
-import { CRI_IMAGES } from "../../src/spec/document-policies";
-import { holds } from "../graph/exposure";
+import { CRI_IMAGES } from "../../src/spec/upstream/document-policies";
+import { holds } from "../components/exposure";
 import { configz, kubectl, lab, runPod, step, wordsOf } from "./scenario";
 import { storedState, watchCommandLines } from "./secrets";
 

@@ -67,7 +67,7 @@ step("the old release makes a cluster with pods, a paused node, a NodePool, a Ho
 step("a release whose program fails the kubelet reaches one host, which goes back to the old program", async () => {
   const library = join(lab.directory, "broken-release");
   await editedLibrary(library, {
-    "host/verbs/prepare-kubelet.sh": (text) => text.replace("  start_watch", '  echo "${setting[nonesuch]}"'),
+    "host/verbs/node/prepare-kubelet.sh": (text) => text.replace("  start_watch", '  echo "${setting[nonesuch]}"'),
   });
   const fails = /setting\[nonesuch\]: unbound variable[^]*cp-1 is back on its previous files, and healthy/;
   assert.deepEqual(await restartedDuring(ACTIVE.slice(1), () => site.edit({ library }, { fails })), []);

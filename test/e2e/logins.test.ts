@@ -8,7 +8,7 @@ import { Daemon } from "../../lab/daemon";
 import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { hostImage } from "../../lab/toolchain/debian";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import { setFirewall } from "./firewall";
 import * as scenario from "./scenario";
 import { storedState, watchCommandLines } from "./secrets";

@@ -8,7 +8,7 @@ import { run } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
 import { node22, pulumiYaml } from "../../lab/toolchain/programs";
 import { peerDependencies } from "../../package.json";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 import { storedState } from "./secrets";
 

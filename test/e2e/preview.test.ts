@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { nodesFor } from "../../lab/stack";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 
 const { lab, pulumi, restartedDuring, stack, step } = scenario;

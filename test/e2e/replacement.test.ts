@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { eventually } from "../../lab/shell";
 import { askHello, deployHello } from "../../lab/workload";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 import { assertWritesKept, startWrites } from "./traffic";
 

@@ -7,7 +7,7 @@ import { CHECKOUT } from "../../lab/paths";
 import { eventually } from "../../lab/shell";
 import { nodesFor, Stack } from "../../lab/stack";
 import { apply, busyboxPod } from "../../lab/workload";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import { nft } from "./firewall";
 
 export const lab = new Lab(process.env.KUBESTRAP_TEST_LAB ?? "lab-test");

@@ -5,7 +5,7 @@ import { Daemon } from "../../lab/daemon";
 import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import { configz, get, kubectl, lab, pulumi, restartedDuring, step, userProject, withHosts } from "./scenario";
 
 const NAMES = ["cp-1", "w-1"];

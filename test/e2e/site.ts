@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { labSettings } from "../../lab/settings";
 import { nodesFor } from "../../lab/stack";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import { etcdOf, get, lab, outputOf, pulumi, stack, userProject } from "./scenario";
 
 export const UP = ["up", "--yes", "--skip-preview"];

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { renderPlan } from "../../src/renderers/plan";
-import { toYaml } from "../../src/renderers/serialize";
-import { SUPPORTED_MINORS } from "../../src/spec/versions";
 import { settings } from "../../examples/configured/settings";
+import { renderPlan } from "../../src/protocol/plan";
+import { toYaml } from "../../src/renderers/format/serialize";
+import { SUPPORTED_MINORS } from "../../src/spec/upstream/versions";
 import { contentsOf, generationOf, objectsOf, SMALLEST } from "../fixtures";
 
 function rendered(args) {

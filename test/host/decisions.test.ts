@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { run } from "../../lab/shell";
-import { PROGRAMS } from "../../src/components/host-program";
-import { keyringLines, rollData } from "../../src/renderers/commands";
-import { assign } from "../../src/renderers/shell";
-import { judgeMembership } from "../../src/spec/membership";
-import { judgeKeyring } from "../../src/spec/rotation";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { keyringLines, rollData } from "../../src/protocol/verb-data";
+import { assign } from "../../src/renderers/format/shell";
+import { judgeKeyring } from "../../src/spec/transitions/keyrings";
+import { judgeMembership } from "../../src/spec/transitions/membership";
 import { SEEDED } from "../fixtures";
 import { anyKeyring, membershipEdit } from "../lifecycles";
 

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { attempt } from "../../lab/shell";
-import { SHIM } from "../../src/components/host-program";
-import { assign } from "../../src/renderers/shell";
+import { SHIM } from "../../src/protocol/host-program";
+import { assign } from "../../src/renderers/format/shell";
 import { unpacked } from "../payloads";
 import { FAKES, TestHost } from "./test-host";
 

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PROGRAMS } from "../../src/components/host-program";
-import { objectsData } from "../../src/renderers/commands";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { objectsData } from "../../src/protocol/verb-data";
 import { renderObjects } from "../../src/renderers/objects";
-import { resolveCluster, resolvePools } from "../../src/spec/resolve";
+import { resolveCluster } from "../../src/spec/resolve/cluster";
+import { resolvePools } from "../../src/spec/resolve/pool";
 import { valid } from "../fixtures";
 import { TestHost } from "./test-host";
 

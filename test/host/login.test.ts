@@ -5,8 +5,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { test } from "node:test";
 import fc from "fast-check";
-import { script as hostScript } from "../../src/components/host-program";
-import { commandLine, payload } from "../../src/components/payload";
+import { script as hostScript } from "../../src/protocol/host-program";
+import { commandLine, payload } from "../../src/protocol/payload";
 import { SEEDED } from "../fixtures";
 import { script, TestHost } from "./test-host";
 

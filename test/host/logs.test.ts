@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { attempt } from "../../lab/shell";
-import { assign } from "../../src/renderers/shell";
+import { assign } from "../../src/renderers/format/shell";
 import { TestHost } from "./test-host";
 
 /** Each pause of the wait calls `start RUN`, until `runs` have started. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
-import { PROGRAMS } from "../../src/components/host-program";
+import { PROGRAMS } from "../../src/protocol/host-program";
 import { TestHost } from "./test-host";
 
 const CLAIM = "var/lib/kubestrap/claim";

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { run } from "../../lab/shell";
-import { PROGRAMS } from "../../src/components/host-program";
-import { assign, call } from "../../src/renderers/shell";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { assign, call } from "../../src/renderers/format/shell";
 import { addressIn, boundsOf, contains, nodeAddress } from "../../src/spec/addresses";
-import { Place } from "../../src/spec/parser";
+import { Place } from "../../src/spec/parse/combinators";
 import { SEEDED } from "../fixtures";
 
 async function linesOf(statements) {

@@ -1,9 +1,9 @@
 // The host program is part of its generation.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { shortHash } from "../../src/renderers/serialize";
-import { SHIM } from "../../src/components/host-program";
-import { rollData } from "../../src/renderers/commands";
+import { SHIM } from "../../src/protocol/host-program";
+import { rollData } from "../../src/protocol/verb-data";
+import { shortHash } from "../../src/renderers/format/hashes";
 import { TestHost } from "./test-host";
 
 /** A release whose verbs say which it is. As the real one does, its kubelet starts through the shim. */

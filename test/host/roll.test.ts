@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, readlinkSync, statSync } from "node:fs";
 import { test } from "node:test";
-import { rollData } from "../../src/renderers/commands";
+import { rollData } from "../../src/protocol/verb-data";
 import { TestHost } from "./test-host";
 
 const OLD = { containerd: "one", kubelet: "one", files: { "/etc/dropped": "x" } };

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { attempt } from "../../lab/shell";
-import { script } from "../../src/components/host-program";
-import { stageData } from "../../src/renderers/commands";
-import { assign, call } from "../../src/renderers/shell";
+import { script } from "../../src/protocol/host-program";
+import { stageData } from "../../src/protocol/verb-data";
+import { assign, call } from "../../src/renderers/format/shell";
 import { contentsOf } from "../fixtures";
 import { generation, served, sha256, TestHost, urlOf } from "./test-host";
 

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PROGRAMS } from "../../src/components/host-program";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { toJson } from "../../src/renderers/format/serialize";
+import { assign } from "../../src/renderers/format/shell";
 import { renderObjects } from "../../src/renderers/objects";
-import { toJson } from "../../src/renderers/serialize";
-import { assign } from "../../src/renderers/shell";
-import { resolveCluster, resolvePools } from "../../src/spec/resolve";
+import { resolveCluster } from "../../src/spec/resolve/cluster";
+import { resolvePools } from "../../src/spec/resolve/pool";
 import { valid } from "../fixtures";
 import { TestHost } from "./test-host";
 

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { rmSync, statSync } from "node:fs";
 import { test } from "node:test";
-import { PROGRAMS } from "../../src/components/host-program";
-import { SKIPPABLE_CHECKS } from "../../src/spec/schema/checks";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { SKIPPABLE_CHECKS } from "../../src/spec/parse/skip-checks";
 import { worker } from "../fixtures";
 import { ARCHITECTURE, script, served, sha256, TestHost, urlOf } from "./test-host";
 

@@ -7,13 +7,13 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { attempt } from "../../lab/shell";
-import { PROGRAMS } from "../../src/components/host-program";
-import { factsIn } from "../../src/components/facts";
-import { joinData, rollData, stageData } from "../../src/renderers/commands";
-import { file } from "../../src/renderers/file";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { factsIn } from "../../src/protocol/host-report";
+import { joinData, rollData, stageData } from "../../src/protocol/verb-data";
+import { assign } from "../../src/renderers/format/shell";
 import { filesOf } from "../../src/renderers/generation";
 import { renderHostService } from "../../src/renderers/host-service";
-import { assign } from "../../src/renderers/shell";
+import { file } from "../../src/renderers/service";
 import { contentsOf, generationOf } from "../fixtures";
 
 export const FAKES = fs.readFileSync(join(__dirname, "fakes.sh"), "utf8");

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
-import { factsIn } from "../../src/components/facts";
 import { run } from "../../lab/shell";
-import { reportPayload } from "../../src/cli/report";
-import { PROGRAMS } from "../../src/components/host-program";
-import { commandLine } from "../../src/components/payload";
-import { assign } from "../../src/renderers/shell";
+import { reportPayload } from "../../src/cli/hosts/report";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { factsIn } from "../../src/protocol/host-report";
+import { commandLine } from "../../src/protocol/payload";
+import { assign } from "../../src/renderers/format/shell";
 import { script, served, sha256, TestHost, urlOf } from "./test-host";
 
 async function release(number) {

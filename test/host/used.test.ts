@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { chmodSync, readlinkSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
-import { PROGRAMS } from "../../src/components/host-program";
-import { renderPlan } from "../../src/renderers/plan";
-import { assign } from "../../src/renderers/shell";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { renderPlan } from "../../src/protocol/plan";
+import { assign } from "../../src/renderers/format/shell";
 import { generationOf } from "../fixtures";
 import { TestHost } from "./test-host";
 

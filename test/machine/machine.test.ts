@@ -5,7 +5,7 @@ import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
 import { askHello, deployHello } from "../../lab/workload";
-import { merge } from "../../src/spec/merge";
+import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "../e2e/scenario";
 
 const { lab, step } = scenario;

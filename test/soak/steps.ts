@@ -1,8 +1,8 @@
 // Which edits and faults follow from a seed. Nothing here touches a host.
 import fc from "fast-check";
 import { hostNames } from "../../lab/stack";
-import { KEYRING_OPTIONS } from "../../src/spec/keyring";
-import { merge } from "../../src/spec/merge";
+import { KEYRING_OPTIONS } from "../../src/spec/resolve/keyrings";
+import { merge } from "../../src/spec/resolve/merge";
 
 export const HOSTS = hostNames(4, 3);
 export const START = { names: hostNames(3, 2), args: {}, rotations: {} };

@@ -8,9 +8,9 @@ import fc from "fast-check";
 import { attempt } from "../../lab/shell";
 import { kubernetes } from "../../lab/toolchain/kubernetes";
 import { VERSIONS } from "../../lab/toolchain/programs";
-import { toExactJson, toYaml } from "../../src/renderers/serialize";
-import { Place } from "../../src/spec/parser";
-import { manifestsSchema } from "../../src/spec/schema/manifests";
+import { toExactJson, toYaml } from "../../src/renderers/format/serialize";
+import { Place } from "../../src/spec/parse/combinators";
+import { manifestsSchema } from "../../src/spec/parse/manifests";
 import { anyText, SEEDED } from "../fixtures";
 import { anyObject } from "./any-yaml";
 

@@ -1,8 +1,9 @@
 // How an add-on's files and variables reach its pods: from a ConfigMap, or from Secrets if they are secret.
 import type { types } from "@pulumi/kubernetes";
-import type { Addons, ClusterSpec } from "../../spec/resolve";
-import { patchPod } from "../pod-patch";
-import { fingerprint, toJson } from "../serialize";
+import type { Addons, ClusterSpec } from "../../spec/resolve/cluster";
+import { fingerprint } from "../format/hashes";
+import { patchPod } from "../format/pod-patch";
+import { toJson } from "../format/serialize";
 import { configMap, type KubernetesObject, systemObject } from "./object";
 
 interface Container {

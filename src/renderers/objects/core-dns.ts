@@ -1,6 +1,7 @@
 import type { types } from "@pulumi/kubernetes";
-import { type ClusterSpec, CONTROL_PLANE_KEY } from "../../spec/resolve";
-import { shortHash } from "../serialize";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { CONTROL_PLANE_KEY } from "../../spec/resolve/node";
+import { shortHash } from "../format/hashes";
 import { withSettings } from "./addon-settings";
 import { type KubernetesObject, serviceAccount, systemObject } from "./object";
 

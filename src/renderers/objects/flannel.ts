@@ -1,8 +1,9 @@
 import { API_PORT, familyOf } from "../../spec/addresses";
-import { merge } from "../../spec/merge";
-import { type ClusterSpec, flannelRanges, type NetworkSpec } from "../../spec/resolve";
-import { flannelBackend, hasIpv6, VXLAN_HEADER } from "../pod-network";
-import { toJson } from "../serialize";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { merge } from "../../spec/resolve/merge";
+import { flannelRanges, type NetworkSpec } from "../../spec/resolve/network";
+import { toJson } from "../format/serialize";
+import { flannelBackend, hasIpv6, VXLAN_HEADER } from "../node/pod-network";
 import { fieldVariable, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, serviceAccount } from "./object";
 

@@ -1,8 +1,8 @@
-// The second copies that move add-ons from nftables to iptables. `host/control-plane/lib/handover.sh` says why, and when.
+// The second copies that move add-ons from nftables to iptables. `host/cluster/handover.sh` says why, and when.
 import { familyOf } from "../../spec/addresses";
-import { merge } from "../../spec/merge";
-import type { ClusterSpec } from "../../spec/resolve";
-import { patchPod } from "../pod-patch";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { merge } from "../../spec/resolve/merge";
+import { patchPod } from "../format/pod-patch";
 import { flannelAgent } from "./flannel";
 import { kubeProxyAgent } from "./kube-proxy";
 import { type NodeAgent, nodeAgent } from "./node-agent";

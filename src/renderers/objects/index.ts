@@ -1,8 +1,9 @@
-import { unlessInitial } from "../../spec/keyring";
-import { merge } from "../../spec/merge";
-import type { ClusterSpec, PoolSpec } from "../../spec/resolve";
-import type { Manifest } from "../../spec/schema/manifests";
-import { sortedEntries } from "../serialize";
+import type { Manifest } from "../../spec/parse/manifests";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { unlessInitial } from "../../spec/resolve/keyrings";
+import { merge } from "../../spec/resolve/merge";
+import type { PoolSpec } from "../../spec/resolve/pool";
+import { sortedEntries } from "../format/serialize";
 import { accessRules } from "./access";
 import { coreDnsDeployment, coreDnsSetup } from "./core-dns";
 import { flannel, vxlanPort } from "./flannel";

@@ -1,6 +1,6 @@
 // How an object that has left the program is found again.
-import { identityOfObject, resourceOf } from "../../spec/schema/manifests";
-import { shortHash } from "../serialize";
+import { identityOfObject, resourceOf } from "../../spec/parse/manifests";
+import { shortHash } from "../format/hashes";
 import type { KubernetesObject } from "./object";
 
 const LABEL = "kubestrap/object";

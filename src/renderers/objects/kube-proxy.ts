@@ -1,9 +1,9 @@
-import { KUBE_PROXY_CONFIG, KUBE_PROXY_HEALTH_PORT } from "../../spec/document-policies";
-import type { Document } from "../../spec/documents";
-import type { ClusterSpec } from "../../spec/resolve";
-import { completed } from "../document";
-import { localKubeconfig } from "../kubeconfig";
-import { toYaml } from "../serialize";
+import type { Document } from "../../spec/parse/documents";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { KUBE_PROXY_CONFIG, KUBE_PROXY_HEALTH_PORT } from "../../spec/upstream/document-policies";
+import { completed } from "../format/config-document";
+import { localKubeconfig } from "../format/kubeconfig";
+import { toYaml } from "../format/serialize";
 import { fieldVariable, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, serviceAccount } from "./object";
 

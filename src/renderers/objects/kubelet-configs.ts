@@ -1,5 +1,6 @@
-import { type ClusterSpec, type PoolSpec, seenFromPool } from "../../spec/resolve";
-import { CONFIG_HASH, publishedConfig } from "../kubelet-config";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { type PoolSpec, seenFromPool } from "../../spec/resolve/pool";
+import { CONFIG_HASH, publishedConfig } from "../node/kubelet-config";
 import { configMap, type KubernetesObject } from "./object";
 
 export function kubeletConfigs(cluster: ClusterSpec, pools: PoolSpec[]): KubernetesObject[] {

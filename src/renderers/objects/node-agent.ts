@@ -1,6 +1,7 @@
 import type { types } from "@pulumi/kubernetes";
-import type { Addons, ClusterSpec } from "../../spec/resolve";
-import { shortHash, toJson } from "../serialize";
+import type { Addons, ClusterSpec } from "../../spec/resolve/cluster";
+import { shortHash } from "../format/hashes";
+import { toJson } from "../format/serialize";
 import { withSettings } from "./addon-settings";
 import { type KubernetesObject, systemObject } from "./object";
 

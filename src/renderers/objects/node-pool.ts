@@ -1,7 +1,8 @@
 // What a NodePool keeps in the cluster.
 import type { types } from "@pulumi/kubernetes";
 import { boundsOf } from "../../spec/addresses";
-import type { ClusterSpec, PoolSpec } from "../../spec/resolve";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
+import type { PoolSpec } from "../../spec/resolve/pool";
 import { BOOTSTRAPPERS, bootstrapToken } from "./access";
 import { labelled } from "./inventory";
 import { kubeletConfigs } from "./kubelet-configs";

@@ -1,5 +1,5 @@
 import type { types } from "@pulumi/kubernetes";
-import type { NodeMetadata } from "../../spec/resolve";
+import type { NodeMetadata } from "../../spec/resolve/node";
 import { clusterObject, type KubernetesObject } from "./object";
 
 /** Our part of a Node. The annotations tell the next run which generation it has seen, and which taints are ours. */

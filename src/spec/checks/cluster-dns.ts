@@ -1,10 +1,10 @@
 // The name servers that kubelets give to pods. A pasted configuration may have another cluster's.
 import { isIP } from "node:net";
 import { contains } from "../addresses";
-import { itemsIn, valuesOf } from "../flags";
-import type { Place } from "../parser";
-import { resolveNetwork } from "../resolve";
-import type { ClusterInput } from "../schema";
+import type { ClusterInput } from "../parse/cluster";
+import type { Place } from "../parse/combinators";
+import { itemsIn, valuesOf } from "../parse/flags";
+import { resolveNetwork } from "../resolve/network";
 import { everyLayer } from "./layers";
 
 const LOOPBACK = /^(127\.|::1$|0\.0\.0\.0$)/;

@@ -1,11 +1,11 @@
 // containerd ignores a key that it does not know, so its settings are checked against its own types.
-import { CONTAINERD_CONFIG, CRI_RUNTIME, RUNC_RUNTIME } from "../document-policies";
-import { type Document, isBlank, valueAt } from "../documents";
-import { isMap, type Place } from "../parser";
-import { resolveAddons } from "../resolve";
-import type { ClusterInput } from "../schema";
+import type { ClusterInput } from "../parse/cluster";
+import { isMap, type Place } from "../parse/combinators";
+import { type Document, isBlank, valueAt } from "../parse/documents";
+import { resolveAddons } from "../resolve/cluster";
 import { conform } from "../upstream/conform";
-import { companionsOf, CONTAINERD_MINORS, minorOf, NEWEST_MINOR, tableOf } from "../versions";
+import { CONTAINERD_CONFIG, CRI_RUNTIME, RUNC_RUNTIME } from "../upstream/document-policies";
+import { companionsOf, CONTAINERD_MINORS, minorOf, NEWEST_MINOR, tableOf } from "../upstream/versions";
 import { everyLayer } from "./layers";
 
 const SERVER = "io.containerd.grpc.v1.cri";

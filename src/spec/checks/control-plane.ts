@@ -1,9 +1,9 @@
-import { itemsIn, valuesOf } from "../flags";
-import type { Place } from "../parser";
-import { usersFilesOf } from "../paths";
-import type { ClusterInput } from "../schema";
+import { usersFilesOf } from "../host-paths";
+import type { ClusterInput } from "../parse/cluster";
+import type { Place } from "../parse/combinators";
+import { itemsIn, valuesOf } from "../parse/flags";
 import { lookUp } from "../upstream/conform";
-import { companionsOf, minorOf } from "../versions";
+import { companionsOf, minorOf } from "../upstream/versions";
 
 const PODS = {
   apiServer: "kube-apiserver",

@@ -1,7 +1,7 @@
-import type { Place } from "../parser";
-import { serviceState, UNITS } from "../paths";
-import { overlaps } from "../schema/file-path";
-import type { HostServiceInput } from "../schema/host-service";
+import { serviceState, UNITS } from "../host-paths";
+import type { Place } from "../parse/combinators";
+import { overlaps } from "../parse/file-path";
+import type { HostServiceInput } from "../parse/host-service";
 
 export function checkServiceFiles({ name, files = {} }: HostServiceInput, root: Place): void {
   if (!name) return;

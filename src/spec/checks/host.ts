@@ -1,10 +1,10 @@
 import { dirname } from "node:path/posix";
-import { merge } from "../merge";
-import { type Place, suggestion } from "../parser";
-import { REGISTRIES, REGISTRY_CA } from "../paths";
-import type { ClusterInput } from "../schema";
-import type { RegistrySpec } from "../schema/containerd";
-import { LACKS_HOST } from "../schema/ssh";
+import { REGISTRIES, REGISTRY_CA } from "../host-paths";
+import type { ClusterInput } from "../parse/cluster";
+import { type Place, suggestion } from "../parse/combinators";
+import type { RegistrySpec } from "../parse/containerd";
+import { LACKS_HOST } from "../parse/ssh";
+import { merge } from "../resolve/merge";
 import { isSettledInAll, type Layer, layersOf } from "./layers";
 
 function checkMounts(layers: Layer[]): void {

@@ -1,6 +1,6 @@
-import type { Place } from "../parser";
-import { poolOf } from "../resolve";
-import type { ClusterInput, NodeInput } from "../schema";
+import type { ClusterInput, NodeInput } from "../parse/cluster";
+import type { Place } from "../parse/combinators";
+import { poolOf } from "../resolve/pool";
 
 export type Layer = [settings: NodeInput, place: Place];
 

@@ -1,7 +1,7 @@
-import type { Place } from "../parser";
-import { type Addons, resolveAddons } from "../resolve";
-import type { ClusterInput } from "../schema";
-import { identityOfObject } from "../schema/manifests";
+import type { ClusterInput } from "../parse/cluster";
+import type { Place } from "../parse/combinators";
+import { identityOfObject } from "../parse/manifests";
+import { type Addons, resolveAddons } from "../resolve/cluster";
 
 const ADDON_OBJECTS: Record<keyof Addons, RegExp> = {
   kubeProxy: /^(ServiceAccount|ConfigMap|DaemonSet\.apps) kube-system kube-proxy$/,

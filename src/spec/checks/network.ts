@@ -1,10 +1,11 @@
+import { NodeState } from "../../args";
 import { contains, familyOf, overlap, prefixLength } from "../addresses";
-import { NodeState } from "../args";
-import { isBlank } from "../documents";
-import { valuesOf } from "../flags";
-import type { Place } from "../parser";
-import { flannelRanges, maskFlagOf, NODE_RANGE_PREFIX, resolveAddons, resolveNetwork } from "../resolve";
-import type { ClusterInput } from "../schema";
+import type { ClusterInput } from "../parse/cluster";
+import type { Place } from "../parse/combinators";
+import { isBlank } from "../parse/documents";
+import { valuesOf } from "../parse/flags";
+import { resolveAddons } from "../resolve/cluster";
+import { flannelRanges, maskFlagOf, NODE_RANGE_PREFIX, resolveNetwork } from "../resolve/network";
 import { everyLayer } from "./layers";
 
 const MASKS = ["node-cidr-mask-size", "node-cidr-mask-size-ipv4", "node-cidr-mask-size-ipv6"];

@@ -1,9 +1,9 @@
+import { Role } from "../../args";
 import { familyOf, overlap } from "../addresses";
-import { Role } from "../args";
-import type { Place } from "../parser";
-import type { PoolAccess } from "../pool-access";
-import { resolveNetwork } from "../resolve";
-import type { ClusterInput } from "../schema";
+import type { ClusterInput } from "../parse/cluster";
+import type { Place } from "../parse/combinators";
+import type { PoolAccess } from "../parse/pool-access";
+import { resolveNetwork } from "../resolve/network";
 
 /** A worker's certificate holds its name and addresses. */
 export function checkAgainstApi(

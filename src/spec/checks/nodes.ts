@@ -1,7 +1,8 @@
-import { NodeState, Role } from "../args";
-import { type Place, suggestion } from "../parser";
-import { CONTROL_PLANE_KEY, resolveShape, resolveSsh } from "../resolve";
-import { type ClusterInput, DEFAULT_POOL, type PkiInput } from "../schema";
+import { NodeState, Role } from "../../args";
+import { type ClusterInput, DEFAULT_POOL, type PkiInput } from "../parse/cluster";
+import { type Place, suggestion } from "../parse/combinators";
+import { CONTROL_PLANE_KEY, resolveSsh } from "../resolve/node";
+import { resolveShape } from "../resolve/shape";
 import { isSettledInAll, layersOf } from "./layers";
 
 function refuseShared(values: [node: string, value?: string][], root: Place, what: string, ...keys: string[]): void {

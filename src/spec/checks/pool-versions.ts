@@ -1,10 +1,10 @@
-import { Role } from "../args";
-import { Place } from "../parser";
-import { poolOf } from "../resolve";
-import type { ClusterInput } from "../schema";
-import { kubeletSchema } from "../schema/kubelet";
-import { MAX_KUBELET_LAG, minorsBetween } from "../transitions";
-import { minorOf, rulesMinorOf } from "../versions";
+import { Role } from "../../args";
+import type { ClusterInput } from "../parse/cluster";
+import { Place } from "../parse/combinators";
+import { kubeletSchema } from "../parse/kubelet";
+import { poolOf } from "../resolve/pool";
+import { MAX_KUBELET_LAG, minorsBetween } from "../transitions/versions";
+import { minorOf, rulesMinorOf } from "../upstream/versions";
 
 /** The cluster's kubelet settings have been checked only against the cluster's minor. */
 function checkInherited({ kubelet }: ClusterInput, pool: string, version: string, root: Place): void {

@@ -1,9 +1,9 @@
 // Refuses a secret that would be published, logged, or put on a command line.
-import { valueAt } from "../documents";
-import { isMap, type Place } from "../parser";
-import { poolOf } from "../resolve";
-import type { ClusterInput } from "../schema";
-import type { HostServiceInput } from "../schema/host-service";
+import type { ClusterInput } from "../parse/cluster";
+import { isMap, type Place } from "../parse/combinators";
+import { valueAt } from "../parse/documents";
+import type { HostServiceInput } from "../parse/host-service";
+import { poolOf } from "../resolve/pool";
 import { isAddress, isName, isSetting } from "../secrets/harmless";
 import type { Leaf } from "../secrets/leaves";
 import { isMarked, isWithin, withoutLayer, type WithSecrets } from "../secrets/paths";

@@ -1,7 +1,8 @@
-import type { Place } from "../parser";
-import { resolveShape, resolveSsh } from "../resolve";
-import type { ClusterInput } from "../schema";
-import { minorOf, NEWEST_MINOR, SUPPORTED_MINORS } from "../versions";
+import type { ClusterInput } from "../parse/cluster";
+import type { Place } from "../parse/combinators";
+import { resolveSsh } from "../resolve/node";
+import { resolveShape } from "../resolve/shape";
+import { minorOf, NEWEST_MINOR, SUPPORTED_MINORS } from "../upstream/versions";
 import { clusterDnsWarnings } from "./cluster-dns";
 import { isSettledInAll, layersOf } from "./layers";
 

@@ -1,5 +1,5 @@
 // What is plainly a credential, whether or not it was marked as a secret.
-import { isMap, PENDING } from "../parser";
+import { isMap, PENDING } from "../parse/combinators";
 
 const PRIVATE_KEY_KINDS = ["", "RSA ", "EC ", "OPENSSH ", "ENCRYPTED "];
 

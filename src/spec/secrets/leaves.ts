@@ -1,6 +1,6 @@
 // Takes what was marked as a secret apart, into its single values.
-import { fromToml, fromYaml, yamlDocuments } from "../documents";
-import { isMap, type Parser, PENDING, Place } from "../parser";
+import { isMap, type Parser, PENDING, Place } from "../parse/combinators";
+import { fromToml, fromYaml, yamlDocuments } from "../parse/documents";
 import { isWithin, type SecretPath, withoutLayer } from "./paths";
 
 export interface Leaf {

@@ -1,5 +1,5 @@
 // What becomes of a secret in each argument. A path is without its node or pool, and a HostService's is its own.
-import { CRI_RUNTIME } from "../document-policies";
+import { CRI_RUNTIME } from "../upstream/document-policies";
 
 /** These end up only where root, or the one component that needs them, can read them. */
 export const CLOSED = [

@@ -1,10 +1,10 @@
 // The secrets that change what is rendered.
-import { type Document, valueAt } from "../documents";
-import { isMap } from "../parser";
-import type { ClusterInput } from "../schema";
+import type { ClusterInput } from "../parse/cluster";
+import { isMap } from "../parse/combinators";
+import { type Document, valueAt } from "../parse/documents";
 import { holdsCredential } from "./credentials";
 import { isAddress, isSetting } from "./harmless";
-import { isMarked, isWithin, type WithSecrets, withoutLayer } from "./paths";
+import { isMarked, isWithin, withoutLayer, type WithSecrets } from "./paths";
 import { namesVariable } from "./policies";
 
 function isSecret(input: ClusterInput, ...keys: string[]): boolean {

@@ -1,8 +1,8 @@
 // Checks a value against one of upstream's Go types. `[]T` is a list, `[key]T` one that patches merge by key, and `{}T` a map.
-import { anyMap, isMap, oneOf, PENDING, type Place, suggestion } from "../parser";
-import { minorsWith, tableOf } from "../versions";
+import { anyMap, isMap, oneOf, PENDING, type Place, suggestion } from "../parse/combinators";
 import { CHOICES, REQUIRED } from "./constraints";
 import { isScalar, scalarProblem } from "./scalars";
+import { minorsWith, tableOf } from "./versions";
 
 export interface Container {
   isList: boolean;

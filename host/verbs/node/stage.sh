@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Checks the host, and puts a new generation and all that it needs beside the live one. Changes nothing that works.
+
+control_plane_checks=()
+
+discard_staged() {
+  local elsewhere=''
+  if [[ $verb == stage ]]; then stop_temporary_containerd && elsewhere=", here or on any other host"; fi
+  rm -rf "$state/generations/$nonce"
+  say "Nothing that runs was changed$elsewhere."
+}
+
+# stage_generation CHECK...
+stage_generation() {
+  nonce=$(date -u +%Y%m%dT%H%M%SZ)-$RANDOM$RANDOM
+  on_failure=discard_staged
+  clear_plan
+  eval "$plan"
+  preflight "$@"
+  fetch_downloads
+  write_generation
+}
+
+# In format 1 one program served every generation, from where the shim is now.
+adopt_shared_program() {
+  local other
+  [[ -e $state/program ]] || return 0
+  for other in "$state"/generations/*; do [[ -e $other/program ]] || write_atomically "$other/program" <"$state/program"; done
+}
+
+# shellcheck disable=SC2154 # `src/protocol/host-program.ts` sets $shim.
+publish_staged() {
+  printf %s "$program" | write_atomically "$generation/program"
+  if [[ ! -e $state/program || $(<"$state/program") != "$shim" ]]; then
+    adopt_shared_program
+    printf %s "$shim" | write_atomically "$state/program"
+  fi
+  fact nonce "$nonce"
+}
+
+verb_stage() {
+  refuse_others_hosts
+  stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
+    forwarding\? mtu\? host_ports\? other_installs leftovers\? overrides\? containerd\? fixed_settings versions resolver\? \
+    users_files\? sysctls\? mounts\? keyrings "${control_plane_checks[@]}"
+  refuse_lossy_drain
+  note_pulled_images
+  pull_images
+  publish_staged
+  replace_expired_leaves
+
+  is_claimed || fact unclaimed yes
+  if has_etcd_data; then fact etcd-data yes; fi
+  fact time "$(printf '%(%s)T')"
+  if has_kubelet_certificate; then fact kubelet-certificate "$(kubelet_certificate)"; fi
+}

@@ -1,0 +1,95 @@
+// `kubestrap drift` and `kubestrap status`: their text, and their exit codes.
+import { exportStack, targetsIn } from "../stack-state";
+import { type Drift, driftOf, type Status, statusOf } from "./report";
+
+export interface HostOptions {
+  stack?: string;
+  cwd?: string;
+  json?: boolean;
+}
+
+const HOW: Record<string, string> = {
+  missing: "is missing",
+  content: "has other content",
+  permissions: "has another mode or owner",
+  target: "links to another file",
+  value: "has another value",
+};
+
+function findings({ error, isRecorded, generation, differences }: Drift): string[] {
+  if (error) return [`was not checked: ${error}`];
+  return [
+    ...(isRecorded ? [] : [`is on generation ${generation}, from an up that is running or did not finish`]),
+    ...differences.map(({ subject, how }) => `${subject} ${HOW[how]}`),
+  ];
+}
+
+function describeDrift(reports: Drift[]): string {
+  const lines = reports.flatMap((report) => findings(report).map((finding) => `${report.name}: ${finding}`));
+  if (lines.length === 0) return `No drift. Checked: ${reports.length}.`;
+  const remedy = reports.some(({ differences }) => differences.length > 0)
+    ? ["", "Set `repair` to a new value and run pulumi up to undo this."]
+    : [];
+  return [...lines, ...remedy].join("\n");
+}
+
+const illServices = ({ services }: Status): string[] => Object.keys(services).filter((name) => !services[name]);
+
+function describeStatus(reports: Status[]): string {
+  const header = [
+    "NAME",
+    "GENERATION",
+    "KUBERNETES",
+    "CONTAINERD",
+    "ETCD",
+    "ETCD ROLE",
+    "CERTIFICATES UNTIL",
+    "SERVICES",
+  ];
+  const rows = reports.map((report) => {
+    const { name, error, generation, isRecorded, versions, etcdRole, certificate } = report;
+    const ill = illServices(report);
+    const health = ill.length > 0 ? `unhealthy: ${ill.join(", ")}` : "healthy";
+    const shown = generation && (isRecorded ? generation : `${generation} (unfinished)`);
+    const cells = [
+      name,
+      shown,
+      versions.kubernetes,
+      versions.containerd,
+      versions.etcd,
+      etcdRole,
+      certificate?.expiresAt.slice(0, 10),
+    ];
+    return [...cells.map((cell) => cell ?? "-"), error ? `unknown: ${error}` : health];
+  });
+  const table = [header, ...rows];
+  const widths = header.map((_, column) => Math.max(...table.map((row) => row[column]!.length)));
+  return table
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column]!))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+function isUnwell(report: Status): boolean {
+  return illServices(report).length > 0 || Date.parse(report.certificate?.expiresAt ?? "") < Date.now();
+}
+
+export async function runHostCommand(command: "drift" | "status", { stack, cwd, json }: HostOptions): Promise<number> {
+  const targets = targetsIn(await exportStack(stack, cwd));
+  if (targets.length === 0) throw new Error("This stack has no node or HostService. Choose another with --stack.");
+  const finish = <T extends { error?: string }>(
+    reports: T[],
+    describe: (all: T[]) => string,
+    isBad: (one: T) => boolean,
+  ): number => {
+    console.log(json ? JSON.stringify(reports, null, 2) : describe(reports));
+    return reports.some(({ error }) => error) ? 1 : reports.some(isBad) ? 2 : 0;
+  };
+  return command === "drift"
+    ? finish(await driftOf(targets), describeDrift, (report) => findings(report).length > 0)
+    : finish(await statusOf(targets), describeStatus, isUnwell);
+}

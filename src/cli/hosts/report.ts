@@ -1,0 +1,96 @@
+// Asks hosts how they are. `--json` prints these, so fields are only ever added.
+import { X509Certificate } from "node:crypto";
+import { runOver } from "../../driver/ssh";
+import { factsIn } from "../../protocol/host-report";
+import { commandLine, payload, withProgram } from "../../protocol/payload";
+import { define } from "../../renderers/format/shell";
+import type { Target } from "../stack-state";
+
+interface Report {
+  name: string;
+  /** Why the host gave no report. */
+  error?: string;
+  generation?: string;
+  /** False while a change is under way, and after one that Pulumi did not see to its end. */
+  isRecorded?: boolean;
+}
+
+export interface Drift extends Report {
+  /** `how` is missing, content, permissions or, for a link, target; or value, for a kernel parameter. */
+  differences: { subject: string; how: string }[];
+}
+
+export interface Status extends Report {
+  versions: Record<string, string>;
+  /** Whether each is healthy. */
+  services: Record<string, boolean>;
+  etcdRole?: string;
+  /** Of those on the host, the one that expires first. */
+  certificate?: { path: string; expiresAt: string };
+}
+
+type Rows = (kind: string) => [string, string][];
+
+/** sshd drops connections beyond ten that have yet to log in, and several services may share a host. */
+const AT_ONCE = 8;
+
+/** It brings its own program, which the host's copy lacks. */
+export function reportPayload(identity: string[]): string {
+  const neededToEnter = identity.filter((line) => /^(KUBESTRAP_STATE|sudo_password)=/.test(line));
+  return payload([...neededToEnter, ...withProgram("report", [define("command_data", identity)])]);
+}
+
+async function ask(target: Target, question: string): Promise<[Report, Rows]> {
+  const { name, connection, identity } = target;
+  try {
+    const stdout = await runOver(connection, commandLine(`report ${question}`), reportPayload(identity));
+    const table = Buffer.from(factsIn(stdout).get("report") ?? "", "base64")
+      .toString()
+      .split("\n")
+      .map((line) => line.split("\t"));
+    const rows: Rows = (kind) =>
+      table.filter(([first]) => first === kind).map(([, key = "", value = ""]) => [key, value]);
+    const { name: generation, changing } = Object.fromEntries(rows("generation"));
+    return [{ name, generation, isRecorded: generation === target.generation && !changing }, rows];
+  } catch (error) {
+    return [{ name, error: (error as Error).message.split("\n")[0] }, () => []];
+  }
+}
+
+async function askAll<T>(targets: Target[], question: string, read: (report: Report, rows: Rows) => T): Promise<T[]> {
+  const results: T[] = [];
+  const queue = targets.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, target] of queue) results[index] = read(...(await ask(target, question)));
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  return results;
+}
+
+export function driftOf(targets: Target[]): Promise<Drift[]> {
+  return askAll(targets, "drift", (report, rows) => ({
+    ...report,
+    differences: rows("drift").map(([how, subject]) => ({ subject, how })),
+  }));
+}
+
+/** One that cannot be read is as good as expired. */
+function expiryOf(base64: string): string {
+  try {
+    return new Date(new X509Certificate(Buffer.from(base64, "base64")).validTo).toISOString();
+  } catch {
+    return new Date(0).toISOString();
+  }
+}
+
+export function statusOf(targets: Target[]): Promise<Status[]> {
+  return askAll(targets, "status", (report, rows) => ({
+    ...report,
+    versions: Object.fromEntries(rows("version")),
+    services: Object.fromEntries(rows("service").map(([name, health]) => [name, health === "healthy"])),
+    etcdRole: rows("etcd")[0]?.[1],
+    certificate: rows("certificate")
+      .map(([path, body]) => ({ path, expiresAt: expiryOf(body) }))
+      .sort((first, second) => first.expiresAt.localeCompare(second.expiresAt))[0],
+  }));
+}

@@ -1,0 +1,52 @@
+// Line-by-line differences between a component's old and new inputs.
+import { structuredPatch } from "diff";
+import { stringify } from "yaml";
+import { isMap } from "../../spec/parse/combinators";
+import { type Step, UNKNOWN } from "./preview";
+
+export interface Change {
+  /** A file's path, an object's name, `binaries` or `metadata`. */
+  subject: string;
+  kind: "added" | "changed" | "removed" | "unknown";
+  /** As in a unified diff. */
+  lines: string[];
+}
+
+/** These inputs hold texts, which are compared singly. Any other input is one subject. */
+const DEPTHS: Record<string, number> = { files: 1, objects: 1, manifests: 2 };
+
+/** Beyond this many differing lines, comparing takes too long, and the result would not be read. */
+const MAX_EDITS = 2000;
+
+function textOf(value: unknown): string {
+  const text = typeof value === "string" ? value : value === undefined ? "" : stringify(value, { lineWidth: 0 });
+  return text.replaceAll(UNKNOWN, "(known after up)").replace(/[^\n]$/, "$&\n");
+}
+
+function compare(subject: string, before: unknown, after: unknown): Change[] {
+  if (after === UNKNOWN) return [{ subject, kind: "unknown", lines: [] }];
+  const kind = before === undefined ? "added" : after === undefined ? "removed" : "changed";
+  const [old, next] = [textOf(before), textOf(after)];
+  if (kind === "changed" && old === next) return [];
+  const patch = structuredPatch("", "", old, next, "", "", { context: 2, maxEditLength: MAX_EDITS });
+  const lines = patch?.hunks.flatMap((hunk, index) => [...(index > 0 ? ["@@"] : []), ...hunk.lines]);
+  return [{ subject, kind, lines: lines ?? [`@@ more than ${MAX_EDITS} lines differ`] }];
+}
+
+function keysOf(...maps: object[]): string[] {
+  return [...new Set(maps.flatMap(Object.keys))].sort();
+}
+
+/** `depth` is how many levels of maps hold the texts. */
+function compareWithin(depth: number, subject: string, before: unknown, after: unknown): Change[] {
+  const [old = {}, next = {}] = [before, after];
+  if (depth === 0 || !isMap(old) || !isMap(next)) return before === after ? [] : compare(subject, before, after);
+  return keysOf(old, next).flatMap((key) => compareWithin(depth - 1, key, old[key], next[key]));
+}
+
+export function changesIn({ oldState, newState }: Step): Change[] {
+  const [before, after] = [oldState?.inputs ?? {}, newState?.inputs ?? {}];
+  return keysOf(before, after).flatMap((input) =>
+    compareWithin(DEPTHS[input] ?? 0, input, before[input], after[input]),
+  );
+}

@@ -1,0 +1,143 @@
+// What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
+import { NodeState } from "../../args";
+import { type Announcement, readAnnouncement } from "../../protocol/announcement";
+import { valueAt } from "../../spec/parse/documents";
+import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
+import { type Incarnation, isAnotherHost } from "../../spec/transitions/membership";
+import { parseUrn } from "../urn";
+import { type Change, changesIn } from "./changes";
+import { type Preview, type Step, UNKNOWN } from "./preview";
+
+/** A node is named `<cluster>/<node>`, a cluster's add-ons and manifests `<cluster>`, and a HostService `<component>/<unit>`. */
+export interface Plan {
+  errors: string[];
+  warnings: string[];
+  /** CAs and other lasting keys that are replaced or deleted. */
+  lostKeys: string[];
+  added: string[];
+  removed: string[];
+  /** Taken out of the cluster, with their hosts left as they are. */
+  lost: string[];
+  /** Their host is another from now on, or may be, while its address is unknown. */
+  replaced: string[];
+  /** The control planes on which `etcd.restore` will run. */
+  restored: string[];
+  removedServices: string[];
+  /** For a change, or for their removal. */
+  drained: string[];
+  /** The nodes and HostServices on which `roll` will run. Control planes go first, one at a time. */
+  rollout: { controlPlanes: string[]; workers: string[]; services: string[] };
+  restarts: (Announcement & { targets: string[] })[];
+  changes: (Change & { targets: string[] })[];
+  /** How many resources change within the clusters, and outside them. */
+  resources: { own: number; other: number };
+}
+
+const NODE = "kubestrap:index:Node";
+const UNIT = "kubestrap:index:Unit";
+const PKI = "kubestrap:index:ClusterPki";
+const OBJECTS = "kubestrap:index:ClusterObjects";
+const COMMAND = "command:remote:Command";
+
+const LASTING_KEY = new RegExp(`/(seed|(${KEYRING_NAMES.join("|")})/[^/]+)$`);
+
+const nameOf = ({ urn }: Step): string => parseUrn(urn).name;
+const isOwn = (urn?: string): boolean => parseUrn(urn).types.some((type) => type.startsWith("kubestrap:"));
+
+/** Joins items that have the same key, keeping the first of each and listing the targets of all. */
+function grouped<T>(entries: [target: string, item: T][], keyOf: (item: T) => unknown): (T & { targets: string[] })[] {
+  const groups = new Map<string, T & { targets: string[] }>();
+  for (const [target, item] of entries.toSorted(([first], [second]) => (first < second ? -1 : +(first > second)))) {
+    const key = JSON.stringify(keyOf(item));
+    if (!groups.has(key)) groups.set(key, { ...item, targets: [] });
+    groups.get(key)!.targets.push(target);
+  }
+  return [...groups.values()];
+}
+
+function rolloutOf(commands: Step[]): Plan["rollout"] {
+  const all = commands.filter((step) => step.op !== "delete" && nameOf(step).endsWith("/roll"));
+  const rolls = all.filter(({ urn }) => urn.includes(NODE));
+  // Only a worker waits for the cluster's objects.
+  const isWorker = ({ newState }: Step): boolean =>
+    newState?.dependencies?.some((urn) => urn.endsWith("/objects")) ?? false;
+  const nodesOf = (steps: Step[]): string[] => steps.map((step) => nameOf(step).slice(0, -"/roll".length)).sort();
+  return {
+    controlPlanes: nodesOf(rolls.filter((step) => !isWorker(step))),
+    workers: nodesOf(rolls.filter(isWorker)),
+    services: nodesOf(all.filter(({ urn }) => urn.includes(UNIT))),
+  };
+}
+
+/** `objects` and `roster` each speak for some of a cluster's add-ons. */
+function restartsIn({ diagnostics }: Preview): Plan["restarts"] {
+  const byTarget = new Map<string, Announcement>();
+  for (const { urn, message = "" } of diagnostics.filter(({ urn, severity }) => isOwn(urn) && severity === "info")) {
+    const { drains, restarts, reloads } = readAnnouncement(message);
+    if (!drains && restarts.length + reloads.length === 0) continue;
+    const earlier = byTarget.get(parseUrn(urn).name)?.restarts ?? [];
+    byTarget.set(parseUrn(urn).name, { drains, restarts: [...new Set([...earlier, ...restarts])], reloads });
+  }
+  return grouped([...byTarget], (announcement) => announcement);
+}
+
+const hostField = (state: Step["oldState"], field: string): unknown => valueAt(state?.inputs, "host", field);
+const isLost = (state: Step["oldState"]): boolean => hostField(state, "state") === NodeState.Lost;
+
+function isReplaced({ oldState, newState }: Step): boolean {
+  const incarnation = (state: Step["oldState"]): Incarnation => {
+    const [address, instance] = ["address", "instanceId"].map((field) => hostField(state, field) ?? "");
+    const known = (value: unknown): string | undefined =>
+      value === UNKNOWN ? undefined : value ? JSON.stringify(value) : "";
+    return { address: known(address), instance: known(instance) };
+  };
+  return (
+    Boolean(oldState?.inputs?.host) && !isLost(newState) && isAnotherHost(incarnation(oldState), incarnation(newState))
+  );
+}
+
+export function planOf(preview: Preview): Plan {
+  const steps = preview.steps.filter(({ op }) => !["same", "read", "refresh"].includes(op));
+  const own = steps.filter(({ urn }) => isOwn(urn));
+  const ofType = (type: string, ...ops: string[]): Step[] =>
+    own.filter(({ urn, op }) => parseUrn(urn).types.at(-1) === type && (ops.length === 0 || ops.includes(op)));
+  const messages = (level: string): string[] => [
+    ...new Set(
+      preview.diagnostics.filter(({ severity }) => severity === level).map(({ message = "" }) => message.trim()),
+    ),
+  ];
+  const namesOf = (some: Step[]): string[] => some.map(nameOf).sort();
+  const removed = namesOf(ofType(NODE, "delete").filter(({ oldState }) => !isLost(oldState)));
+  // A cluster that goes as a whole drains nothing.
+  const rosters = ofType(COMMAND, "update").map(nameOf);
+  const restarts = restartsIn(preview);
+  const keys = [
+    ...ofType("tls:index/privateKey:PrivateKey", "replace", "delete"),
+    ...ofType("tls:index/selfSignedCert:SelfSignedCert", "replace", "delete"),
+  ];
+  const changes = [...ofType(NODE, "update"), ...ofType(OBJECTS, "update"), ...ofType(UNIT)].flatMap((step) =>
+    changesIn(step).map((change): [string, Change] => [nameOf(step), change]),
+  );
+  return {
+    errors: messages("error"),
+    warnings: messages("warning"),
+    removedServices: ofType(UNIT, "delete").map(nameOf).sort(),
+    lostKeys: [...new Set(keys.filter(({ urn }) => urn.includes(PKI)).map(nameOf))]
+      .filter((name) => LASTING_KEY.test(name))
+      .sort(),
+    added: ofType(NODE, "create").map(nameOf).sort(),
+    removed,
+    lost: namesOf(ofType(NODE, "update").filter(({ oldState, newState }) => isLost(newState) && !isLost(oldState))),
+    replaced: namesOf(ofType(NODE, "update").filter(isReplaced)),
+    restored: namesOf(ofType(COMMAND, "create")).flatMap((name) => /^(.+)\/[^/]+\/restore$/.exec(name)?.[1] ?? []),
+    drained: [
+      ...restarts.flatMap(({ drains, targets }) => (drains ? targets : [])),
+      ...removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
+    ].sort(),
+    rollout: rolloutOf(ofType(COMMAND)),
+    restarts,
+    // Hosts differ in their addresses, which may stand beside a change without being part of it.
+    changes: grouped(changes, ({ subject, kind, lines }) => [subject, kind, lines.filter((line) => line[0] !== " ")]),
+    resources: { own: own.length, other: steps.filter(({ urn }) => !isOwn(urn) && !urn.includes("::pulumi:")).length },
+  };
+}

@@ -1,0 +1,82 @@
+// Packs what a NodePool needs into one secret text, which passes between stacks and languages, and unpacks it again.
+import * as pulumi from "@pulumi/pulumi";
+import type { ClusterArgs } from "../../args";
+import { apiServiceNames } from "../../renderers/certificates";
+import { Place } from "../../spec/parse/combinators";
+import { lifetimeOf } from "../../spec/parse/pki";
+import {
+  INHERITED,
+  POOL_ACCESS_FORMAT,
+  POOL_KEYRINGS,
+  type PoolAccess,
+  poolAccess,
+} from "../../spec/parse/pool-access";
+import { resolveExtraSans } from "../../spec/resolve/cluster";
+import { resolveNetwork } from "../../spec/resolve/network";
+import { internalsOf } from "../pki/internals";
+import { fieldOf } from "../inputs/deferred-args";
+import type { ClusterHandle } from "./cluster-handle";
+
+export function poolAccessOf(handle: ClusterHandle, args: ClusterArgs): pulumi.Output<string> {
+  const { settings, pki } = handle;
+  const { input, shape } = settings;
+  const inherited = INHERITED.map((field) => {
+    const value = pulumi.output(input.guarded(args[field]));
+    const secrets = input.derive([args[field]], (whole) => {
+      const paths = whole.secrets?.filter(([argument]) => argument === field);
+      return paths?.length ? paths : undefined;
+    });
+    return [field, { value, isSecret: pulumi.isSecret(value), secrets }];
+  });
+  const { issuer, servedChain, bundle, anchors } = internalsOf(pki).kubernetesCa;
+  const keyrings = POOL_KEYRINGS.map((name) => [
+    name,
+    { ...settings.keyrings[name], fingerprints: pki.keyFingerprints[name] },
+  ]);
+  const { node, address, identity, instance } = handle.target(shape.first);
+  const access = {
+    format: POOL_ACCESS_FORMAT,
+    clusterId: pki.clusterId,
+    inherited: Object.fromEntries(inherited),
+    controlPlanes: shape.controlPlanes.map((name) => ({ name, address: settings.identity(name).address })),
+    apiNames: input.derive(
+      [args.endpoint, args.virtualIp, args.network, fieldOf(args.apiServer, "extraSans")],
+      (value) => [
+        ...resolveExtraSans(value),
+        ...apiServiceNames(resolveNetwork(value)),
+        ...(value.endpoint ? [value.endpoint.host] : []),
+      ],
+    ),
+    first: { node, address, identity, instance, ssh: settings.ssh(shape.first) },
+    keyrings: Object.fromEntries(keyrings),
+    ca: { bundle, anchors, certificate: issuer.certificate, key: issuer.key, servedChain },
+    lifetime: input.derive([args.pki?.validityDays, args.pki?.renewBeforeDays], (value) => lifetimeOf(value.pki)),
+  };
+  return pulumi.secret(pulumi.jsonStringify(access));
+}
+
+const issuers = new WeakMap<object, pulumi.Resource>();
+
+export function noteIssuer(access: pulumi.Output<string>, cluster: pulumi.Resource): void {
+  issuers.set(access, cluster);
+}
+
+/** The cluster, if it is in this program and its output came here directly. */
+export function issuerOf(access: unknown): pulumi.Resource | undefined {
+  return issuers.get(access as object);
+}
+
+/** No longer a secret as a whole, or previews could show no file. Absent if it is no `poolAccess`, which validation refuses. */
+export function unpacked(text: pulumi.Input<string>): pulumi.Output<PoolAccess | undefined> {
+  return pulumi.unsecret(pulumi.output(text)).apply((json) => poolAccess(json, new Place()));
+}
+
+/** Each is a secret if it was in the cluster. */
+export function inheritedFrom(access: pulumi.Output<PoolAccess | undefined>): object {
+  const argument = (field: string): pulumi.Output<unknown> =>
+    access.apply((whole) => {
+      const { value, isSecret } = whole?.inherited[field] ?? {};
+      return isSecret ? pulumi.secret(value) : value;
+    });
+  return Object.fromEntries(INHERITED.map((field) => [field, argument(field)]));
+}

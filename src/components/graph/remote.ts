@@ -1,0 +1,84 @@
+import * as command from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { Drain } from "../../args";
+import { commandLine, payload } from "../../protocol/payload";
+import { assign } from "../../renderers/format/shell";
+import type { ResolvedSsh } from "../../spec/parse/ssh";
+import { REMAKEABLE } from "../engine/irreplaceable";
+import { detached } from "../engine/outputs";
+import { untraced } from "../engine/untraced";
+import { forecastHooks } from "../preview/announce-restarts";
+import { encodeReceipt, type ExpectedReceipt } from "../preview/applied-record";
+import { connection } from "../../protocol/connection";
+
+export type Command = command.remote.Command;
+
+/** Never a promise of the list: the SDK would make an Output of it, and search every resource in the program for unknowns. */
+export type After = (pulumi.Resource | Promise<pulumi.Resource>)[];
+
+export interface Call {
+  ssh: pulumi.Output<ResolvedSsh>;
+  verb: string;
+  /** The host may still be booting. */
+  isFirst?: boolean;
+  /** What deleting the command runs, with the stored connection and data. */
+  undo?: string;
+  /** Runs only on creation. The connection still follows the program, so that `undo` can log in. */
+  once?: boolean;
+  /** Its creation tells the host so, as that may be a replacement whose old half is yet to be deleted. */
+  takesHold?: boolean;
+  /** Runs nothing and dials no host, and keeps its `undo`. */
+  dormant?: boolean;
+  /** Deleting the command does not run its `undo`. */
+  retain?: boolean;
+  /** Nor does deleting it in the same run as this. */
+  deletedWith?: pulumi.Resource;
+  /** It depends on nothing that its connection and data come from. */
+  detached?: boolean;
+  hooks?: pulumi.ResourceHookBinding;
+  /** Bash statements that give the verb its data. */
+  data: pulumi.Output<string[]>;
+  /** What is live once the command has succeeded. */
+  receipt?: ExpectedReceipt;
+  /** When the command drains its node. Default: never. */
+  drain?: pulumi.Output<Drain>;
+}
+
+/** Runs a verb of the host program, again whenever its data or connection changes. */
+export function remote(name: string, call: Call, parent: pulumi.Resource, after: After): Command {
+  const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
+  const stdin = pulumi
+    .all([call.data, receipt, call.ssh])
+    .apply(([data, text, { sudoPassword }]) =>
+      payload([...(sudoPassword ? [assign("sudo_password", sudoPassword)] : []), ...data, assign("receipt", text)]),
+    );
+  const login = call.ssh.apply((ssh) => connection(ssh, call.isFirst));
+  const { unknownValue } = pulumi.runtime;
+  const again = call.once ? "true" : call.takesHold ? commandLine(call.verb) : undefined;
+  const args = {
+    connection: call.detached ? detached(login, { host: unknownValue }) : login,
+    create: call.dormant ? undefined : commandLine(call.takesHold ? `${call.verb} first` : call.verb),
+    update: call.dormant ? undefined : again,
+    delete: call.undo && commandLine(call.undo),
+    stdin: pulumi.secret(call.detached ? detached(stdin, unknownValue) : stdin),
+    addPreviousOutputInEnv: false,
+    logging: "stderr" as const,
+  };
+  const forecast = call.receipt && forecastHooks(name, call.receipt, parent, call.drain);
+  const options = {
+    parent,
+    dependsOn: after,
+    ignoreChanges: call.once ? ["stdin"] : [],
+    hideDiffs: ["stdin", "stdout", "stderr"],
+    hooks: (forecast ?? call.hooks) && { ...forecast, ...call.hooks },
+    retainOnDelete: call.retain,
+    deletedWith: call.deletedWith,
+    ...(!call.undo && REMAKEABLE),
+  };
+  return untraced(() => new command.remote.Command(name, args, options));
+}
+
+/** Runs nothing. Depending on it, and not on each of `after`, keeps the number of edges linear. */
+export function barrier(name: string, parent: pulumi.Resource, after: pulumi.Resource[]): pulumi.CustomResource {
+  return untraced(() => new command.local.Command(name, {}, { parent, dependsOn: after, ...REMAKEABLE }));
+}

@@ -1,0 +1,90 @@
+// Says in a preview what a command will interrupt, and refuses there what its host would refuse.
+import * as pulumi from "@pulumi/pulumi";
+import { Drain } from "../../args";
+import { announce, type Announcement, ANY_SERVICE } from "../../protocol/announcement";
+import type { Verdict } from "../../spec/transitions/verdict";
+import { judgeEtcd, judgeVersions, type NodeVersions } from "../../spec/transitions/versions";
+import { hookOf } from "../engine/hook";
+import { isMocked } from "../engine/mocks";
+import { peek } from "../engine/outputs";
+import { type ExpectedReceipt, type Receipt, receiptIn } from "./applied-record";
+
+export type Forecast = Announcement & Verdict;
+
+function refusal(argument: string): string {
+  return argument.startsWith("network.")
+    ? `${argument} cannot change on a running cluster. Put it back, or make a new cluster.`
+    : `A node's ${argument} cannot change. Put it back, or remove the node in one pulumi up and add it in the next.`;
+}
+
+function versionsIn(receipt: Partial<Receipt>): NodeVersions | undefined {
+  const controlPlane = receipt["version control-plane"];
+  return controlPlane ? { controlPlane, worker: receipt["version worker"] } : undefined;
+}
+
+/** An entry that is unknown will come from a new key, certificate or resource, so it counts as changed. */
+export async function forecast(
+  live: Receipt,
+  expected: ExpectedReceipt,
+  drain: Drain = Drain.Never,
+): Promise<Forecast> {
+  const entries = await expected;
+  if (!entries) return { drains: false, restarts: [ANY_SERVICE], reloads: [], refusals: [], warnings: [] };
+  const wanted: Partial<Receipt> = {};
+  for (const [entry, version] of Object.entries(entries)) wanted[entry] = (await peek(version)).known?.value;
+  const changed = (kind: string): string[] =>
+    Object.keys(wanted)
+      .filter((entry) => entry.startsWith(`${kind} `) && entry in live && live[entry] !== wanted[entry])
+      .map((entry) => entry.slice(kind.length + 1));
+
+  const restarts = changed("restart");
+  const disturbsNode = restarts.includes("kubelet") || restarts.includes("containerd");
+  const [from, to] = [versionsIn(live), versionsIn(wanted)];
+  const [liveEtcd, wantedEtcd] = [live["version etcd"], wanted["version etcd"]];
+  const verdicts = [
+    ...(from && to ? [judgeVersions(from, to)] : []),
+    ...(liveEtcd && wantedEtcd ? [judgeEtcd(liveEtcd, wantedEtcd)] : []),
+  ];
+  const isNewHost = changed("host").length > 0;
+  const fixed = changed("fixed").filter(
+    (argument) => wanted[`fixed ${argument}`] !== undefined && !(isNewHost && argument === "providerId"),
+  );
+  return {
+    drains: drain !== Drain.Never && (changed("drain").length > 0 || (drain === Drain.Always && disturbsNode)),
+    restarts,
+    reloads: changed("reload").filter((name) => !restarts.includes(name)),
+    refusals: [...fixed.map(refusal), ...verdicts.flatMap(({ refusals }) => refusals)],
+    warnings: verdicts.flatMap(({ warnings }) => warnings),
+  };
+}
+
+/** Only in previews: in an update, hosts decide for themselves. Pulumi's mocks cannot register a hook. */
+export function beforePreviewedUpdate(
+  name: string,
+  subject: pulumi.Resource,
+  judge: (args: pulumi.ResourceHookArgs) => Promise<Verdict>,
+): pulumi.ResourceHookBinding | undefined {
+  if (!pulumi.runtime.isDryRun() || isMocked()) return undefined;
+  const check = async (args: pulumi.ResourceHookArgs): Promise<void> => {
+    const { refusals, warnings } = await judge(args);
+    if (refusals.length > 0) throw new Error(refusals.join("\n"));
+    for (const warning of warnings) await pulumi.log.warn(warning, subject);
+  };
+  return { beforeUpdate: [hookOf(`kubestrap:${name}`, check, { onDryRun: true })] };
+}
+
+export function forecastHooks(
+  name: string,
+  expected: ExpectedReceipt,
+  subject: pulumi.Resource,
+  drain?: pulumi.Output<Drain>,
+): pulumi.ResourceHookBinding | undefined {
+  return beforePreviewedUpdate(name, subject, async ({ oldOutputs }) => {
+    const { known } = await peek<string | undefined>(pulumi.output(oldOutputs?.stdout));
+    const policy = drain && ((await peek(drain)).known?.value ?? Drain.Auto);
+    const found = await forecast(receiptIn(known?.value), expected, policy);
+    const message = found.refusals.length === 0 && announce(found);
+    if (message) await pulumi.log.info(message, subject);
+    return found;
+  });
+}

@@ -1,0 +1,51 @@
+// What commands report of hosts.
+import { X509Certificate } from "node:crypto";
+import { kubeletClient } from "../renderers/certificates";
+import { certificatesIn } from "../spec/parse/pem";
+import type { KubeletCertificate } from "./verb-data";
+
+/** Reads marked lines only, as login scripts print to the same stream. Pulumi's mocks give no output at all. */
+export function factsIn(stdout = ""): Map<string, string> {
+  const lines = stdout.matchAll(/kubestrap-fact:([\w.-]+)=([\w+/=-]+)$/gm);
+  return new Map([...lines].map(([, name = "", value = ""]) => [name, value]));
+}
+
+/** What `stage` found on a host. */
+export interface Facts {
+  /** Names the staged generation, and differs on every run. */
+  nonce: string;
+  isUnclaimed: boolean;
+  hasEtcdData: boolean;
+  /** The kubelet has no client certificate that it can use. */
+  needsCertificate: boolean;
+  certificate: KubeletCertificate;
+}
+
+/** Judged at the time of the report, so that an old report gives the same answer on every later run. */
+function isUsable(base64: string, node: string, caBundle: string, reportedAt: number): boolean {
+  try {
+    const certificate = new X509Certificate(Buffer.from(base64, "base64"));
+    return (
+      certificate.subject.split("\n").includes(`CN=${kubeletClient(node).commonName}`) &&
+      Date.parse(certificate.validTo) > reportedAt * 1000 &&
+      certificatesIn(caBundle).some(({ publicKey }) => certificate.verify(publicKey))
+    );
+  } catch {
+    return false;
+  }
+}
+
+export function parseFacts(stdout: string | undefined, node: string, caBundle: string, issuer = caBundle): Facts {
+  const facts = factsIn(stdout);
+  const reported = facts.get("kubelet-certificate");
+  const isFrom = (cas: string): boolean =>
+    Boolean(reported && isUsable(reported, node, cas, Number(facts.get("time"))));
+  const needsCertificate = !isFrom(caBundle);
+  return {
+    nonce: facts.get("nonce") ?? "none",
+    isUnclaimed: facts.has("unclaimed"),
+    hasEtcdData: facts.has("etcd-data"),
+    needsCertificate,
+    certificate: needsCertificate ? { unusable: reported } : isFrom(issuer) ? {} : { outdated: reported },
+  };
+}

@@ -1,0 +1,26 @@
+import type { ControlPlaneSpec } from "../../spec/parse/control-plane";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { SCHEDULER_CONFIG } from "../../spec/upstream/document-policies";
+import { SCHEDULER_FLAGS } from "../../spec/upstream/flag-policies";
+import { completed } from "../format/config-document";
+import { toFlags, withUsersFlags } from "../format/flags";
+import { toYaml } from "../format/serialize";
+import type { Service } from "../service";
+import { StaticPod } from "../static-pod";
+import { controllerAccess, controllerHealth } from "./controller-access";
+import { leaseUnlessSet } from "./leader-election";
+
+export function scheduler({ artifacts, minor }: ClusterSpec, settings: ControlPlaneSpec["scheduler"]): Service {
+  const pod = new StaticPod("kube-scheduler", minor, settings);
+  const { kubeconfig, flags: access } = controllerAccess(pod, "scheduler");
+  const lease = leaseUnlessSet(settings.flags, settings.config);
+  const defaults = { enableProfiling: false, leaderElection: lease };
+  const config = completed(SCHEDULER_CONFIG, minor, defaults, settings.config, { clientConnection: { kubeconfig } });
+  const flags = { config: pod.add("config.yaml", toYaml(config)), ...access };
+  return pod.service({
+    image: artifacts.images.kubeScheduler,
+    command: ["kube-scheduler", ...toFlags(withUsersFlags(flags, settings.flags, SCHEDULER_FLAGS))],
+    cpu: "100m",
+    ...controllerHealth(10259),
+  });
+}

@@ -1,0 +1,61 @@
+// Defaults for the whole cluster. Each function needs only its own part of the input to be known.
+import { API_PORT, type Endpoint } from "../addresses";
+import type { ClusterInput, PkiInput } from "../parse/cluster";
+import { type AddonSecrets, addonSecrets } from "../secrets/uses";
+import { rulesMinorOf } from "../upstream/versions";
+import { type ArtifactChoices, type Artifacts, resolveArtifacts } from "./artifacts";
+import { type Keyrings, resolveKeyrings } from "./keyrings";
+import { type NetworkSpec, resolveNetwork } from "./network";
+import { resolveIdentity } from "./node";
+import { resolveShape } from "./shape";
+
+type NetworkInput = NonNullable<ClusterInput["network"]>;
+
+/** An add-on that is turned off is absent. */
+export type Addons = { [K in "kubeProxy" | "flannel" | "coreDns"]?: NetworkInput[K] & { secrets?: AddonSecrets } };
+
+export interface ClusterSpec {
+  kubernetesVersion: string;
+  /** The minor whose rules apply. */
+  minor: string;
+  network: NetworkSpec;
+  artifacts: Artifacts;
+  artifactChoices: ArtifactChoices;
+  keyrings: Keyrings;
+  addons: Addons;
+  externalCloudProvider: boolean;
+  /** Present if an add-on has secrets, and the key is known. */
+  fingerprintKey?: string;
+}
+
+export function resolveEndpoint(input: PkiInput): Endpoint {
+  return input.endpoint ?? { host: resolveIdentity(input, resolveShape(input).first).address, port: API_PORT };
+}
+
+export function resolveExtraSans({ apiServer, virtualIp }: ClusterInput): string[] {
+  return [...(apiServer?.extraSans ?? []), ...(virtualIp?.address ? [virtualIp.address] : [])];
+}
+
+export function resolveAddons(input: ClusterInput): Addons {
+  const { network } = input;
+  const names = ["kubeProxy", "flannel", "coreDns"] as const;
+  return Object.fromEntries(
+    names
+      .filter((name) => network?.[name]?.enabled ?? true)
+      .map((name) => [name, { ...network?.[name], secrets: addonSecrets(input, name) }]),
+  );
+}
+
+export function resolveCluster(input: ClusterInput): ClusterSpec {
+  const kubernetesVersion = input.kubernetesVersion!;
+  return {
+    kubernetesVersion,
+    minor: rulesMinorOf(kubernetesVersion),
+    network: resolveNetwork(input),
+    artifacts: resolveArtifacts(kubernetesVersion, input.artifacts),
+    artifactChoices: input.artifacts ?? {},
+    keyrings: { ...resolveKeyrings(input), ...input.nodePool?.keyrings },
+    addons: resolveAddons(input),
+    externalCloudProvider: input.externalCloudProvider ?? false,
+  };
+}

@@ -1,0 +1,4 @@
+export interface Verdict {
+  refusals: string[];
+  warnings: string[];
+}

@@ -1,0 +1,207 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import fc from "fast-check";
+import { lexer } from "marked";
+import { attempt } from "../../lab/shell";
+import { toMarkdown } from "../../src/cli/plan/markdown";
+import { planOf } from "../../src/cli/plan/plan";
+import { parsePreview, UNKNOWN } from "../../src/cli/plan/preview";
+import { anyText, SEEDED } from "../fixtures";
+
+const CLUSTER = "urn:pulumi:prod::infra::kubestrap:index:Cluster$";
+const OBJECTS = `${CLUSTER}kubestrap:index:ClusterObjects`;
+const nodeUrn = (name) => `${CLUSTER}kubestrap:index:Node::c/${name}`;
+
+const node = (op, name, before, after) => ({
+  op,
+  urn: nodeUrn(name),
+  oldState: before && { inputs: { files: before } },
+  newState: after && { inputs: { files: after } },
+});
+const roll = (name) => ({
+  op: "update",
+  urn: `${CLUSTER}kubestrap:index:Node$command:remote:Command::c/${name}/roll`,
+  newState: { dependencies: name.startsWith("w") ? [`${OBJECTS}$command:remote:Command::c/objects`] : [] },
+});
+const roster = (op) => ({ op, urn: `${OBJECTS}$command:remote:Command::c/roster` });
+const info = (urn, message) => ({ urn, message: `${message}\n`, severity: "info" });
+const plan = (steps, diagnostics = []) => planOf(parsePreview(JSON.stringify({ steps, diagnostics })));
+
+const config = (address, pods) => ({ "/config": `address: ${address}\nmaxPods: ${pods}\n`, "/same": "same" });
+const resized = (name, pods) => node("update", name, config(name, 110), config(name, pods));
+
+const SAMPLE = {
+  steps: [
+    ...["w-2", "w-1", "cp-1"].flatMap((name) => [resized(name, name === "cp-1" ? 50 : 200), roll(name)]),
+    roster("update"),
+    node("delete", "w-3", config("w-3", 110)),
+    { op: "create", urn: "urn:pulumi:prod::infra::aws:s3/bucket:Bucket::logs" },
+  ],
+  diagnostics: [
+    info(nodeUrn("cp-1"), "Will restart: etcd, kubelet"),
+    ...["w-2", "w-1"].map((name) => info(nodeUrn(name), "Will restart: kubelet; Will reload: kube-api-proxy")),
+    ...["kube-proxy", "coredns"].map((addon) => info(`${OBJECTS}::c`, `Will restart: ${addon}`)),
+  ],
+};
+
+test("a plan has its verdict, its dangers first, the order, and hosts that change alike together", () => {
+  const expected = `### kubestrap: This removes 1 node, restarts services on 3 nodes and restarts add-ons.
+
+The preview also changes 1 other resource, not shown here.
+
+#### Look twice
+
+- **Drained, removed and reset:** 'c/w-3'
+- **etcd restarts on:** 'c/cp-1'
+
+#### Rollout
+
+1. Control planes, one at a time: 'c/cp-1'
+2. Workers, each pool's first alone: 'c/w-1', 'c/w-2'
+3. Removals: 'c/w-3'
+
+#### Restarts
+
+- 'c': restarts 'kube-proxy', 'coredns'
+- 'c/cp-1': restarts 'etcd', 'kubelet'
+- 'c/w-1', 'c/w-2': restarts 'kubelet'; reloads 'kube-api-proxy'
+
+#### Changes
+
+'/config' changes on 'c/cp-1'
+
+'''diff
+ address: cp-1
+-maxPods: 110
++maxPods: 50
+'''
+
+'/config' changes on 'c/w-1', 'c/w-2'
+
+'''diff
+ address: w-1
+-maxPods: 110
++maxPods: 200
+'''
+`;
+  assert.equal(toMarkdown(plan(SAMPLE.steps, SAMPLE.diagnostics)).replaceAll("`", "'"), expected);
+});
+
+test("what is unknown is named as that, and not as deleted", () => {
+  const before = { "/a": "a", "/b": "b", "/c": "c" };
+  const { changes } = plan([
+    node("update", "w-1", before, { "/a": UNKNOWN, "/b": "b", "/d": "d" }),
+    node("update", "w-2", before, UNKNOWN),
+  ]);
+  assert.deepEqual(
+    changes.map(({ subject, kind }) => `${subject} ${kind}`),
+    ["/a unknown", "/c removed", "/d added", "files unknown"],
+  );
+});
+
+test("a replaced CA is a danger, a renewed leaf is not, and a cluster that goes as a whole is not drained", () => {
+  const key = (name) => ({
+    op: "replace",
+    urn: `${CLUSTER}kubestrap:index:ClusterPki$tls:index/privateKey:PrivateKey::c/${name}`,
+  });
+  const { lostKeys, removed, drained } = plan([
+    key("etcd-ca/initial"),
+    key("cp-1/etcd"),
+    roster("delete"),
+    node("delete", "w-1", {}),
+  ]);
+  assert.deepEqual([lostKeys, removed, drained], [["c/etcd-ca/initial"], ["c/w-1"], []]);
+});
+
+test("500 nodes that all differ fit in a comment, which says what it left out", () => {
+  const names = Array.from({ length: 500 }, (_, index) => `w-${index}`);
+  const steps = names.flatMap((name) => [
+    node("update", name, { "/a": "" }, { "/a": `${name}\n`.repeat(500) }),
+    roll(name),
+  ]);
+  const markdown = toMarkdown(
+    plan(
+      steps,
+      names.map((name) => info(nodeUrn(name), "Will restart: kubelet")),
+    ),
+  );
+  assert.ok(markdown.length < 65536);
+  assert.match(
+    markdown,
+    /^### kubestrap: This restarts services on 500 nodes[^]*and 480 more: restarts[^]*No room for \d+ more/,
+  );
+});
+
+test("no text in a name, a path, a file or a message changes the comment's structure", () => {
+  const structure = (tokens) =>
+    tokens
+      .flatMap(({ type, tokens = [], items = [] }) => [type, ...structure([...tokens, ...items])])
+      .filter((type) => type !== "text");
+  const structureWith = (text) => {
+    const steps = [
+      node("update", text, { [`/${text}`]: "" }, { [`/${text}`]: `a${text}` }),
+      node("delete", `${text}2`, {}),
+    ];
+    return structure(lexer(toMarkdown(plan(steps, [{ severity: "warning", message: `a${text}` }]))));
+  };
+  const markup = fc.constantFrom(
+    "```",
+    "\n```\n",
+    "\r````\r",
+    "~~~",
+    "<!--",
+    "</code>",
+    "\n# ",
+    "[a](b)",
+    "@team",
+    "**",
+  );
+  const texts = fc.array(fc.oneof(markup, anyText)).map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(texts, (text) => assert.deepEqual(structureWith(text), structureWith("plain"))),
+    SEEDED,
+  );
+});
+
+test("the command reads stdin, sets its exit code, and names the cause of bad input", async () => {
+  const run = async (input, ...args) => {
+    const main = join(__dirname, "../../src/cli/main.ts");
+    return attempt([process.execPath, "--import", "tsx", main, "plan", ...args], { input });
+  };
+  const sample = JSON.stringify(SAMPLE, null, 4);
+  const failed = JSON.stringify({ diagnostics: [{ severity: "error", message: "no stack" }] });
+  const cases = [
+    [[`\uFEFF${sample.replaceAll("\n", "\r\n")}`, "--json"], 0, /"drained": \[\s+"c\/w-3"/],
+    [[sample, "--fail-on", "remove, restart"], 2, /--fail-on names: remove, restart/],
+    [[JSON.stringify({ steps: [roll("w-1")] }), "--fail-on=restart,drain,remove"], 0, /This restarts nothing/],
+    [[failed], 1, /The preview failed[^]*no stack/],
+    [[sample, "--fail-on=drian"], 1, /did you mean drain\?/],
+    [[""], 1, /it is empty/],
+    [["Previewing update (prod): hunter2"], 1, /^(?!.*hunter2).*not one whole JSON document/],
+    [['{"version":3,"deployment":{}}'], 1, /it has no steps/],
+  ];
+  for (const [args, code, pattern] of cases) {
+    const outcome = await run(...args);
+    assert.match(outcome.output, pattern);
+    assert.equal(outcome.code, code, outcome.output);
+  }
+});
+
+test("a plan names the nodes that are lost, move to another host or are restored", () => {
+  const host = (name, before, after) => ({
+    op: "update",
+    urn: nodeUrn(name),
+    oldState: { inputs: { host: { state: "active", address: "a", ...before } } },
+    newState: { inputs: { host: { state: "active", address: "a", ...after } } },
+  });
+  const { lost, replaced, restored } = plan([
+    host("lost", {}, { state: "lost" }),
+    host("moved", {}, { address: "b" }),
+    host("named", {}, { instanceId: "1" }),
+    host("rebuilt", { instanceId: "1" }, { instanceId: UNKNOWN }),
+    host("resized", { instanceId: "1" }, { instanceId: "1", address: UNKNOWN }),
+    { op: "create", urn: `${CLUSTER}kubestrap:index:Node$command:remote:Command::c/cp-1/monday/restore` },
+  ]);
+  assert.deepEqual([lost, replaced, restored], [["c/lost"], ["c/moved", "c/rebuilt"], ["c/cp-1"]]);
+});

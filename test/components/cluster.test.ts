@@ -1,0 +1,267 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as pulumi from "@pulumi/pulumi";
+import { parse } from "yaml";
+import { Cluster, ClusterPki } from "../../src";
+import { DeferredArgs } from "../../src/components/inputs/deferred-args";
+import { validateCluster } from "../../src/spec/validate";
+import { SMALLEST, SSH_KEY } from "../fixtures";
+import { unpacked } from "../payloads";
+import { record, revealed, valueOf, withoutSecrets } from "./record";
+
+const CONFIG = "/var/lib/kubelet/config.yaml";
+
+function nodes(controlPlanes, workers) {
+  const some = (prefix, role, length, base) =>
+    Array.from({ length }, (_, i) => [`${prefix}-${i + 1}`, { role, address: `10.0.${base}.${i + 1}` }]);
+  return Object.fromEntries([
+    ...some("w", "worker", workers, 1),
+    ...some("cp", "control-plane", controlPlanes, 0).reverse(),
+  ]);
+}
+
+function graph(args = {}, preview = false) {
+  const ssh = { privateKey: SSH_KEY, password: "hunter2", hostKey: "ssh-ed25519 AAAAC3" };
+  return record(
+    () => valueOf(new Cluster("c", { ...SMALLEST, ssh, nodes: nodes(3, 2), ...args }).caCertificate),
+    preview,
+  );
+}
+
+const commandsIn = ({ resources }) => resources.filter(({ type }) => type === "command:remote:Command");
+
+test("the commands run in their order", async () => {
+  const { waitsFor } = await graph();
+  const order = [
+    "found",
+    "cp-1/join",
+    "cp-2/join",
+    "cp-3/join",
+    "cp-1/roll",
+    "cp-2/roll",
+    "cp-3/roll",
+    "objects",
+    "w-1/roll",
+    "w-2/roll",
+    "roster",
+  ];
+  for (const [index, name] of order.slice(1).entries())
+    assert.ok(waitsFor(`c/${name}`, `c/${order[index]}`), `${name} after ${order[index]}`);
+  for (const node of Object.keys(nodes(3, 2)))
+    assert.ok(waitsFor("c/found", `c/${node}/stage`), `found after ${node}'s stage`);
+  for (const node of ["cp-1", "w-1"]) assert.ok(waitsFor(`c/${node}/join`, "c/departures"));
+  assert.ok(waitsFor("c/w-1/join", "c/found") && waitsFor("c/w-1/roll", "c/w-1/join"));
+  assert.ok(!waitsFor("c/w-1/join", "c/cp-1/join"));
+  assert.ok(!waitsFor("c/w-2/join", "c/w-1/join") && !waitsFor("c/w-2/stage", "c/cp-1/stage"));
+});
+
+test("a new worker is no canary, and waits for none", async () => {
+  const { waitsFor } = await graph({ nodes: { ...nodes(1, 2), "a-new": { role: "worker", address: "10.0.2.1" } } });
+  assert.ok(waitsFor("c/a-new/roll", "c/objects") && waitsFor("c/w-2/roll", "c/w-1/roll"));
+  assert.ok(!waitsFor("c/w-1/roll", "c/a-new/roll") && !waitsFor("c/a-new/roll", "c/w-1/roll"));
+});
+
+test("a worker never rolls again without being staged again", async () => {
+  const stageOf = async (rollout) =>
+    (await graph({ nodes: nodes(1, 1), rollout })).find("Command", "c/w-1/stage").inputs;
+  const usual = await stageOf({});
+  for (const rollout of [{ drain: "never" }, { drainTimeoutSeconds: 30 }, { timeoutSeconds: 30 }])
+    assert.notDeepEqual(await stageOf(rollout), usual);
+});
+
+test("no Output holds a resource, through which the SDK would search the whole program for each worker", async () => {
+  let searches = 0;
+  await record(() => {
+    const parent = new pulumi.ComponentResource("test:index:Parent", "parent");
+    Object.defineProperty(parent, "searched", { enumerable: true, get: () => searches++ });
+    return valueOf(new Cluster("c", { ...SMALLEST, nodes: nodes(1, 2) }, { parent }).ready);
+  });
+  assert.equal(searches, 0);
+});
+
+test("no command can be replaced, and only found, join and teardown have a delete", async () => {
+  const commands = commandsIn(await graph({ nodes: nodes(1, 1) }));
+  assert.deepEqual(
+    commands.filter(({ inputs }) => inputs.triggers || inputs.environment || inputs.addPreviousOutputInEnv),
+    [],
+  );
+  assert.deepEqual(commands.flatMap(({ name, inputs }) => (inputs.delete ? [name] : [])).sort(), [
+    "c/cp-1/join",
+    "c/found",
+    "c/teardown",
+    "c/w-1/join",
+  ]);
+  const found = commands.find(({ name }) => name === "c/found");
+  assert.deepEqual([found.inputs.update, found.ignoreChanges], ["true", ["stdin"]]);
+});
+
+test("no input that is stored in plain holds a key, password or token", async () => {
+  const { resources } = await graph();
+  assert.match(JSON.stringify(resources), /hunter2/);
+  assert.doesNotMatch(withoutSecrets(resources), /PRIVATE KEY|hunter2|token-secret|token: /);
+});
+
+test("adding a worker changes no other node's commands", async () => {
+  const [before, after] = [await graph(), await graph({ nodes: nodes(3, 3) })];
+  const changed = commandsIn(before).filter(
+    ({ name, inputs }) => JSON.stringify(inputs) !== JSON.stringify(after.find("Command", name).inputs),
+  );
+  assert.deepEqual(changed.map(({ name }) => name).sort(), ["c/departures", "c/objects", "c/roster"]);
+  assert.equal(after.resources.length - before.resources.length, 7);
+});
+
+test("dependencies and payloads grow by no more for later workers than for earlier ones", async () => {
+  const sizeWith = async (workers) => {
+    const recorded = await graph({ nodes: nodes(1, workers) });
+    const payloads = commandsIn(recorded).map(({ inputs }) =>
+      unpacked(revealed(inputs.stdin)).replace(/^packed_.*/gm, ""),
+    );
+    return [recorded.resources.flatMap(({ after }) => after).length, payloads.join("").length];
+  };
+  const [few, more, most] = [await sizeWith(3), await sizeWith(6), await sizeWith(9)];
+  assert.equal(most[0] - more[0], more[0] - few[0]);
+  assert.equal(most[1] - more[1], more[1] - few[1]);
+});
+
+test("repair runs every command but found again", async () => {
+  const [before, after] = [await graph(), await graph({ repair: "1" })];
+  const same = commandsIn(before).filter(
+    ({ name, inputs }) => revealed(inputs.stdin) === revealed(after.find("Command", name).inputs.stdin),
+  );
+  assert.deepEqual(
+    same.filter(({ inputs }) => inputs.create),
+    [],
+  );
+});
+
+const withState = (states) => {
+  const all = nodes(3, 2);
+  for (const [name, state] of Object.entries(states)) all[name].state = state;
+  return { nodes: all };
+};
+const dialling = (recorded, verb) =>
+  commandsIn(recorded)
+    .filter(({ inputs }) => inputs[verb])
+    .map(({ name }) => name)
+    .sort();
+
+test("paused and lost hosts run nothing, and only a paused one is reset", async () => {
+  const recorded = await graph(withState({ "cp-1": "lost", "w-1": "paused" }));
+  assert.doesNotMatch(dialling(recorded, "create").join(), /cp-1|w-1/);
+  assert.deepEqual(
+    dialling(recorded, "delete").filter((name) => /cp-1|w-1/.test(name)),
+    ["c/w-1/join"],
+  );
+  assert.equal(revealed(revealed(recorded.find("Command", "c/roster").inputs.connection).host), "10.0.0.2");
+});
+
+test("with no active control plane, no command runs", async () => {
+  const recorded = await graph(withState({ "cp-1": "lost", "cp-2": "lost", "cp-3": "paused" }));
+  assert.deepEqual([dialling(recorded, "create"), dialling(recorded, "update")], [[], []]);
+});
+
+test("a restore is checked, fences every control plane, and runs before any join", async () => {
+  const { waitsFor } = await graph({ etcd: { restore: { id: "a", node: "cp-2" } } });
+  assert.ok(waitsFor("c/cp-2/a/inspect", "c/w-1/stage"));
+  for (const name of ["cp-1", "cp-2", "cp-3"]) {
+    assert.ok(waitsFor(`c/${name}/a/fence`, "c/cp-2/a/inspect") && waitsFor("c/cp-2/a/restore", `c/${name}/a/fence`));
+    assert.ok(waitsFor(`c/${name}/join`, "c/cp-2/a/restore"));
+  }
+});
+
+test("what decides which resources exist cannot hide in an Output", async () => {
+  const etcd = pulumi.output({ restore: { id: "a", node: "cp-1" } });
+  await assert.rejects(
+    new DeferredArgs("c", { ...SMALLEST, etcd }, validateCluster).settled,
+    /etcd.restore: decides which/,
+  );
+});
+
+test("a node's files are readable one by one, with fingerprints for secrets", async () => {
+  const { files } = (await graph({ kubelet: { config: { maxPods: 200 } } })).find("Node", "c/w-1").inputs;
+  assert.equal(parse(files[CONFIG]).maxPods, 200);
+  assert.match(files["/etc/kubernetes/kube-api-proxy/haproxy.cfg"], /server cp-3 10\.0\.0\.3:6443/);
+  assert.match(files["/etc/kubernetes/bootstrap-kubelet.conf"], /^secret, fingerprint [0-9a-f]{16}$/);
+});
+
+test("after a canary, each pool changes in as many lanes as its maxUnavailable", async () => {
+  const all = nodes(1, 9);
+  for (const name of ["w-7", "w-8", "w-9"]) all[name].pool = "batch";
+  const pools = { batch: { rollout: { maxUnavailable: "100%" } } };
+  const { find } = await graph({ nodes: all, pools, rollout: pulumi.output({ maxUnavailable: 2 }) });
+  const before = (worker) =>
+    find("Command", `c/w-${worker}/roll`)
+      .after.flatMap((name) => /w-(\d)\/roll/.exec(name)?.[1] ?? [])
+      .join();
+  assert.deepEqual([1, 2, 3, 4, 5, 6, 7, 8, 9].map(before), ["", "1", "1", "2", "3", "4", "", "7", "7"]);
+});
+
+test("bad plain input is refused at once, as Pulumi's property errors", () => {
+  const construct = () => new Cluster("c", { ...SMALLEST, kubernetesVersion: "1", ssh: { port: 0 } });
+  assert.throws(construct, (error) => error instanceof pulumi.InputPropertiesError && error.errors.length === 2);
+});
+
+test("a bad Output holds back even what does not depend on it", async () => {
+  const input = new DeferredArgs("c", { ...SMALLEST, endpoint: Promise.resolve("not a host") }, validateCluster);
+  await assert.rejects(input.settled, /endpoint: must be a DNS name/);
+});
+
+test("an Output within a document is checked once it is known", async () => {
+  const input = new DeferredArgs(
+    "c",
+    { ...SMALLEST, kubelet: { config: { maxPods: pulumi.output("many") } } },
+    validateCluster,
+  );
+  await assert.rejects(input.settled, /kubelet.config.maxPods: must be a whole number/);
+});
+
+test("the provider is made on first use, once, with a constant identifier", async () => {
+  assert.equal((await graph()).find("providers:kubernetes", "c"), undefined);
+  const { find } = await record(async () => {
+    const cluster = new Cluster("c", { ...SMALLEST, endpoint: "lb.example.com", clusterName: "prod" });
+    assert.equal(cluster.provider, cluster.provider);
+    await valueOf(cluster.provider.urn);
+  });
+  const { inputs, after } = find("providers:kubernetes", "c");
+  assert.equal(inputs.clusterIdentifier, "kubestrap");
+  assert.deepEqual(
+    parse(revealed(inputs.kubeconfig)).clusters.map(({ name, cluster }) => [name, cluster.server]),
+    [["prod", "https://lb.example.com:6443"]],
+  );
+  assert.ok(after.includes("c/objects") && after.includes("c/w-1/join") && !after.includes("c/roster"));
+});
+
+test("two clusters in one stack share no name", async () => {
+  const { resources } = await record(() =>
+    Promise.all(["a", "b"].map((name) => valueOf(new Cluster(name, SMALLEST).ready))),
+  );
+  assert.equal(new Set(resources.map(({ type, name }) => type + name)).size, resources.length);
+});
+
+test("ClusterPki stands alone, and names no peer in a certificate", async () => {
+  let pki;
+  const { find } = await record(() =>
+    valueOf((pki = new ClusterPki("p", { nodes: nodes(3, 1), endpoint: "lb.example.com" })).certificatesExpireAt),
+  );
+  const { dnsNames, ipAddresses } = find("CertRequest", "p/cp-2/apiserver").inputs;
+  assert.deepEqual(ipAddresses, ["10.0.0.2", "10.96.0.1", "127.0.0.1", "::1"]);
+  assert.ok(dnsNames.includes("lb.example.com") && dnsNames.includes("kubernetes.default.svc.cluster.local"));
+  assert.deepEqual(Object.keys(pki.credentials["w-1"]), [
+    "kubernetes-ca.bundle",
+    "kubernetes-ca.anchors",
+    "kubernetes-ca.crt",
+    "kubelet-server.crt",
+    "kubelet-server.key",
+    "bootstrap-token",
+  ]);
+});
+
+test("the tls provider is never given an unknown time of renewal, which it cannot plan", async () => {
+  const { resources } = await record(() => {
+    const renewBeforeDays = pulumi.output(pulumi.unknown);
+    new Cluster("c", { ...SMALLEST, pki: { renewBeforeDays } });
+  }, true);
+  const leaves = resources.filter(({ type }) => type.endsWith("LocallySignedCert"));
+  assert.ok(leaves.length > 5);
+  for (const { name, inputs } of leaves) assert.equal(typeof inputs.earlyRenewalHours, "number", name);
+});

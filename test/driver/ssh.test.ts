@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { generateKeyPairSync, verify } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { test } from "node:test";
+import { Server, utils } from "ssh2";
+import { runOver } from "../../src/driver/ssh";
+import { keyForSsh2 } from "../../src/driver/ssh-key";
+
+/** An SSH server that echoes its input, once it has turned a dial away in each of these ways. */
+async function busyServer(context, refusals) {
+  const key = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "sec1", format: "pem" });
+  const ssh = new Server({ hostKeys: [key] }, (client) => {
+    client.on("error", () => {});
+    client.on("authentication", (login) => (login.password === "right" ? login.accept() : login.reject(["password"])));
+    client.on("session", (accept) =>
+      accept().on("exec", (start) => {
+        const channel = start();
+        channel.on("end", () => channel.exit(0)).pipe(channel);
+      }),
+    );
+  });
+  const seen = { dials: 0 };
+  const listener = createServer((socket) => (refusals[seen.dials++] ?? ssh.injectSocket.bind(ssh))(socket));
+  await once(listener.listen(0, "127.0.0.1"), "listening");
+  context.after(() => listener.close());
+  return { seen, connection: { host: "127.0.0.1", port: listener.address().port, user: "ops", password: "right" } };
+}
+
+test("a dial that a busy sshd turns away is made again", async (context) => {
+  const refusals = [(socket) => socket.resume().end("Exceeded MaxStartups\r\n"), (socket) => socket.resetAndDestroy()];
+  const { connection, seen } = await busyServer(context, refusals);
+  assert.equal(await runOver(connection, "cat", "hello"), "hello");
+  assert.equal(seen.dials, 3);
+});
+
+test("a wrong password is tried only once", async (context) => {
+  const { connection, seen } = await busyServer(context, []);
+  await assert.rejects(runOver({ ...connection, password: "wrong" }, "cat", ""), /authentication methods failed/);
+  assert.equal(seen.dials, 1);
+});
+
+test("a key in any PEM form signs as itself", () => {
+  const encrypted = { cipher: "des-ede3-cbc", passphrase: "open" };
+  const forms = [
+    ["ed25519", {}, { type: "pkcs8" }, null],
+    ["ec", { namedCurve: "P-256" }, { type: "pkcs8" }, "sha256"],
+    ["rsa", { modulusLength: 2048 }, { type: "pkcs8" }, "sha1"],
+    ["rsa", { modulusLength: 2048 }, { type: "pkcs1", ...encrypted }, "sha1"],
+  ];
+  for (const [kind, options, form, hash] of forms) {
+    const { privateKey, publicKey } = generateKeyPairSync(kind, options);
+    const key = utils.parseKey(keyForSsh2(privateKey.export({ format: "pem", ...form }), form.passphrase));
+    assert.ok(verify(hash, Buffer.from("text"), publicKey, key.sign(Buffer.from("text"))), kind);
+  }
+});
