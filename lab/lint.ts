@@ -1,7 +1,10 @@
 // `npm run lint`: Prettier and ESLint for TypeScript, shellcheck for shell, actionlint for workflows, and gofmt for Go.
-import { readdirSync } from "node:fs";
+// It also holds the host program to its contract.
+import { readdirSync, readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { breachesOfContract, hostSource } from "./contract/breaches";
+import { CONTRACT_SCRIPT, contractScript } from "./contract/script";
 import { attempt, findOnPath, main, run } from "./shell";
 import { condaPrefix } from "./toolchain/conda";
 import { goCommand } from "./toolchain/go";
@@ -31,7 +34,11 @@ main(async () => {
     // Older releases of gofmt succeed whatever they find.
     ["sh", "-c", '! "$0" -d lab/upstream 2>&1 | grep .', gofmt],
   ];
-  let failed = false;
+  const breaches = breachesOfContract(hostSource());
+  if (readFileSync(CONTRACT_SCRIPT, "utf8") !== contractScript())
+    breaches.push("host/contract.sh is out of date; run npm run contract");
+  for (const breach of breaches) console.error(`Against the contract in src/protocol: ${breach}`);
+  let failed = breaches.length > 0;
   for (const command of commands) failed = (await attempt(command, { interactive: true })).code !== 0 || failed;
   return failed ? 1 : 0;
 });

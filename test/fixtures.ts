@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { parse } from "yaml";
-import { filesOf, renderGeneration } from "../src/renderers/generation";
+import { nodeRendering } from "../src/protocol/plan";
+import { renderFrom } from "../src/renderers/feeds";
+import { filesOf } from "../src/renderers/generation";
 import { serverList } from "../src/renderers/node/api-proxy";
-import { nameOf, renderObjects } from "../src/renderers/objects";
-import { resolveCluster } from "../src/spec/resolve/cluster";
-import { resolveNode } from "../src/spec/resolve/node";
-import { resolvePools } from "../src/spec/resolve/pool";
+import { nameOf, OBJECTS_RENDERING } from "../src/renderers/objects";
 import { resolveShape } from "../src/spec/resolve/shape";
 import { validateCluster } from "../src/spec/validate";
 
@@ -49,7 +48,7 @@ export function generationOf(node, args = {}) {
   const input = valid(args);
   const { controlPlanes } = resolveShape(input);
   const values = { "api-servers": serverList(controlPlanes.map((name) => ({ name, address: `<address/${name}>` }))) };
-  return { ...renderGeneration(resolveCluster(input), resolveNode(input, node)), values };
+  return { ...renderFrom(input, nodeRendering(input, node)), values };
 }
 
 /** Each file's text, with `<name>` for each reference. */
@@ -78,7 +77,7 @@ export const podOf = (component, args) => documentAt(`/etc/kubernetes/manifests/
 
 export function objectsOf(args = {}) {
   const input = valid(args);
-  const { early, late } = renderObjects(resolveCluster(input), resolvePools(input));
+  const { early, late } = renderFrom(input, OBJECTS_RENDERING);
   return Object.fromEntries([...early, ...late].map((object) => [nameOf(object), object]));
 }
 

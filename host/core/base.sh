@@ -4,7 +4,7 @@
 # Tests set $root to a temporary directory.
 root=${root-}
 # Each HostService has a directory of its own.
-state=$root${KUBESTRAP_STATE-/var/lib/kubestrap}
+state=$root${KUBESTRAP_STATE-$node_state}
 layout=1
 
 say() { printf '%s\n' "$@" >&2 || true; }

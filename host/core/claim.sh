@@ -21,7 +21,7 @@ are_other_instances() { [[ $1 && $2 && $1 != "$2" ]]; }
 claim_conflict() {
   is_claimed || return 0
   read_claim
-  local erase="To give up what runs there, run as root on the host: bash /var/lib/kubestrap/program erase"
+  local erase="To give up what runs there, run as root on the host: bash $node_state/program erase"
   if [[ ${claim[layout]} != "$layout" ]]; then
     echo "A newer kubestrap set up this host (layout ${claim[layout]}). Upgrade the kubestrap package."
   elif [[ ${claim[cluster]} != "$cluster" ]]; then

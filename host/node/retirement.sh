@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # Stops what only a control plane runs. Every program has this, as a host's old plans may be of either role.
 
-backup_unit=kubestrap-etcd-backup
-vip_unit=kubestrap-vip
-
 # A file for each restore that has fenced this host, which names where its data went.
 restores=$state/restores
 restoring=$state/restoring

@@ -1,11 +1,10 @@
 // Validates and renders a large cluster, in a process of its own, so that the peak memory is this work's alone.
 import { settings } from "../../examples/configured/settings";
-import { stageData } from "../../src/protocol/verb-data";
-import { filesOf, renderGeneration } from "../../src/renderers/generation";
-import { renderObjects } from "../../src/renderers/objects";
-import { resolveCluster } from "../../src/spec/resolve/cluster";
-import { resolveNode } from "../../src/spec/resolve/node";
-import { resolvePools } from "../../src/spec/resolve/pool";
+import { nodeRendering, stagedValues } from "../../src/protocol/plan";
+import { verbData } from "../../src/protocol/verb-data";
+import { renderFrom } from "../../src/renderers/feeds";
+import { filesOf } from "../../src/renderers/generation";
+import { OBJECTS_RENDERING } from "../../src/renderers/objects";
 import { validateCluster } from "../../src/spec/validate";
 
 const COUNT = 1000;
@@ -29,17 +28,15 @@ const { value, problems } = validateCluster({
   nodes: Object.fromEntries(nodes),
 });
 if (problems.length > 0) throw new Error(JSON.stringify(problems));
-const cluster = resolveCluster(value);
-renderObjects(cluster, resolvePools(value));
+renderFrom(value, OBJECTS_RENDERING);
 const payloads = Object.keys(value.nodes!).map((name) => {
-  const node = resolveNode(value, name);
-  const generation = renderGeneration(cluster, node);
+  const generation = renderFrom(value, nodeRendering(value, name))!;
   const contents = filesOf(generation).map(({ path, content }) => [
     path,
     typeof content === "string" ? content : content.render(...content.needs),
   ]);
-  const target = { cluster: "", node: name, address: node.address, identity: name, timeout: 0 };
-  return stageData(target, { generation, contents: Object.fromEntries(contents), issuedAt: 0, triggers: [] });
+  const target = { cluster: "", node: name, address: value.nodes![name]!.address!, identity: name, timeout: 0 };
+  return verbData("stage", { ...target, ...stagedValues(generation, Object.fromEntries(contents)) });
 });
 const seconds = (performance.now() - started) / 1000;
 const megabytes = (process.resourceUsage().maxRSS * 1024) / 1e6;

@@ -5,7 +5,7 @@ import type { Connection } from "../driver/ssh";
 import { factsIn } from "../protocol/host-report";
 import { parseUrn } from "./urn";
 
-export interface Target {
+export interface StoredHost {
   /** `<cluster>/<node>`, or `<component>/<unit>`. */
   name: string;
   connection: Connection;
@@ -35,8 +35,8 @@ export function resourcesIn(state: string): Resource[] {
   return resources.filter((resource) => !resource.delete);
 }
 
-export function targetsIn(state: string): Target[] {
-  const targets = resourcesIn(state).flatMap(({ urn, inputs: { connection, stdin } = {}, outputs }): Target[] => {
+export function targetsIn(state: string): StoredHost[] {
+  const targets = resourcesIn(state).flatMap(({ urn, inputs: { connection, stdin } = {}, outputs }): StoredHost[] => {
     const { types, name } = parseUrn(urn);
     if (!types.at(-2)?.startsWith("kubestrap:") || !name.endsWith("/roll") || !connection || !stdin) return [];
     const identity = stdin

@@ -7,20 +7,19 @@ import { lifetimeOf } from "../spec/parse/pki";
 import { resolveEndpoint } from "../spec/resolve/cluster";
 import { CA_NAMES, type CaName, KEYRING_OPTIONS } from "../spec/resolve/keyrings";
 import { resolveNetwork } from "../spec/resolve/network";
-import { identityOf, resolveIdentity } from "../spec/resolve/node";
+import { hostNamesOf, identityOf, resolveIdentity } from "../spec/resolve/node";
 import { resolveShape } from "../spec/resolve/shape";
 import { nearExpiry } from "../spec/transitions/keyrings";
 import { validatePki } from "../spec/validate";
 import { stateIsReadable } from "./engine/stored-state";
 import { DeferredArgs } from "./inputs/deferred-args";
 import { firstExpiry, issue, lastingKey, type Pair } from "./pki/certificates";
+import type { References } from "./pki/credentials";
 import * as derived from "./pki/derived-secrets";
 import { internals } from "./pki/internals";
 import { type Authority, Keys } from "./pki/keyrings";
 
-type Credentials = Record<string, pulumi.Output<string>>;
-
-function named(name: string, { certificate, key }: Pair): Credentials {
+function named(name: string, { certificate, key }: Pair): References {
   return { [`${name}.crt`]: certificate, [`${name}.key`]: key };
 }
 
@@ -49,11 +48,11 @@ export class ClusterPki extends pulumi.ComponentResource {
     const { controlPlanes, workers, first } = resolveShape(input.immediate);
 
     const seed = lastingKey(`${name}/seed`, this);
-    const keys = new Keys(name, args, input, this);
+    const keys = new Keys(name, input, this);
     const entries = CA_NAMES.map((ca) => [ca, keys.authority(ca)]);
     const authorities: Record<CaName, Authority> = Object.fromEntries(entries);
     const pairs = CA_NAMES.map((ca) => authorities[ca].issuer);
-    const lifetime = input.derive([args.pki?.validityDays, args.pki?.renewBeforeDays], ({ pki }) => lifetimeOf(pki));
+    const lifetime = input.derive(["pki validityDays|renewBeforeDays"], ({ pki }) => lifetimeOf(pki));
     for (const ca of CA_NAMES) {
       pulumi.all([authorities[ca].issuer.expiresAt, lifetime]).apply(async ([expiresAt, { renewBeforeDays }]) => {
         const when = nearExpiry(expiresAt, renewBeforeDays, Date.now());
@@ -67,23 +66,19 @@ export class ClusterPki extends pulumi.ComponentResource {
       pairs.push(pair);
       return hosts && servedChain ? { ...pair, certificate: pulumi.concat(pair.certificate, servedChain) } : pair;
     };
-    const ownNames = (node: string): pulumi.Output<string[]> =>
-      input.derive([args.nodes[node]!.address], (value) => [node, resolveIdentity(value, node).address]);
-    const kubeletNames = (node: string): pulumi.Output<string[]> => {
-      const secondary = input.derive(
-        [args.nodes[node]!.secondaryAddress],
-        (value) => resolveIdentity(value, node).secondaryAddress ?? [],
-      );
-      return pulumi.all([ownNames(node), secondary]).apply((lists) => lists.flat());
-    };
-    const everyNode = (node: string): Credentials => ({
+    const namesOf = (node: string, addresses: string): pulumi.Output<string[]> =>
+      input.derive([`nodes ${node} ${addresses}`], (value) => hostNamesOf(resolveIdentity(value, node)));
+    const everyNode = (node: string): References => ({
       "kubernetes-ca.bundle": authorities["kubernetes-ca"].bundle,
       "kubernetes-ca.anchors": authorities["kubernetes-ca"].anchors,
       "kubernetes-ca.crt": authorities["kubernetes-ca"].issuer.certificate,
-      ...named("kubelet-server", leaf(`${node}/kubelet-server`, profiles.kubeletServer(node), kubeletNames(node))),
+      ...named(
+        "kubelet-server",
+        leaf(`${node}/kubelet-server`, profiles.kubeletServer(node), namesOf(node, "address|secondaryAddress")),
+      ),
     });
 
-    const shared: Credentials = Object.assign(
+    const shared: References = Object.assign(
       {
         "etcd-ca.bundle": authorities["etcd-ca"].bundle,
         "front-proxy-ca.bundle": authorities["front-proxy-ca"].bundle,
@@ -93,13 +88,13 @@ export class ClusterPki extends pulumi.ComponentResource {
       keys.encryption(),
       ...Object.entries(profiles.SHARED_LEAVES).map(([path, profile]) => named(path, leaf(path, profile))),
     );
-    const apiNames = input.derive([args.endpoint, args.extraSans, args.network], (value) => [
+    const apiNames = input.derive(["endpoint|extraSans|network"], (value) => [
       ...(value.extraSans ?? []),
       ...profiles.apiServiceNames(resolveNetwork(value)),
       ...(value.endpoint ? [value.endpoint.host] : []),
     ]);
-    const controlPlane = (node: string): Credentials => {
-      const localNames = ownNames(node).apply((names) => [...names, ...profiles.LOOPBACK]);
+    const controlPlane = (node: string): References => {
+      const localNames = namesOf(node, "address").apply((names) => [...names, ...profiles.LOOPBACK]);
       const servedNames = pulumi.all([localNames, apiNames]).apply((lists) => lists.flat());
       return {
         ...everyNode(node),
@@ -109,8 +104,8 @@ export class ClusterPki extends pulumi.ComponentResource {
         ...named("kubelet-client", leaf(`${node}/kubelet-client`, profiles.kubeletClient(node))),
       };
     };
-    const worker = (node: string): Credentials => {
-      const identity = input.derive([args.nodes[node]!.address], (value) => identityOf(resolveIdentity(value, node)));
+    const worker = (node: string): References => {
+      const identity = input.derive([`nodes ${node} address`], (value) => identityOf(resolveIdentity(value, node)));
       const token = pulumi.all([seed, identity]).apply((values) => derived.bootstrapToken(...values));
       return { ...everyNode(node), "bootstrap-token": token };
     };
@@ -120,10 +115,9 @@ export class ClusterPki extends pulumi.ComponentResource {
     ]);
 
     const admin = leaf("admin", profiles.ADMIN);
-    const clusterName = input.derive([args.clusterName], (value) => value.clusterName ?? name);
-    const endpointInputs = [args.endpoint, args.nodes[first]!.address];
+    const clusterName = input.derive(["clusterName"], (value) => value.clusterName ?? name);
     this.endpoint = input
-      .derive(endpointInputs, resolveEndpoint)
+      .derive(["endpoint", `nodes ${first} address`], (value) => resolveEndpoint(value, first))
       .apply(({ host, port }) => `https://${withPort(host, port)}`);
     this.caCertificate = authorities["kubernetes-ca"].bundle;
     const kubernetesCa = authorities["kubernetes-ca"];

@@ -1,17 +1,21 @@
 import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterArgs } from "../args";
-import { inTurn } from "../driver/lanes";
+import { validateCluster } from "../spec/validate";
 import { ClusterPki } from "./cluster-pki";
 import { ClusterCommands } from "./graph/cluster-commands";
-import { ClusterHandle } from "./graph/cluster-handle";
+import { ControlPlanes } from "./graph/control-planes";
+import { idleJoins } from "./graph/idle-nodes";
 import { gateOf, offerProvider, providerOf } from "./graph/kubernetes-provider";
-import { idleNode, Node, rollWorkers } from "./graph/node";
-import { type NodeStatus, statusOf } from "./graph/node-status";
+import { type NodeStatus, statusOfNodes } from "./graph/node-status";
+import { ownCluster } from "./graph/own-cluster";
 import { noteIssuer, poolAccessOf } from "./graph/pool-access";
 import { barrier } from "./graph/remote";
 import { restoreEtcd } from "./graph/restore";
 import { credentialsCheckpoint, membersCheckpoint } from "./graph/transition-guards";
+import { WorkerGroup } from "./graph/worker-group";
+import { DeferredArgs } from "./inputs/deferred-args";
+import { pkiArgsOf } from "./inputs/pki-args";
 import { ResolvedSpec } from "./inputs/resolved-spec";
 import { holdingsOf, RenameGuard } from "./preview/rename-guard";
 
@@ -33,48 +37,45 @@ export class Cluster extends pulumi.ComponentResource {
   readonly poolAccess: pulumi.Output<string>;
 
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
-    const settings = new ResolvedSpec(`Cluster "${name}"`, args);
-    const guard = new RenameGuard("kubestrap:index:Cluster", name, opts, settings.input.settled, () =>
-      holdingsOf(settings),
-    );
+    const input = new DeferredArgs(`Cluster "${name}"`, args, validateCluster);
+    const settings = new ResolvedSpec(input);
+    const guard = new RenameGuard("kubestrap:index:Cluster", name, opts, input.settled, () => holdingsOf(settings));
     // The arguments hold credentials, and Pulumi would store them as they are.
     super(guard.type, name, guard.inputs, guard.options);
-    void settings.warnings.then((warnings) => Promise.all(warnings.map((warning) => pulumi.log.warn(warning, this))));
+    void input.settled.then(({ warnings }) => Promise.all(warnings.map((warning) => pulumi.log.warn(warning, this))));
 
-    const pki = new ClusterPki(name, settings.pki(), { parent: this });
-    const handle = new ClusterHandle(name, settings, pki, this);
-    const { active, paused, lost } = settings.shape;
-    const controlPlanes = active.controlPlanes.map((nodeName) => new Node(handle, nodeName));
-    const workers = active.workers.map((nodeName) => new Node(handle, nodeName));
-    const nodes = [...controlPlanes, ...workers];
-    const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(handle, nodeName));
-    const commands = new ClusterCommands(handle, nodes);
+    const pki = new ClusterPki(name, pkiArgsOf(args, settings), { parent: this });
+    const cluster = ownCluster(name, settings, pki, this);
+    const controlPlanes = new ControlPlanes(cluster);
+    const workers = new WorkerGroup(cluster, settings.shape.active.workers);
+    const nodes = [...controlPlanes.nodes, ...workers.nodes];
+    const idle = idleJoins(cluster);
+    const commands = new ClusterCommands(cluster, nodes);
 
     const stages = nodes.map(({ staged }) => staged);
     const allStaged = barrier(`${name}/staged`, this, stages);
     const checked = [allStaged, commands.departures([allStaged])];
-    const begun = [...checked, commands.found([allStaged]), ...restoreEtcd(handle, controlPlanes, checked)];
-    const controlPlaneJoins = inTurn(controlPlanes, begun, (member, after) => member.join(after));
-    membersCheckpoint(handle, controlPlaneJoins);
-    const controlPlaneRolls = inTurn(controlPlanes, controlPlaneJoins, (member, after) => member.roll(after));
+    const begun = [...checked, commands.found([allStaged]), ...restoreEtcd(cluster, controlPlanes.nodes, checked)];
+    const controlPlaneJoins = controlPlanes.join(begun);
+    membersCheckpoint(cluster, controlPlaneJoins);
+    const controlPlaneRolls = controlPlanes.roll(controlPlaneJoins);
     // A new worker starts while the control planes do. It cannot register until `objects` makes its token.
-    const workerJoins = new Map(workers.map((worker) => [worker, worker.join(begun)]));
+    const workerJoins = workers.join(begun);
     const objects = commands.objects(controlPlaneRolls);
-    const workerRolls = rollWorkers(handle, workerJoins, objects);
-    const last = [objects, ...workerRolls, ...idleJoins];
+    const last = [objects, ...workers.roll(objects), ...idle];
     const roster = commands.roster(commands.teardown(last), last);
-    credentialsCheckpoint(handle, [roster]);
+    credentialsCheckpoint(cluster, [roster]);
 
-    const onceServing = gateOf(objects, [...controlPlaneJoins, ...workerJoins.values()]);
+    const onceServing = gateOf(objects, [...controlPlaneJoins, ...workerJoins]);
     offerProvider(name, this, pki, onceServing);
     this.kubeconfig = onceServing(pki.kubeconfig);
-    this.poolAccess = onceServing(poolAccessOf(handle, args));
+    this.poolAccess = onceServing(poolAccessOf(cluster, args));
     noteIssuer(this.poolAccess, this);
     this.ready = guard.passed(
       this,
       roster.id.apply(() => !settings.isDormant),
     );
-    this.nodes = statusOf(nodes, roster);
+    this.nodes = statusOfNodes(nodes, roster);
     this.endpoint = pki.endpoint;
     this.caCertificate = pki.caCertificate;
     this.certificatesExpireAt = pki.certificatesExpireAt;

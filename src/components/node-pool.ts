@@ -1,15 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterArgs, NodePoolArgs } from "../args";
+import type { NodePoolArgs } from "../args";
 import type { PoolAccess } from "../spec/parse/pool-access";
 import { asCluster, validateNodePool } from "../spec/validate-node-pool";
 import { isLate } from "./engine/outputs";
-import { idleNode, Node, rollWorkers } from "./graph/node";
-import { type NodeStatus, statusOf } from "./graph/node-status";
+import { accessedCluster } from "./graph/accessed-cluster";
+import { idleJoins } from "./graph/idle-nodes";
+import { type NodeStatus, statusOfNodes } from "./graph/node-status";
 import { inheritedFrom, issuerOf, unpacked } from "./graph/pool-access";
 import { PoolCommands } from "./graph/pool-commands";
-import { PoolHandle } from "./graph/pool-handle";
 import { barrier } from "./graph/remote";
 import { templateOf } from "./graph/user-data";
+import { WorkerGroup } from "./graph/worker-group";
+import { DeferredArgs } from "./inputs/deferred-args";
 import { ResolvedSpec } from "./inputs/resolved-spec";
 import { holdingsOf, RenameGuard } from "./preview/rename-guard";
 
@@ -26,46 +28,42 @@ export class NodePool extends pulumi.ComponentResource {
 
   constructor(name: string, args: NodePoolArgs, opts?: pulumi.ComponentResourceOptions) {
     const given = unpacked(args?.cluster);
-    const cluster = args?.cluster && pulumi.unsecret(pulumi.output(args.cluster));
-    const whole = asCluster(
-      { ...args, cluster, name: args?.name ?? name },
-      inheritedFrom(given),
-      (value) => !isLate(value),
-    );
-    const settings = new ResolvedSpec(`NodePool "${name}"`, whole as ClusterArgs, validateNodePool);
-    const access = settings.input.guarded(given) as pulumi.Output<PoolAccess>;
-    const { owner, isSelfJoining } = settings.input.immediate.nodePool!;
-    const guard = new RenameGuard("kubestrap:index:NodePool", name, opts, settings.input.settled, () => [
+    const own = {
+      ...args,
+      cluster: args?.cluster && pulumi.unsecret(pulumi.output(args.cluster)),
+      name: args?.name ?? name,
+    };
+    const whole = asCluster(own, inheritedFrom(given), (value) => !isLate(value));
+    const input = new DeferredArgs(`NodePool "${name}"`, whole, validateNodePool);
+    const settings = new ResolvedSpec(input);
+    const access = input.guarded(given) as pulumi.Output<PoolAccess>;
+    const { owner, isSelfJoining } = input.immediate.nodePool!;
+    const guard = new RenameGuard("kubestrap:index:NodePool", name, opts, input.settled, () => [
       access.apply(({ first }) => ({ ssh: first.ssh, part: owner })),
       ...(isSelfJoining ? [] : holdingsOf(settings)),
     ]);
     // The arguments hold credentials, and Pulumi would store them as they are.
     super(guard.type, name, guard.inputs, guard.options);
-    const handle = new PoolHandle(name, settings, access, args, this);
-    const template = isSelfJoining ? templateOf(handle) : undefined;
-    const { active, paused, lost } = settings.shape;
-    const workers = template ? [] : active.workers.map((nodeName) => new Node(handle, nodeName));
-    const idleJoins = [...paused, ...lost].map((nodeName) => idleNode(handle, nodeName));
-    const commands = new PoolCommands(handle, workers, template?.script);
+    const cluster = accessedCluster(name, settings, access, this);
+    const template = isSelfJoining ? templateOf(cluster) : undefined;
+    const workers = new WorkerGroup(cluster, template ? [] : settings.shape.active.workers);
+    const idle = idleJoins(cluster);
+    const commands = new PoolCommands(cluster, workers.nodes, template?.script);
 
-    const allStaged = barrier(
-      `${name}/staged`,
-      this,
-      workers.map(({ staged }) => staged),
-    );
+    const stages = workers.nodes.map(({ staged }) => staged);
     // It comes first, as it refuses a name that another stack has.
-    const objects = commands.objects([allStaged]);
-    const joins = new Map(workers.map((worker) => [worker, worker.join([objects])]));
-    const last = [objects, ...rollWorkers(handle, joins, objects), ...idleJoins];
+    const objects = commands.objects([barrier(`${name}/staged`, this, stages)]);
+    workers.join([objects]);
+    const last = [objects, ...workers.roll(objects), ...idle];
     const roster = commands.roster(commands.teardown(last, issuerOf(args.cluster)), last);
 
     this.ready = guard.passed(
       this,
       roster.id.apply(() => true),
     );
-    this.nodes = statusOf(workers, roster);
+    this.nodes = statusOfNodes(workers.nodes, roster);
     this.userData = pulumi.secret(pulumi.all([template?.userData ?? "", objects.id]).apply(([text]) => text));
-    this.expiresAt = handle.pki.certificatesExpireAt;
+    this.expiresAt = cluster.pki.certificatesExpireAt;
     this.registerOutputs({ ready: this.ready, nodes: this.nodes, expiresAt: this.expiresAt });
   }
 }

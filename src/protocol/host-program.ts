@@ -21,7 +21,7 @@ function scriptsIn(...folders: string[]): string[] {
   });
 }
 
-const COMMON = scriptsIn("core", "node", "verbs/node");
+const COMMON = [script("contract.sh"), ...scriptsIn("core", "node", "verbs/node")];
 const CONTROL_PLANE = scriptsIn("etcd", "cluster", "verbs/control-plane");
 
 export const SHIM = script("shim.sh");

@@ -2,12 +2,17 @@
 import { X509Certificate } from "node:crypto";
 import { kubeletClient } from "../renderers/certificates";
 import { certificatesIn } from "../spec/parse/pem";
-import type { KubeletCertificate } from "./verb-data";
+import { type VerbName, VERBS } from "./verbs";
+
+type Reported = Extract<(typeof VERBS)[VerbName], { reports: unknown }>["reports"][number];
+
+/** Any verb that is given a receipt prints it. */
+export type FactName = Reported | `${Extract<Reported, `${string}.`>}${string}` | "receipt";
 
 /** Reads marked lines only, as login scripts print to the same stream. Pulumi's mocks give no output at all. */
-export function factsIn(stdout = ""): Map<string, string> {
+export function factsIn(stdout = ""): Map<FactName, string> {
   const lines = stdout.matchAll(/kubestrap-fact:([\w.-]+)=([\w+/=-]+)$/gm);
-  return new Map([...lines].map(([, name = "", value = ""]) => [name, value]));
+  return new Map([...lines].map(([, name = "", value = ""]) => [name as FactName, value]));
 }
 
 /** What `stage` found on a host. */
@@ -18,7 +23,10 @@ export interface Facts {
   hasEtcdData: boolean;
   /** The kubelet has no client certificate that it can use. */
   needsCertificate: boolean;
-  certificate: KubeletCertificate;
+  /** Its certificate, if that does not work. `join` replaces it. */
+  unusableCertificate?: string;
+  /** Or if it works, but its CA is no longer the active one. `roll` replaces it. */
+  outdatedCertificate?: string;
 }
 
 /** Judged at the time of the report, so that an old report gives the same answer on every later run. */
@@ -46,6 +54,6 @@ export function parseFacts(stdout: string | undefined, node: string, caBundle: s
     isUnclaimed: facts.has("unclaimed"),
     hasEtcdData: facts.has("etcd-data"),
     needsCertificate,
-    certificate: needsCertificate ? { unusable: reported } : isFrom(issuer) ? {} : { outdated: reported },
+    ...(needsCertificate ? { unusableCertificate: reported } : !isFrom(issuer) && { outdatedCertificate: reported }),
   };
 }

@@ -1,16 +1,19 @@
-// What the host program needs to know of a node, by its name there.
+// What the host program needs to know of a node or a HostService, by its name there.
 import { scheduleOf } from "../renderers/control-plane/backup";
-import { egressSettings } from "../renderers/node/egress";
-import { managerSettings } from "../renderers/node/kubelet";
+import { proxyVariables } from "../renderers/node/egress";
 import { configRecord, kubeletConfig } from "../renderers/node/kubelet-config";
 import { KUBELET_NAMESPACE } from "../renderers/node/kubelet-container";
+import { managerSettings } from "../renderers/node/kubelet-managers";
 import { CNI_BRIDGE, CNI_NETWORK, hasIpv6, podMtu, SHARED_CNI_BINS, tunnelHeader } from "../renderers/node/pod-network";
 import * as paths from "../spec/host-paths";
+import type { HostServiceInput } from "../spec/parse/host-service";
 import type { ClusterSpec } from "../spec/resolve/cluster";
 import { unlessInitial } from "../spec/resolve/keyrings";
 import type { NodeSpec } from "../spec/resolve/node";
 import { seenFromPool } from "../spec/resolve/pool";
+import { hasSecretUrls } from "../spec/secrets/uses";
 import { minorOf } from "../spec/upstream/versions";
+import type { HostSettings } from "./contract";
 
 const POD_NETWORK = `${paths.CNI_CONFIGS}/10-containerd-net.conflist`;
 const POD_NETWORK_LEFTOVERS = [POD_NETWORK, "/run/flannel/", `/var/lib/cni/networks/${CNI_NETWORK}/`];
@@ -31,11 +34,14 @@ function drainKey({ kubernetesVersion, artifacts }: ClusterSpec, node: NodeSpec)
   return [...minors, ...Object.values(managerSettings(node))].join(" ");
 }
 
-export function hostSettings(whole: ClusterSpec, node: NodeSpec): Record<string, string> {
+export function nodeSettings(whole: ClusterSpec, node: NodeSpec): HostSettings {
   const cluster = seenFromPool(whole, node.pool);
   const { downloads } = cluster.artifacts;
   const { failCgroupV1, resolvConf } = kubeletConfig(cluster, node);
   const isManaged = node.containerd.managed ?? true;
+  // `stage` downloads before it has written any file.
+  const proxy = Object.entries(proxyVariables(cluster, node)).map((entry) => entry.join("="));
+  const cas = node.host.trustedCas?.join("");
   return {
     accounts: paths.ACCOUNTS,
     admin_kubeconfig: paths.ADMIN_KUBECONFIG,
@@ -92,6 +98,18 @@ export function hostSettings(whole: ClusterSpec, node: NodeSpec): Record<string,
     }),
     ...(node.virtualIp && { virtual_ip: node.virtualIp.address!, vip_interface: node.virtualIp.interfaceName ?? "" }),
     ...(node.hasSecretUrls && { secret_urls: "yes" }),
-    ...egressSettings(cluster, node),
+    ...(proxy.length > 0 && { proxy_variables: proxy.join("\n") }),
+    ...(cas && { trusted_cas: cas }),
+  };
+}
+
+export function hostServiceSettings(input: HostServiceInput): HostSettings {
+  const { name = "", binDir } = input;
+  return {
+    bin: paths.serviceBin(name),
+    bin_dirs: (binDir ? [binDir] : paths.BIN_DIRS).map((directory) => `${directory}/services/${name}`).join(" "),
+    // Where the arguments that messages name are.
+    host_options: "",
+    ...(hasSecretUrls(input) && { secret_urls: "yes" }),
   };
 }

@@ -1,8 +1,52 @@
+import { type Effect, effectsOf, patternsOf, type Rendering } from "../renderers/feeds";
 import { toLines } from "../renderers/format/serialize";
 import { call } from "../renderers/format/shell";
-import type { Generation } from "../renderers/generation";
+import { type Generation, renderGeneration } from "../renderers/generation";
+import { hostServiceFeeds, renderHostService } from "../renderers/host-service";
+import { NODE_FEEDS, placementOf, servicesFor } from "../renderers/node-services";
 import type { Service } from "../renderers/service";
+import { asSeenBy, inLayers } from "../spec/argument-patterns";
+import type { ClusterInput } from "../spec/parse/cluster";
+import type { HostServiceInput } from "../spec/parse/host-service";
 import type { Download } from "../spec/resolve/artifacts";
+import { resolveCluster } from "../spec/resolve/cluster";
+import { resolveNode } from "../spec/resolve/node";
+import { poolOf } from "../spec/resolve/pool";
+import type { HostSettings } from "./contract";
+import { hostServiceSettings, nodeSettings } from "./host-settings";
+import type { Values } from "./verb-data";
+
+/** A generation, with what the host program needs to know to run it. */
+export interface HostPlan extends Generation {
+  settings: HostSettings;
+}
+
+/** `shape` need have only the plain arguments. */
+export function nodeRendering(shape: ClusterInput, name: string): Rendering<ClusterInput, HostPlan, Effect> {
+  const [placement, pool] = [placementOf(shape, name), poolOf(shape, name)];
+  const feeds = [NODE_FEEDS, ...servicesFor(placement).map((service) => service.feeds)];
+  return {
+    reads: inLayers(patternsOf(feeds), pool, name),
+    render: (input) => {
+      if (!input.kubernetesVersion) return undefined;
+      const [cluster, node] = [resolveCluster(input), resolveNode(input, name)];
+      return { ...renderGeneration(cluster, node, placement), settings: nodeSettings(cluster, node) };
+    },
+    effects: (path) => {
+      const own = asSeenBy(pool, name, path);
+      return own ? effectsOf(feeds, own) : [];
+    },
+  };
+}
+
+export function hostServiceRendering(name: string): Rendering<HostServiceInput, HostPlan, Effect> {
+  const feeds = [hostServiceFeeds(name)];
+  return {
+    reads: patternsOf(feeds),
+    render: (input) => ({ ...renderHostService(input), settings: hostServiceSettings(input) }),
+    effects: (path) => effectsOf(feeds, path),
+  };
+}
 
 function downloadCalls({ name, sources, strip }: Download): string[] {
   return sources.map(({ architecture, url, sha256 = "", checksumsUrl = "" }) =>
@@ -36,7 +80,7 @@ function serviceCalls(service: Service): string[] {
 }
 
 /** A generation, less its files' contents, as the calls that `host/core/plan.sh` defines. */
-export function renderPlan(generation: Generation): string {
+export function renderPlan(generation: HostPlan): string {
   return toLines([
     ...Object.entries(generation.settings).map((entry) => call("plan_setting", ...entry)),
     ...Object.entries(generation.fixed).map((entry) => call("plan_fixed", ...entry)),
@@ -47,4 +91,9 @@ export function renderPlan(generation: Generation): string {
     ...generation.cleanups.map((command) => call("plan_cleanup", ...command)),
     ...generation.services.flatMap(serviceCalls),
   ]);
+}
+
+/** What a verb that stages takes of it. `contents` has each file's text, by its path. */
+export function stagedValues(plan: HostPlan, contents: Record<string, string>): Values {
+  return { plan: renderPlan(plan), stagedContents: Object.entries(contents) };
 }

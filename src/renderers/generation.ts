@@ -1,24 +1,14 @@
-import { hostSettings } from "../protocol/host-settings";
 import type { Download } from "../spec/resolve/artifacts";
 import type { Addons, ClusterSpec } from "../spec/resolve/cluster";
 import type { NodeSpec } from "../spec/resolve/node";
 import { seenFromPool } from "../spec/resolve/pool";
-import { administrator, apiServer } from "./control-plane/api-server";
-import { etcdBackup } from "./control-plane/backup";
-import { controllerManager } from "./control-plane/controller-manager";
-import { etcd } from "./control-plane/etcd";
-import { scheduler } from "./control-plane/scheduler";
-import { virtualIp } from "./control-plane/virtual-ip";
-import { apiProxy } from "./node/api-proxy";
-import { containerd } from "./node/containerd";
-import { hostExtras, toolDownloads } from "./node/extras";
-import { kubelet, registration } from "./node/kubelet";
-import { kernelModules, sysctls, system } from "./node/system";
-import type { File, Service } from "./service";
+import { toolDownloads } from "./node/extras";
+import { kernelModules, sysctls } from "./node/system";
+import { servicesFor } from "./node-services";
+import type { File, Placement, Service } from "./service";
 
 /** All that one host runs at one time. */
 export interface Generation {
-  /** In the order in which a change goes through them. */
   services: Service[];
   downloads: Download[];
   images: string[];
@@ -26,8 +16,6 @@ export interface Generation {
   sysctls: [name: string, value: string][];
   /** Arguments that the host refuses to change, by name. */
   fixed: Record<string, string>;
-  /** What the host program needs to know, by its name there. */
-  settings: Record<string, string>;
   /** Commands that remove the add-ons' firewall rules, each after its image. */
   cleanups: string[][];
 }
@@ -40,21 +28,6 @@ const FLANNEL_CHAINS = `for program in iptables ip6tables; do
   remove nat POSTROUTING FLANNEL-POSTRTG masq
   remove filter FORWARD FLANNEL-FWD forward
 done`;
-
-function servicesOf(cluster: ClusterSpec, node: NodeSpec): Service[] {
-  const base = [system(cluster, node), hostExtras(cluster, node), containerd(cluster, node)];
-  const settings = node.controlPlane;
-  if (!settings) return [...base, apiProxy(cluster), kubelet(cluster, node), registration(node)];
-  const controlPlane = [
-    administrator(),
-    etcdBackup(settings.etcd.backup),
-    etcd(node, settings.etcd),
-    apiServer(cluster, node, settings),
-    controllerManager(cluster, settings.controllerManager),
-    scheduler(cluster, settings.scheduler),
-  ];
-  return [...base, ...controlPlane, ...(node.virtualIp ? [virtualIp(node.virtualIp)] : []), kubelet(cluster, node)];
-}
 
 function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
   // Deleting a table that is not there would fail them both.
@@ -70,10 +43,10 @@ function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
   ];
 }
 
-export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation {
+export function renderGeneration(whole: ClusterSpec, node: NodeSpec, placement: Placement): Generation {
   const cluster = seenFromPool(whole, node.pool);
   const { images, downloads } = cluster.artifacts;
-  const services = servicesOf(cluster, node);
+  const services = servicesFor(placement).flatMap(({ render }) => render(cluster, node) ?? []);
   const linked = new Set(services.flatMap(({ links = [] }) => links.map(({ download }) => download)));
   const addons = Object.keys(cluster.addons) as (keyof Addons)[];
   return {
@@ -94,7 +67,6 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec): Generation
       ...(node.pool.owner && { pool: node.pool.owner }),
       ...(node.providerId && { providerId: node.providerId }),
     },
-    settings: hostSettings(whole, node),
     cleanups: cleanups(cluster),
   };
 }

@@ -1,8 +1,8 @@
 // A user's own service, as a generation that the host program rolls out like a node's.
-import { BIN_DIRS, serviceState, UNITS } from "../spec/host-paths";
+import { serviceBin, serviceState, UNITS } from "../spec/host-paths";
 import type { HostServiceInput } from "../spec/parse/host-service";
 import { isMarked } from "../spec/secrets/paths";
-import { hasSecretUrls } from "../spec/secrets/uses";
+import { ANYTHING, changing, type Feeds, makingEach } from "./feeds";
 import { sortedEntries } from "./format/serialize";
 import { unitFile } from "./format/systemd";
 import type { Generation } from "./generation";
@@ -11,6 +11,15 @@ import { file, type File } from "./service";
 
 export function unitPath(name: string): string {
   return `${UNITS}/${name}.service`;
+}
+
+export function hostServiceFeeds(name: string): Feeds {
+  return {
+    "name|binaries|secrets": ANYTHING,
+    unit: changing(unitPath(name)),
+    files: makingEach((path) => path),
+    "binDir|probe": changing(),
+  };
 }
 
 function recoveryUnit(name: string): File {
@@ -38,9 +47,8 @@ function probeOf(input: HostServiceInput): string[] {
 }
 
 export function renderHostService(input: HostServiceInput): Generation {
-  const { name = "", unit, files = {}, binaries, binDir } = input;
+  const { name = "", unit, files = {}, binaries } = input;
   const restarts = [name];
-  const bin = `${serviceState(name)}/bin`;
   return {
     services: [
       {
@@ -50,7 +58,7 @@ export function renderHostService(input: HostServiceInput): Generation {
         files: sortedEntries(files).map(([path, { content, ...options }]) =>
           file(path, content!, { ...options, restarts }),
         ),
-        links: toolLinks(bin, restarts, binaries),
+        links: toolLinks(serviceBin(name), restarts, binaries),
       },
       {
         name,
@@ -64,13 +72,6 @@ export function renderHostService(input: HostServiceInput): Generation {
     modules: [],
     sysctls: [],
     fixed: {},
-    settings: {
-      bin,
-      bin_dirs: (binDir ? [binDir] : BIN_DIRS).map((directory) => `${directory}/services/${name}`).join(" "),
-      // Where the arguments that messages name are.
-      host_options: "",
-      ...(hasSecretUrls(input) && { secret_urls: "yes" }),
-    },
     cleanups: [],
   };
 }

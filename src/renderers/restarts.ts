@@ -13,7 +13,7 @@ export interface Trigger {
 }
 
 export function triggersOf(generation: Generation): Trigger[] {
-  const { services, downloads, settings } = generation;
+  const { services, downloads } = generation;
   const allFiles = filesOf(generation);
   const allLinks = services.flatMap(({ links = [] }) => links);
   const digestsOf = ({ download }: Link): unknown =>
@@ -28,8 +28,8 @@ export function triggersOf(generation: Generation): Trigger[] {
 
   const ours = services
     .filter(({ kind }) => kind !== "check")
-    .flatMap(({ name, reloadSignal }) => {
-      const causes = name === "kubelet" && settings.kubelet_image ? [name, "containerd"] : [name];
+    .flatMap(({ name, reloadSignal, runsIn }) => {
+      const causes = runsIn ? [name, runsIn] : [name];
       const affects = ({ restarts }: File | Link): boolean => restarts.some((service) => causes.includes(service));
       const files = allFiles.filter(affects);
       if (!reloadSignal) return [trigger("restart", name, files, allLinks.filter(affects))];

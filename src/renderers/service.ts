@@ -46,6 +46,8 @@ export interface Service {
   ports?: number[];
   /** The service whose log explains a failure, if not this one's. */
   logs?: string;
+  /** The service whose restart ends this one too. */
+  runsIn?: string;
   /** Makes the process read changed files, in place of a restart. */
   reloadSignal?: string;
 }
@@ -75,4 +77,10 @@ export function keyPair(base: string, name: string, owner = "root"): File[] {
     file(`${base}.crt`, credential(`${name}.crt`, "certificate"), { mode: 0o400, owner }),
     file(`${base}.key`, credential(`${name}.key`, "secret"), { mode: 0o400, owner }),
   ];
+}
+
+/** What decides which services a host has. It is known before any Output is. */
+export interface Placement {
+  isControlPlane: boolean;
+  isSelfJoining: boolean;
 }

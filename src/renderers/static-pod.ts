@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { relative } from "node:path/posix";
 import type { types } from "@pulumi/kubernetes";
-import { KUBERNETES, MANIFESTS, POD_UIDS, type PodName, usersFilesOf } from "../spec/host-paths";
+import { DOCUMENT_FILES, KUBERNETES, MANIFESTS, POD_UIDS, type PodName, usersFilesOf } from "../spec/host-paths";
 import type { ComponentSpec, WithSecretFiles } from "../spec/parse/control-plane";
 import { merge } from "../spec/resolve/merge";
+import { changing, type Feeds, makingEach } from "./feeds";
 import { shortHash } from "./format/hashes";
 import { clientPair, localKubeconfig } from "./format/kubeconfig";
 import { patchPod } from "./format/pod-patch";
@@ -39,6 +40,24 @@ function unexpanded(text: string): string {
 export function manifestOf(pod: object): string {
   const uid = createHash("sha256").update(toJson(pod)).digest("hex").slice(0, 32);
   return toYaml(merge<object>(pod, { metadata: { uid } }));
+}
+
+export function manifestPath(name: PodName): string {
+  return `${MANIFESTS}/${name}.yaml`;
+}
+
+/** What all of the control plane's pods take from their `option`, and the `documents` of this one. */
+export function podFeeds(name: PodName, option: string, documents: (keyof typeof DOCUMENT_FILES)[] = []): Feeds {
+  const manifest = manifestPath(name);
+  const own = documents.map((field) => [
+    `${option} ${field}`,
+    () => ({ changes: [manifest], makes: `${KUBERNETES}/${name}/${DOCUMENT_FILES[field]}` }),
+  ]);
+  return {
+    [`${option} flags|env|podPatch`]: changing(manifest),
+    [`${option} files`]: makingEach((fileName) => `${usersFilesOf(name)}/${fileName}`, manifest),
+    ...Object.fromEntries(own),
+  };
 }
 
 /** Collects a static pod's files, which sit in its own directory and are readable by its own uid alone. */
@@ -94,7 +113,7 @@ export class StaticPod {
       ports: [details.port],
       directories: [directory(this.directory, 0o750, "root", owner), ...writable],
       // The manifest comes last, so that the files are in place when the kubelet sees it.
-      files: [...this.files, file(`${MANIFESTS}/${name}.yaml`, manifest, { restarts: [name] })],
+      files: [...this.files, file(manifestPath(name), manifest, { restarts: [name] })],
     };
   }
 

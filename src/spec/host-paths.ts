@@ -80,6 +80,15 @@ export const POD_UIDS = {
 
 export type PodName = keyof typeof POD_UIDS;
 
+/** In a control-plane pod's directory, by the argument that gives each. */
+export const DOCUMENT_FILES = {
+  admission: "admission.yaml",
+  auditPolicy: "audit-policy.yaml",
+  authentication: "authentication.yaml",
+  authorization: "authorization.yaml",
+  config: "config.yaml",
+};
+
 /** Apart from our own files, so that no later release can take a name that a user chose. */
 export function usersFilesOf(component: PodName): string {
   return `${KUBERNETES}/${component}/files`;
@@ -88,4 +97,8 @@ export function usersFilesOf(component: PodName): string {
 /** What `STATE` is to a node. */
 export function serviceState(name: string): string {
   return `${STATE}-${name}`;
+}
+
+export function serviceBin(name: string): string {
+  return `${serviceState(name)}/bin`;
 }

@@ -1,6 +1,7 @@
 // A NodePool is validated and rendered as a cluster that has one pool, and no control plane of its own.
 import { Role } from "../args";
 import { range } from "./addresses";
+import type { ArgumentPath } from "./argument-patterns";
 import { checkClusterDns } from "./checks/cluster-dns";
 import { checkContainerd } from "./checks/containerd";
 import { checkHosts } from "./checks/host";
@@ -24,10 +25,9 @@ import {
 } from "./parse/combinators";
 import { INHERITED, type PoolAccess, poolAccess } from "./parse/pool-access";
 import { secretLeaves } from "./secrets/leaves";
-import type { SecretPath } from "./secrets/paths";
 import { conclude, type Validated } from "./validate";
 
-/** Stand for what only a host that boots from user data can know. The host program has the same three. */
+/** Stand for what only a host that boots from user data can know. */
 export const OWN = {
   name: "kubestrap-own-name",
   address: "kubestrap-own-address",
@@ -73,7 +73,7 @@ export function asCluster(
     ...inherited,
     ...{ repair, retainHosts, skipChecks, pools: { [owner]: pool } },
     nodes: isMap(nodes) && isPlain(nodes) ? Object.fromEntries(Object.entries(nodes).map(worker)) : nodes,
-    own: { cluster, name, addressRanges, tokenValidityDays, hasNodes: args.nodes !== undefined },
+    nodePool: { cluster, name, addressRanges, tokenValidityDays, hasNodes: args.nodes !== undefined },
   };
 }
 
@@ -89,7 +89,7 @@ function relocated({ propertyPath, reason }: Problem, owner: string): Problem {
  * The cluster has refused what it cannot keep secret of the inherited arguments or, in an earlier release, has it on its
  * own nodes already. So only the pool's own are judged here.
  */
-function noteSecrets(value: ClusterInput, args: object, marks: SecretPath[], root: Place, access?: PoolAccess): void {
+function noteSecrets(value: ClusterInput, args: object, marks: ArgumentPath[], root: Place, access?: PoolAccess): void {
   const own = secretLeaves(
     args,
     marks.filter(([field]) => field === "pools" || field === "nodes"),
@@ -102,8 +102,8 @@ function noteSecrets(value: ClusterInput, args: object, marks: SecretPath[], roo
   value.secrets = [...inherited, ...(pathsOf(own).secrets ?? [])];
 }
 
-export function validateNodePool(args: unknown, marks: SecretPath[] = []): Validated<ClusterInput> {
-  const { own, ...rest } = args as { own: Record<string, unknown> };
+export function validateNodePool(args: unknown, marks: ArgumentPath[] = []): Validated<ClusterInput> {
+  const { nodePool: own, ...rest } = args as { nodePool: Record<string, unknown> };
   const root = underVersionOf(rest, new Place());
   const access = required(poolAccess, "give the cluster's poolAccess output")(own.cluster, root.at("cluster"));
   poolName(own.name, root.at("name"));

@@ -1,3 +1,4 @@
+import type { ArgumentPath } from "./argument-patterns";
 import { checkClusterDns } from "./checks/cluster-dns";
 import { checkContainerd } from "./checks/containerd";
 import { checkApiServer, checkEtcdFlags, checkFileFlags } from "./checks/control-plane";
@@ -13,7 +14,6 @@ import { type ClusterInput, clusterSchema, type PkiInput, pkiSchema, underVersio
 import { Place, type Problem } from "./parse/combinators";
 import { type HostServiceInput, hostServiceSchema } from "./parse/host-service";
 import { secretLeaves } from "./secrets/leaves";
-import type { SecretPath } from "./secrets/paths";
 
 export interface Validated<T> {
   value: T;
@@ -35,7 +35,7 @@ export function conclude<T>(value: T, root: Place): Validated<T> {
 }
 
 /** `marks` are the places in `args` that were secret Outputs. */
-export function validateCluster(args: unknown, marks: SecretPath[] = []): Validated<ClusterInput> {
+export function validateCluster(args: unknown, marks: ArgumentPath[] = []): Validated<ClusterInput> {
   const root = underVersionOf(args, new Place());
   const value = clusterSchema(args ?? {}, root) ?? {};
   for (const check of CHECKS) check(value, root);
@@ -52,7 +52,7 @@ export function validatePki(args: unknown): Validated<PkiInput> {
   return conclude(value, root);
 }
 
-export function validateHostService(args: unknown, marks: SecretPath[] = []): Validated<HostServiceInput> {
+export function validateHostService(args: unknown, marks: ArgumentPath[] = []): Validated<HostServiceInput> {
   const root = new Place();
   const leaves = secretLeaves(args, marks);
   const value = { ...hostServiceSchema(args, root), ...pathsOf(leaves) };

@@ -155,3 +155,18 @@ export function samplesFor({ path: declared, type, first, isPlain }) {
   const isSingle = typeof value !== "object";
   return partsOf(value, path).map((part) => ({ ...part, canBeSecret: !isPlain && (isSingle || Boolean(part.needle)) }));
 }
+
+export function changed(value, [key, ...rest], change) {
+  if (key === undefined) return change(value);
+  const copy = Object.assign(typeof key === "number" ? [] : {}, value);
+  return Object.assign(copy, { [key]: changed(value?.[key], rest, change) });
+}
+
+export const withSamples = (base, samples) =>
+  samples.reduce((all, { path, value }) => changed(all, path, () => value), base);
+
+/** `takes` chooses among them, by their paths with spaces between. */
+export function everyArgument(component, takes) {
+  const declared = argumentsOf(component).filter(({ path, type }) => type && takes(path.join(" ")));
+  return withSamples({}, declared.flatMap(samplesFor));
+}

@@ -6,14 +6,15 @@ import * as kubestrap from "../../src";
 import { isLate } from "../../src/components/engine/outputs";
 import { inheritedFrom, unpacked as accessIn } from "../../src/components/graph/pool-access";
 import { DeferredArgs } from "../../src/components/inputs/deferred-args";
+import { isWithin } from "../../src/spec/argument-patterns";
 import { Place } from "../../src/spec/parse/combinators";
-import { isWithin, withoutLayer } from "../../src/spec/secrets/paths";
+import { withoutLayer } from "../../src/spec/secrets/paths";
 import { PUBLIC } from "../../src/spec/secrets/policies";
 import { validateCluster, validateHostService, validatePki } from "../../src/spec/validate";
 import { asCluster, validateNodePool } from "../../src/spec/validate-node-pool";
 import { POOL_ACCESS, SMALLEST } from "../fixtures";
 import { unpacked } from "../payloads";
-import { argumentsOf, COMPONENTS, samplesFor } from "./every-argument";
+import { argumentsOf, changed, COMPONENTS, samplesFor, withSamples } from "./every-argument";
 import { exposureOf, holds } from "./exposure";
 import { valueOf } from "./record";
 
@@ -67,12 +68,6 @@ function problemsOf(component, args) {
   );
 }
 
-function changed(value, [key, ...rest], change) {
-  if (key === undefined) return change(value);
-  const copy = Object.assign(typeof key === "number" ? [] : {}, value);
-  return Object.assign(copy, { [key]: changed(value?.[key], rest, change) });
-}
-
 const marked = (args, paths) => paths.reduce((all, path) => changed(all, path, pulumi.secret), args);
 const nameOf = (path) => new Place().at(...path).path;
 const isAbove = (outer, path) => path.some((_, index) => nameOf(path.slice(0, index + 1)) === outer);
@@ -98,7 +93,7 @@ for (const [component, title, takes, base] of PROGRAMS) {
   test(`${component}, ${title}: each secret is refused, or stays unseen`, async () => {
     const declared = argumentsOf(component).filter(({ path }) => takes(path.join(" ")));
     const samples = declared.filter(({ type }) => type).flatMap(samplesFor);
-    const args = samples.reduce((all, { path, value }) => changed(all, path, () => value), base);
+    const args = withSamples(base, samples);
     assert.deepEqual(await problemsOf(component, args), [], "give these a sample in every-argument.ts");
 
     const secrets = samples.filter(({ canBeSecret }) => canBeSecret);

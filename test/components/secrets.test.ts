@@ -6,10 +6,10 @@ import * as pulumi from "@pulumi/pulumi";
 import fc from "fast-check";
 import { Cluster, HostService, NodePool } from "../../src";
 import { DeferredArgs } from "../../src/components/inputs/deferred-args";
-import { renderGeneration } from "../../src/renderers/generation";
+import { nodeRendering } from "../../src/protocol/plan";
+import { renderFrom } from "../../src/renderers/feeds";
 import { nameOf, renderObjects } from "../../src/renderers/objects";
 import { resolveCluster } from "../../src/spec/resolve/cluster";
-import { resolveNode } from "../../src/spec/resolve/node";
 import { resolvePools } from "../../src/spec/resolve/pool";
 import { holdsCredential } from "../../src/spec/secrets/credentials";
 import { validateCluster, validateHostService } from "../../src/spec/validate";
@@ -35,7 +35,7 @@ async function rendered(args, fingerprintKey = "key") {
   const { value } = await settled(args);
   const cluster = { ...resolveCluster(value), fingerprintKey };
   const { early, late } = renderObjects(cluster, resolvePools(value));
-  const generation = renderGeneration(cluster, resolveNode(value, "cp-1"));
+  const generation = renderFrom(value, nodeRendering(value, "cp-1"));
   const objects = Object.fromEntries([...early, ...late].map((object) => [nameOf(object), object]));
   return { objects, generation, files: contentsOf(generation) };
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { objectsValues } from "../../src/protocol/cluster-work";
 import { PROGRAMS } from "../../src/protocol/host-program";
-import { objectsData } from "../../src/protocol/verb-data";
 import { renderObjects } from "../../src/renderers/objects";
 import { resolveCluster } from "../../src/spec/resolve/cluster";
 import { resolvePools } from "../../src/spec/resolve/pool";
@@ -16,7 +16,7 @@ async function run(statement, { old = "", second = "", args }) {
   const input = valid(args);
   const objects = renderObjects(resolveCluster(input), resolvePools(input));
   return host.execute("try", [
-    ...objectsData({ ...host.target, timeout: 0 }, objects, [], {}),
+    ...host.dataFor("objects", { timeout: 0, ...objectsValues("cluster", objects, []) }),
     `declare -A node_ready=([up]=True [down]=Unknown)
     is_established() { true; }
     describe_addon() { :; }

@@ -56,9 +56,9 @@ for (const [kind, fakes] of Object.entries(FAKES)) {
 
 test("a quoted log has no secret word of the live files, the staged ones or the command", async () => {
   const host = new TestHost();
-  await host.succeeds(host.stage({}, { context: { secretWords: "live-word\nlive-word-longer" } }));
+  await host.succeeds(host.stage({}, { secretWords: "live-word\nlive-word-longer" }));
   for (const verb of ["join", "roll"]) await host.succeeds(host.run(verb));
-  await host.succeeds(host.stage({}, { context: { secretWords: "[a]*.$b&\\" } }));
+  await host.succeeds(host.stage({}, { secretWords: "[a]*.$b&\\" }));
   const log = "live-word, live-word-longer and [a]*.$b&\\ in [a]\nown-word";
   const { output } = await host.execute("quote", [
     assign("secret_words", "own-word"),

@@ -20,7 +20,7 @@ async function stage(consents, drain = "always", kubelet = "two") {
     host.write(`var/lib/kubelet/pods/${volume.replace("/", "/volumes/kubernetes.io~empty-dir/")}/in/.file`, "");
   host.write("pods", PODS.map((pod) => `pod|${pod}\n`).join(""));
   host.extra = 'kubectl() { if [[ $2 == node ]]; then echo True; else command cat "$root/pods"; fi; }';
-  const { code, output } = await host.stage({ kubelet }, { context: { drain, consents } });
+  const { code, output } = await host.stage({ kubelet }, { drain, consents });
   assert.equal(code !== 0, output.includes("Nothing that runs was changed"));
   return output.split("\n").filter((line) => /^- |^To give up/.test(line));
 }

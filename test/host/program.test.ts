@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { SHIM } from "../../src/protocol/host-program";
-import { rollData } from "../../src/protocol/verb-data";
 import { shortHash } from "../../src/renderers/format/hashes";
 import { TestHost } from "./test-host";
 
@@ -29,7 +28,7 @@ const answer = async (pending) => (await pending).stdout.trim();
 
 test("a staged program runs its own commands and the deletes, and what is live keeps the old one", async () => {
   const host = await staged();
-  const data = rollData(host.target, host.nonce);
+  const data = host.dataFor("roll");
   const asked = [host.throughShim("which"), host.throughShim("which", data), host.throughShim("reset")];
   assert.deepEqual(await Promise.all(asked.map(answer)), ["old", "new", "new"]);
   await host.succeeds(host.throughShim("roll", data));
@@ -38,16 +37,13 @@ test("a staged program runs its own commands and the deletes, and what is live k
 
 test("a program that reads a new setting has it, from the kubelet's first start", async () => {
   const host = await staged('echo "${setting[added]}" >"$root/seen"', { added: "here" });
-  await host.succeeds(host.throughShim("roll", rollData(host.target, host.nonce)));
+  await host.succeeds(host.throughShim("roll", host.dataFor("roll")));
   assert.equal(host.read("seen"), "here\n");
 });
 
 test("a program that fails the kubelet is rolled back with its files", async () => {
   const host = await staged('echo "${setting[absent]}"');
-  await host.fails(
-    host.throughShim("roll", rollData(host.target, host.nonce)),
-    /back on its previous files, and healthy/,
-  );
+  await host.fails(host.throughShim("roll", host.dataFor("roll")), /back on its previous files, and healthy/);
   assert.deepEqual([await answer(host.throughShim("which")), host.read("running/kubelet")], ["old", "one"]);
 });
 

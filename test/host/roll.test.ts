@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { chmodSync, readlinkSync, statSync } from "node:fs";
 import { test } from "node:test";
-import { rollData } from "../../src/protocol/verb-data";
 import { TestHost } from "./test-host";
 
 const OLD = { containerd: "one", kubelet: "one", files: { "/etc/dropped": "x" } };
@@ -139,7 +138,7 @@ test("a rollback takes back users' files and kernel parameters", async () => {
 test("a loss of power while a pod's manifest is out of the way brings the old one back", async () => {
   const host = await staged(OLD, NEW);
   const retired = 'retire_pod() { [[ $1 != kubelet ]] || { rm "$root/etc/kubelet/settings" && kill -s KILL $$; }; }';
-  await host.execute("roll", [retired, ...rollData(host.target, host.nonce)]);
+  await host.execute("roll", [retired, ...host.dataFor("roll")]);
   assert.equal(host.read("etc/kubelet/settings"), undefined);
   await host.succeeds(host.run("recover"));
   assert.deepEqual([live(host), strays(host)], [WHOLE.old, []]);

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { attempt } from "../../lab/shell";
 import { script } from "../../src/protocol/host-program";
-import { stageData } from "../../src/protocol/verb-data";
 import { assign, call } from "../../src/renderers/format/shell";
 import { contentsOf } from "../fixtures";
 import { generation, served, sha256, TestHost, urlOf } from "./test-host";
@@ -19,7 +18,7 @@ async function stage(source, change = () => {}) {
   const staged = await generation({ source });
   staged.settings.secret_urls = "yes";
   change(staged);
-  const data = stageData(host.target, { generation: staged, contents: contentsOf(staged), issuedAt: 0, triggers: [] });
+  const data = host.stagingFor("stage", staged);
   const { code, output } = await host.execute("stage", [WATCHED_CURL, assign("program", host.program), ...data]);
   assert.match(output, /^curl /m);
   assert.doesNotMatch(output, /needle/);

@@ -47,8 +47,8 @@ test("a check that skipChecks names is left out, and only those that it may name
   host.write("etc/containerd/settings", "someone else's");
   await host.fails(host.stage(), /name it in skipChecks: cgroups, ports\.\n/);
   rmSync(host.path("etc/containerd/settings"));
-  await host.fails(host.stage({}, { skipChecks: ["cgroups"] }), /problems on w-1:\n- Port 10250.*\nIf a check/);
-  await host.succeeds(host.stage({}, { skipChecks: ["cgroups", "ports"] }));
+  await host.fails(host.stage({}, { skippedChecks: ["cgroups"] }), /problems on w-1:\n- Port 10250.*\nIf a check/);
+  await host.succeeds(host.stage({}, { skippedChecks: ["cgroups", "ports"] }));
   const offered = PROGRAMS.controlPlane.match(/(?<=[\s(])\w+(?=\\\? )/g);
   assert.deepEqual(offered.map((name) => name.replace("_", "-")).sort(), SKIPPABLE_CHECKS);
 });

@@ -9,10 +9,10 @@ import { after } from "node:test";
 import { attempt } from "../../lab/shell";
 import { PROGRAMS } from "../../src/protocol/host-program";
 import { factsIn } from "../../src/protocol/host-report";
-import { joinData, rollData, stageData } from "../../src/protocol/verb-data";
+import { hostServiceRendering, stagedValues } from "../../src/protocol/plan";
+import { verbData } from "../../src/protocol/verb-data";
 import { assign } from "../../src/renderers/format/shell";
 import { filesOf } from "../../src/renderers/generation";
-import { renderHostService } from "../../src/renderers/host-service";
 import { file } from "../../src/renderers/service";
 import { contentsOf, generationOf } from "../fixtures";
 
@@ -117,22 +117,24 @@ export class TestHost {
     host.target = { ...host.target, node: "web", identity: "web", ...target };
     host.extra = "check_unit_is_free() { :; }; is_running() { pid=1; }; wait_healthy() { :; }";
     host.nonce = factsIn((await host.runService("stage_unit first")).stdout).get("nonce");
-    await host.succeeds(host.runService("roll_unit", rollData(host.target, host.nonce)));
+    await host.succeeds(host.runService("roll_unit", host.dataFor("roll_unit")));
     return host;
   }
 
   runService(verb, data) {
     const owner = String(process.getuid());
-    const staged = renderHostService({
+    const staged = hostServiceRendering("web").render({
       name: "web",
       unit: "[Service]",
       files: { "/etc/web.conf": { content: "one" } },
     });
     for (const each of filesOf(staged)) each.owner = owner;
-    const staging = { generation: staged, contents: contentsOf(staged), issuedAt: 0, triggers: [] };
-    const statements = data ?? [assign("program", this.program), ...stageData(this.target, staging)];
+    const statements = data ?? [assign("program", this.program), ...this.stagingFor("stage_unit", staged)];
     return this.execute(verb, statements, "KUBESTRAP_STATE=/var/lib/kubestrap-web");
   }
+
+  dataFor = (verb, values) => verbData(verb, { ...this.target, nonce: this.nonce, ...values });
+  stagingFor = (verb, plan, values) => this.dataFor(verb, { ...stagedValues(plan, contentsOf(plan)), ...values });
 
   move = (from, to) => fs.renameSync(this.path(from), this.path(to));
   path = (path) => join(this.root, path);
@@ -150,20 +152,19 @@ export class TestHost {
     return names.slice(this.seen ?? 0, (this.seen = names.length));
   }
 
-  async stage(options, { issuedAt = 0, skipChecks, context, ...target } = {}) {
+  async stage(options, values = {}) {
     const staged = await generation(options);
     if (staged.fixed.role === "control-plane") this.program = PROGRAMS.controlPlane;
-    const staging = { generation: staged, contents: contentsOf(staged), issuedAt, triggers: [] };
     const outcome = await this.execute("stage", [
       assign("program", [this.program, FAKES, this.extra].join("\n")),
-      ...stageData({ ...this.target, ...target }, staging, { skipChecks, ...context }),
+      ...this.stagingFor("stage", staged, values),
     ]);
     if (outcome.code === 0) this.nonce = factsIn(outcome.stdout).get("nonce");
     return outcome;
   }
 
-  run(verb, { fault = "", faultAt = "", unusable, nonce = this.nonce, ...target } = {}) {
-    const data = joinData({ ...this.target, ...target }, nonce, { unusable }, {});
+  run(verb, { fault = "", faultAt = "", unusable, ...values } = {}) {
+    const data = this.dataFor("join", { unusableCertificate: unusable, ...values });
     return this.execute(verb, [assign("fault", fault), assign("fault_at", faultAt), ...data]);
   }
 

@@ -19,8 +19,8 @@ find_identity() {
     fail "The host's name, $node, cannot name a node. Give each host a DNS name of its own, of up to 63 characters."
   address=$(own_address "$main")
   identity="$node at $address"
-  own_values=([kubestrap-own-name]=$node [kubestrap-own-address]=$address)
-  if [[ $plan == *kubestrap-own-second-address* ]]; then own_values[kubestrap-own-second-address]=$(own_address "$other"); fi
+  own_values=([$name_placeholder]=$node [$address_placeholder]=$address)
+  if [[ $plan == *$second_address_placeholder* ]]; then own_values[$second_address_placeholder]=$(own_address "$other"); fi
 }
 
 with_own_values() {

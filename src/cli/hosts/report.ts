@@ -4,7 +4,7 @@ import { runOver } from "../../driver/ssh";
 import { factsIn } from "../../protocol/host-report";
 import { commandLine, payload, withProgram } from "../../protocol/payload";
 import { define } from "../../renderers/format/shell";
-import type { Target } from "../stack-state";
+import type { StoredHost } from "../stack-state";
 
 interface Report {
   name: string;
@@ -40,7 +40,7 @@ export function reportPayload(identity: string[]): string {
   return payload([...neededToEnter, ...withProgram("report", [define("command_data", identity)])]);
 }
 
-async function ask(target: Target, question: string): Promise<[Report, Rows]> {
+async function ask(target: StoredHost, question: string): Promise<[Report, Rows]> {
   const { name, connection, identity } = target;
   try {
     const stdout = await runOver(connection, commandLine(`report ${question}`), reportPayload(identity));
@@ -57,7 +57,11 @@ async function ask(target: Target, question: string): Promise<[Report, Rows]> {
   }
 }
 
-async function askAll<T>(targets: Target[], question: string, read: (report: Report, rows: Rows) => T): Promise<T[]> {
+async function askAll<T>(
+  targets: StoredHost[],
+  question: string,
+  read: (report: Report, rows: Rows) => T,
+): Promise<T[]> {
   const results: T[] = [];
   const queue = targets.entries();
   const work = async (): Promise<void> => {
@@ -67,7 +71,7 @@ async function askAll<T>(targets: Target[], question: string, read: (report: Rep
   return results;
 }
 
-export function driftOf(targets: Target[]): Promise<Drift[]> {
+export function driftOf(targets: StoredHost[]): Promise<Drift[]> {
   return askAll(targets, "drift", (report, rows) => ({
     ...report,
     differences: rows("drift").map(([how, subject]) => ({ subject, how })),
@@ -83,7 +87,7 @@ function expiryOf(base64: string): string {
   }
 }
 
-export function statusOf(targets: Target[]): Promise<Status[]> {
+export function statusOf(targets: StoredHost[]): Promise<Status[]> {
   return askAll(targets, "status", (report, rows) => ({
     ...report,
     versions: Object.fromEntries(rows("version")),

@@ -1,118 +1,132 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type Context, departuresData, foundData, objectsData, rosterData, targetData } from "../../protocol/verb-data";
-import { type ClusterObjects, renderManifests, renderObjects } from "../../renderers/objects";
-import type { KubernetesObject } from "../../renderers/objects/object";
+import { objectsValues, rosterValues, triggeredBy } from "../../protocol/cluster-work";
+import type { Target } from "../../protocol/records";
+import type { Values } from "../../protocol/verb-data";
+import type { VerbName } from "../../protocol/verbs";
+import { type ClusterObjects, OBJECTS_RENDERING, renderManifests, renderObjects } from "../../renderers/objects";
+import { type KubernetesObject, OWNER } from "../../renderers/objects/object";
+import { resolveCluster } from "../../spec/resolve/cluster";
+import { resolvePools } from "../../spec/resolve/pool";
 import { addonsReceipt } from "../preview/applied-record";
 import { shownManifests, shownObjects } from "../preview/diff-inputs";
-import { OBJECTS_RENDERING, type ObjectsView, viewOf } from "../preview/partial-render";
-import type { ClusterHandle } from "./cluster-handle";
+import { type ObjectsView, viewOf } from "../preview/partial-render";
+import { removalValues, targetOf } from "./cluster-handle";
 import { warnOfLeftObjects } from "./left-objects";
 import type { Node } from "./node";
-import { type Call, type Command, remote } from "./remote";
+import type { OwnCluster } from "./own-cluster";
+import { type Call, type Command, dataOf, remote } from "./remote";
 import { secretWordsOfAddons } from "./secret-words";
 import { idOf, teardown } from "./teardown";
 
+function renderedObjects({ settings, pki }: OwnCluster): pulumi.Output<ClusterObjects> {
+  return settings.input
+    .derive(OBJECTS_RENDERING.reads, (input) => ({ cluster: resolveCluster(input), pools: resolvePools(input) }))
+    .apply(({ cluster, pools }) => {
+      // Only if it is needed, as it is unknown in a first preview.
+      const key = Object.values(cluster.addons).some(({ secrets }) => secrets) ? pki.fingerprintKey : undefined;
+      return pulumi.output(key).apply((fingerprintKey) => renderObjects({ ...cluster, fingerprintKey }, pools));
+    });
+}
+
 /** The commands that run once for the whole cluster, on its first control plane. Its input shows the add-ons in previews. */
 export class ClusterCommands extends pulumi.ComponentResource {
+  private readonly target: pulumi.Output<Target>;
   private readonly rendered: pulumi.Output<ClusterObjects>;
   private readonly view: Promise<ObjectsView>;
   private readonly manifests: pulumi.Output<KubernetesObject[]>;
+  /** What each of them takes its part of. */
+  private readonly common: pulumi.Output<Values>[];
 
   constructor(
-    private readonly handle: ClusterHandle,
+    private readonly cluster: OwnCluster,
     private readonly nodes: Node[],
   ) {
-    const { prefix, settings, pki, parent } = handle;
-    const rendered = pulumi.all([settings.cluster, settings.pools]).apply((specs) => renderObjects(...specs));
+    const { prefix, settings, pki, parent, controlPlanes, keyrings } = cluster;
+    const rendered = renderedObjects(cluster);
     const manifests = settings.manifests.apply(renderManifests);
-    const view = viewOf(rendered, settings.showable, OBJECTS_RENDERING);
+    const view = viewOf(rendered, settings.input.showable, OBJECTS_RENDERING);
     const shown = {
       objects: shownObjects(view, pki.fingerprintKey),
-      manifests: shownManifests(manifests, settings.showable, pki.fingerprintKey),
+      manifests: shownManifests(manifests, settings.input.showable, pki.fingerprintKey),
     };
     super("kubestrap:index:ClusterObjects", prefix, shown, { parent });
+    this.target = targetOf(cluster, settings.shape.first);
     this.manifests = manifests;
     this.rendered = rendered;
     this.view = view;
+    const whole = {
+      controlPlanes,
+      keyrings,
+      clusterVersion: settings.kubernetesVersion,
+      skippedChecks: settings.skipChecks,
+    };
+    this.common = [pulumi.output(whole), removalValues(cluster)];
     this.registerOutputs();
   }
 
   found(after: pulumi.Resource[]): Command {
-    const { settings } = this.handle;
+    const { settings } = this.cluster;
     const reports = this.nodes.filter(({ nodeName }) => settings.isControlPlane(nodeName)).map(({ facts }) => facts);
-    const data = pulumi.all([this.target, pulumi.all(reports)]).apply(([target, all]) => {
-      const hasData = Boolean(settings.restore) || all.some(({ hasEtcdData }) => hasEtcdData);
-      return foundData(target, all[0]?.nonce ?? "none", hasData);
-    });
-    return this.run({ verb: "found", undo: "unfound", once: true, data }, after);
+    const values = pulumi.all(reports).apply((all) => ({
+      nonce: all[0]?.nonce ?? "none",
+      clusterHasData: Boolean(settings.restore) || all.some(({ hasEtcdData }) => hasEtcdData),
+    }));
+    return this.run({ verb: "found", undo: "unfound", once: true }, [values], after);
   }
 
   departures(after: pulumi.Resource[]): Command {
-    const nonce =
-      this.nodes.find(({ nodeName }) => nodeName === this.handle.settings.shape.first)?.facts.nonce ?? "none";
-    const data = pulumi
-      .all([this.target, nonce, pulumi.all(this.nodes.map(({ target }) => target)), this.handle.departures()])
-      .apply(([target, nonce, activeNodes, context]) => departuresData(target, nonce, { ...context, activeNodes }));
-    return this.run({ verb: "departures", data }, after);
+    const first = this.nodes.find(({ nodeName }) => nodeName === this.cluster.settings.shape.first);
+    const values = pulumi.output({
+      activeNodes: this.nodes.map(({ target }) => target),
+      triggers: [first?.facts.nonce ?? "none"],
+    });
+    return this.run({ verb: "departures" }, [removalValues(this.cluster), values], after);
   }
 
   objects(after: pulumi.Resource[]): Command {
-    const { pki } = this.handle;
-    const nodes = this.nodes.map((node) => node.joining());
-    const data = pulumi
-      .all([this.target, this.rendered, pulumi.all(nodes), this.context()])
-      .apply((values) => objectsData(...values));
-    return this.run({ verb: "objects", data, receipt: addonsReceipt(this.view, "early", pki.fingerprintKey) }, after);
+    const nodes = pulumi.all(this.nodes.map((node) => node.joining()));
+    const values = pulumi.all([this.rendered, nodes]).apply((parts) => objectsValues(OWNER.value, ...parts));
+    const receipt = addonsReceipt(this.view, "early", this.cluster.pki.fingerprintKey);
+    return this.run({ verb: "objects", receipt }, [...this.common, values], after);
   }
 
   /** `after` has all that it must be deleted before. */
   teardown(after: pulumi.Resource[]): Command {
-    const { prefix, settings, parent } = this.handle;
-    const call = { ...this.onFirst("teardown"), data: this.target.apply(targetData), retain: settings.retainHosts };
+    const { prefix, settings, parent } = this.cluster;
+    const call = { ...this.onFirst("teardown"), data: dataOf("teardown", this.target), retain: settings.retainHosts };
     return teardown(`${prefix}/teardown`, call, parent, after);
   }
 
   roster(ending: Command, after: pulumi.Resource[]): Command {
-    const { prefix, pki, settings } = this.handle;
-    const nodes = this.nodes.map((node) => node.expected());
-    const context = pulumi
-      .all([this.context(), settings.deleteWithData, idOf(ending), this.view.then(secretWordsOfAddons)])
-      .apply(([common, deleteWithData, teardownId, secretWords]) => ({
-        ...common,
-        deleteWithData,
-        teardownId,
-        secretWords,
-      }));
-    const data = pulumi
-      .all([this.target, this.rendered, this.manifests, pulumi.all(nodes), context])
-      .apply((values) => rosterData(...values));
-    const receipt = addonsReceipt(this.view, "late", pki.fingerprintKey);
-    return this.run({ verb: "roster", data, receipt, hooks: warnOfLeftObjects(prefix, this) }, after);
-  }
-
-  private get target(): Node["target"] {
-    return this.handle.target(this.handle.settings.shape.first);
-  }
-
-  private context(): pulumi.Output<Context> {
-    const { handle } = this;
-    const common = pulumi.output({
-      controlPlanes: handle.controlPlanes(),
-      keyrings: handle.keyrings(),
-      kubernetesVersion: handle.settings.cluster.kubernetesVersion,
-      skipChecks: handle.settings.skipChecks,
+    const { prefix, pki, settings } = this.cluster;
+    const nodes = pulumi.all(this.nodes.map((node) => node.expected()));
+    const values = pulumi
+      .all([idOf(ending), this.rendered, this.manifests, nodes])
+      .apply(([teardownId, ...parts]) => triggeredBy(rosterValues(OWNER.value, ...parts), teardownId));
+    const more = pulumi.output({
+      deleteWithData: settings.deleteWithData,
+      secretWords: this.view.then(secretWordsOfAddons),
     });
-    return pulumi.all([common, handle.departures()]).apply((parts) => Object.assign({}, ...parts));
+    const call = {
+      receipt: addonsReceipt(this.view, "late", pki.fingerprintKey),
+      hooks: warnOfLeftObjects(prefix, this),
+    };
+    return this.run({ verb: "roster", ...call }, [...this.common, values, more], after);
   }
 
-  private onFirst(undo?: string): Pick<Call, "ssh" | "undo"> {
-    const { shape } = this.handle.settings;
-    return { ssh: this.handle.settings.ssh(shape.first), undo: shape.lost.includes(shape.first) ? undefined : undo };
+  private onFirst(undo?: VerbName): Pick<Call, "ssh" | "undo"> {
+    const { shape } = this.cluster.settings;
+    return { ssh: this.cluster.settings.ssh(shape.first), undo: shape.lost.includes(shape.first) ? undefined : undo };
   }
 
-  private run({ undo, receipt, ...call }: Omit<Call, "ssh">, after: pulumi.Resource[]): Command {
-    const { isDormant, retainHosts } = this.handle.settings;
-    const details = { receipt: isDormant ? undefined : receipt, dormant: isDormant, retain: retainHosts };
-    return remote(`${this.handle.prefix}/${call.verb}`, { ...call, ...this.onFirst(undo), ...details }, this, after);
+  private run(
+    { undo, receipt, ...call }: Omit<Call, "ssh" | "data">,
+    values: pulumi.Output<Values>[],
+    after: pulumi.Resource[],
+  ): Command {
+    const { isDormant, retainHosts } = this.cluster.settings;
+    const data = dataOf(call.verb, this.target, ...values);
+    const details = { data, receipt: isDormant ? undefined : receipt, dormant: isDormant, retain: retainHosts };
+    return remote(`${this.cluster.prefix}/${call.verb}`, { ...call, ...this.onFirst(undo), ...details }, this, after);
   }
 }

@@ -10,7 +10,7 @@ export interface NodeStatus {
   ready: boolean;
 }
 
-export function statusOf(nodes: Node[], roster: Command): pulumi.Output<Record<string, NodeStatus>> {
+export function statusOfNodes(nodes: Node[], roster: Command): pulumi.Output<Record<string, NodeStatus>> {
   const versions = pulumi.all(nodes.map((node) => node.configVersion()));
   return pulumi.all([versions, roster.stdout]).apply(([configVersions, stdout]): Record<string, NodeStatus> => {
     const facts = factsIn(stdout);

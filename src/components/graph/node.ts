@@ -1,136 +1,122 @@
 import * as pulumi from "@pulumi/pulumi";
 import { NodeState } from "../../args";
-import { groupedBy, inLanes } from "../../driver/lanes";
+import type { JoiningNode, RosterEntry } from "../../protocol/cluster-work";
 import { USUAL_WAIT } from "../../protocol/connection";
 import { type Facts, factsIn, parseFacts } from "../../protocol/host-report";
 import { withProgram } from "../../protocol/payload";
-import {
-  type Context,
-  joinData,
-  type JoiningNode,
-  rollData,
-  type RosterEntry,
-  stageData,
-  type Target,
-  targetData,
-} from "../../protocol/verb-data";
-import { fingerprint, shortHash } from "../../renderers/format/hashes";
-import { renderGeneration } from "../../renderers/generation";
+import type { ControlPlane, KeyringRecords, Target } from "../../protocol/records";
+import type { Values } from "../../protocol/verb-data";
+import { fingerprint } from "../../renderers/format/hashes";
 import type { RolloutSpec } from "../../spec/resolve/pool";
-import { irreplaceable, REMAKEABLE } from "../engine/irreplaceable";
 import { peek } from "../engine/outputs";
-import { bindContents } from "../pki/fill-references";
-import { type ExpectedReceipt, generationReceipt } from "../preview/applied-record";
-import { shownBinaries, shownFiles, shownHost, shownMetadata } from "../preview/diff-inputs";
-import { generationRendering, viewOf } from "../preview/partial-render";
-import type { ClusterHandle } from "./cluster-handle";
-import { type After, type Call, type Command, remote } from "./remote";
-import { secretWordsOfFiles } from "./secret-words";
+import type { ExpectedReceipt } from "../preview/applied-record";
+import { shownHost, shownMetadata } from "../preview/diff-inputs";
+import { type ClusterHandle, targetOf } from "./cluster-handle";
+import { bindNodeGeneration } from "./generation";
+import { type After, type Call, type Command, dataOf, remote } from "./remote";
 
 export const NODE_TYPE = "kubestrap:index:Node";
 
-export function stageContext(handle: ClusterHandle, name: string): pulumi.Output<Context> {
-  const { shape, keyrings, restore, skipChecks } = handle.settings;
-  const bootSeconds = handle.settings.ssh(name).apply(({ waitSeconds = USUAL_WAIT }) => waitSeconds);
-  const { drain, consents } = handle.settings.rollout(handle.settings.poolOf(name));
-  const common = { restoreId: restore?.id, skipChecks, bootSeconds, drain, consents };
-  if (!handle.settings.isControlPlane(name))
-    return pulumi.output({ ...common, controlPlanes: handle.apiServers(), keyrings: handle.workersKeyrings() });
-  // A paused worker matters only to a key's activation.
-  const isRotating = Object.values(keyrings).some(({ keys }) => keys.length > 1);
+/** What a node is told of the rest of its cluster. */
+export interface Surroundings {
+  controlPlanes: pulumi.Output<ControlPlane[]>;
+  keyrings: pulumi.Output<KeyringRecords>;
+  paused?: string[];
+}
+
+/** What `stage` checks a host against. */
+export function preflightValues(
+  { settings }: ClusterHandle,
+  name: string,
+  surroundings: Surroundings,
+): pulumi.Output<Values> {
+  const { drain, consents } = settings.rollout(settings.poolOf(name));
   return pulumi.output({
-    controlPlanes: handle.controlPlanes(),
-    keyrings: handle.keyrings(),
-    paused: isRotating ? shape.paused : [],
-    ...common,
+    ...{ ...surroundings, drain, consents },
+    restoreId: settings.restore?.id,
+    skippedChecks: settings.skipChecks,
+    bootSeconds: settings.ssh(name).apply(({ waitSeconds = USUAL_WAIT }) => waitSeconds),
   });
 }
 
 /** One host. Its inputs exist only to be read in previews, and its commands do the work. */
 export class Node extends pulumi.ComponentResource {
   readonly target: pulumi.Output<Target>;
-  readonly ssh: Call["ssh"];
   readonly staged: pulumi.CustomResource;
   readonly facts: pulumi.Output<Facts>;
+  private readonly ssh: Call["ssh"];
   private readonly receipt: ExpectedReceipt;
   private readonly rollout: pulumi.Output<RolloutSpec>;
   private rolled?: Command;
 
   constructor(
-    private readonly handle: ClusterHandle,
+    private readonly cluster: ClusterHandle,
     readonly nodeName: string,
+    private readonly surroundings: Surroundings,
   ) {
-    const { settings, pki } = handle;
-    const values = handle.values(nodeName);
-    const generation = pulumi
-      .all([settings.cluster, settings.node(nodeName)])
-      .apply((specs) => renderGeneration(...specs));
-    const view = viewOf(generation, settings.showable, generationRendering(nodeName));
+    const { settings, pki, prefix, parent } = cluster;
+    const generation = bindNodeGeneration(cluster, nodeName);
     const shown = {
       host: shownHost(settings, nodeName, NodeState.Active, pki.fingerprintKey),
-      files: shownFiles(view, values, pki.fingerprintKey),
-      binaries: shownBinaries(view, pki.fingerprintKey),
-      metadata: shownMetadata(nodeName, settings.metadata(nodeName), settings.showable, pki.fingerprintKey),
+      ...generation.shown,
+      metadata: shownMetadata(settings, nodeName, pki.fingerprintKey),
     };
-    super(NODE_TYPE, `${handle.prefix}/${nodeName}`, shown, { parent: handle.parent });
+    super(NODE_TYPE, `${prefix}/${nodeName}`, shown, { parent });
     this.ssh = settings.ssh(nodeName);
     this.rollout = settings.rollout(settings.poolOf(nodeName));
-    this.target = handle.target(nodeName);
+    this.target = targetOf(cluster, nodeName);
     const incarnation = pulumi
       .all([pki.fingerprintKey, settings.identity(nodeName).address, settings.instance(nodeName)])
       .apply(([key, address, instance]) => fingerprint(key, `${address} ${instance}`));
-    this.receipt = generationReceipt(view, values, pki.fingerprintKey).then(
-      (entries) => entries && { ...entries, "host identity": pulumi.unsecret(incarnation) },
-    );
+    this.receipt = generation
+      .receipt()
+      .then((entries) => entries && { ...entries, "host identity": pulumi.unsecret(incarnation) });
 
-    const kind = settings.isControlPlane(nodeName) ? "controlPlane" : "worker";
-    const bound = generation.apply((value) => bindContents(value, values));
     // `roll` must not run again on an old report, which may say that the host is new.
-    const triggers = pulumi
-      .all([settings.repair, this.rollout])
-      .apply(([repair, { drainTimeout }]) => [shortHash(repair), String(drainTimeout)]);
-    const data = pulumi
-      .all([this.target, generation, bound, triggers, stageContext(handle, nodeName), view.then(secretWordsOfFiles)])
-      .apply(([target, generation, files, triggers, context, secretWords]) =>
-        withProgram(kind, stageData(target, { generation, ...files, triggers }, { ...context, secretWords })),
-      );
+    const triggers = pulumi.output({ triggers: [settings.repair, this.rollout.drainTimeout.apply(String)] });
+    const data = dataOf(
+      "stage",
+      this.target,
+      generation.values,
+      preflightValues(cluster, nodeName, surroundings),
+      triggers,
+    ).apply((statements) => withProgram(settings.isControlPlane(nodeName) ? "controlPlane" : "worker", statements));
     const stage = this.run("stage", { verb: "stage", isFirst: true, data }, []);
     this.staged = stage;
     this.facts = pulumi
-      .all([stage.stdout, pki.caCertificate, values["kubernetes-ca.crt"]!])
+      .all([stage.stdout, pki.caCertificate, pki.credentials[nodeName]!["kubernetes-ca.crt"]!])
       .apply(([stdout, ...cas]) => parseFacts(stdout, nodeName, ...cas));
     this.registerOutputs();
   }
 
   join(after: pulumi.Resource[]): pulumi.CustomResource {
-    const { handle, nodeName } = this;
-    const controlPlanes = handle.settings.isControlPlane(nodeName) ? handle.controlPlanes() : undefined;
-    const data = pulumi
-      .all([this.target, this.facts, controlPlanes, this.rollout])
-      .apply(([target, { nonce, certificate }, controlPlanes, { drainTimeout, consents }]) =>
-        joinData(target, nonce, certificate, controlPlanes ? { controlPlanes, drainTimeout, consents } : {}),
-      );
-    const retain = handle.settings.retainHosts;
-    return this.run("join", { verb: "join", takesHold: true, undo: "reset", retain, data }, after);
+    const { settings } = this.cluster;
+    // A worker's would run again for each change of these, with nothing to do.
+    const membership = settings.isControlPlane(this.nodeName) ? [this.peers(), this.rollout] : [];
+    const data = dataOf("join", this.target, this.facts, ...membership);
+    return this.run(
+      "join",
+      { verb: "join", takesHold: true, undo: "reset", retain: settings.retainHosts, data },
+      after,
+    );
   }
 
   roll(after: After): pulumi.CustomResource {
-    const { handle, nodeName } = this;
-    const { controlPlanes, workers } = handle.settings.shape;
-    const drain = controlPlanes.length === 1 && workers.length === 0 ? undefined : this.rollout.drain;
-    const peers = controlPlanes.includes(nodeName) ? handle.controlPlanes() : handle.apiServers();
-    const data = pulumi
-      .all([this.target, this.facts, this.rollout, peers, handle.settings.skipChecks])
-      .apply(([target, { nonce, certificate }, rollout, controlPlanes, skipChecks]) =>
-        rollData(target, nonce, certificate, {
-          controlPlanes,
-          skipChecks,
-          drain: rollout.drain,
-          drainTimeout: rollout.drainTimeout,
-          consents: rollout.consents,
-        }),
-      );
-    this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, drain }, after);
+    const { shape, skipChecks } = this.cluster.settings;
+    const data = dataOf(
+      "roll",
+      this.target,
+      this.facts,
+      this.rollout,
+      this.peers(),
+      pulumi.output({ skippedChecks: skipChecks }),
+    );
+    const isAlone = shape.controlPlanes.length === 1 && shape.workers.length === 0;
+    const circumstances = {
+      drain: isAlone ? undefined : this.rollout.drain,
+      hasPausedPeer: shape.controlPlanes.some((name) => shape.paused.includes(name)),
+    };
+    this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, circumstances }, after);
     return this.rolled;
   }
 
@@ -142,20 +128,26 @@ export class Node extends pulumi.ComponentResource {
 
   /** For `objects`. */
   joining(): pulumi.Output<JoiningNode> {
-    const token = this.handle.pki.credentials[this.nodeName]?.["bootstrap-token"];
+    const token = this.cluster.pki.credentials[this.nodeName]?.["bootstrap-token"];
     return pulumi
       .all([this.target, this.facts, token])
-      .apply(([{ node: name, address, instance }, { nonce, isUnclaimed, needsCertificate, certificate }, token]) => ({
-        ...{ name, address, instance, nonce, isUnclaimed },
-        token: needsCertificate || certificate.outdated ? token : undefined,
-        mayBeNew: needsCertificate,
-      }));
+      .apply(
+        ([
+          { node: name, address, instance },
+          { nonce, isUnclaimed, needsCertificate, outdatedCertificate },
+          token,
+        ]) => ({
+          ...{ name, address, instance, nonce, isUnclaimed },
+          token: needsCertificate || outdatedCertificate ? token : undefined,
+          mayBeNew: needsCertificate,
+        }),
+      );
   }
 
   /** For `roster`. */
   expected(): pulumi.Output<RosterEntry> {
     return pulumi
-      .all([this.facts, this.handle.settings.metadata(this.nodeName)])
+      .all([this.facts, this.cluster.settings.metadata(this.nodeName)])
       .apply(([{ nonce }, metadata]) => ({ name: this.nodeName, nonce, metadata }));
   }
 
@@ -165,45 +157,10 @@ export class Node extends pulumi.ComponentResource {
   }
 
   run(name: string, call: Omit<Call, "ssh">, after: After): Command {
-    return remote(`${this.handle.prefix}/${this.nodeName}/${name}`, { ...call, ssh: this.ssh }, this, after);
+    return remote(`${this.cluster.prefix}/${this.nodeName}/${name}`, { ...call, ssh: this.ssh }, this, after);
   }
-}
 
-/** A node that is paused or lost. Its `join` stays, since deleting that would dial the host. */
-export function idleNode(handle: ClusterHandle, name: string): pulumi.CustomResource {
-  const { settings } = handle;
-  const isLost = settings.shape.lost.includes(name);
-  const prefix = `${handle.prefix}/${name}`;
-  const host = shownHost(settings, name, isLost ? NodeState.Lost : NodeState.Paused, handle.pki.fingerprintKey);
-  // Its files then show what changed meanwhile once it is active again.
-  const options = {
-    parent: handle.parent,
-    ignoreChanges: ["files", "binaries", "metadata"],
-    ...(isLost && REMAKEABLE),
-  };
-  const parent = new pulumi.ComponentResource(NODE_TYPE, prefix, { host }, options);
-  const call = { ssh: settings.ssh(name), verb: "join", dormant: true, data: handle.target(name).apply(targetData) };
-  // Its host is not told of a successor.
-  const hooks = irreplaceable(`${prefix}/join`, "reset its host");
-  const undoing = isLost ? {} : { undo: "reset", hooks };
-  return remote(`${prefix}/join`, { ...call, ...undoing, retain: settings.retainHosts }, parent, []);
-}
-
-/**
- * Each pool has a canary and then its lanes. A worker rolls once it has joined, and has its token from `objects`.
- * A new one has nothing to interrupt, and so takes no turn.
- */
-export function rollWorkers(
-  { settings }: ClusterHandle,
-  joins: Map<Node, pulumi.Resource>,
-  objects: pulumi.Resource,
-): pulumi.Resource[] {
-  return groupedBy([...joins.keys()], ({ nodeName }) => settings.poolOf(nodeName)).flatMap(([pool, members]) =>
-    inLanes<Node, pulumi.Resource>(
-      members,
-      settings.maxUnavailable(pool),
-      (worker, after) => worker.roll([objects, joins.get(worker)!, after.then((earlier) => earlier ?? objects)]),
-      (worker) => worker.isNew(),
-    ),
-  );
+  private peers(): pulumi.Output<Values> {
+    return this.surroundings.controlPlanes.apply((controlPlanes) => ({ controlPlanes }));
+  }
 }

@@ -14,15 +14,15 @@ import {
 import { resolveExtraSans } from "../../spec/resolve/cluster";
 import { resolveNetwork } from "../../spec/resolve/network";
 import { internalsOf } from "../pki/internals";
-import { fieldOf } from "../inputs/deferred-args";
-import type { ClusterHandle } from "./cluster-handle";
+import { targetOf } from "./cluster-handle";
+import type { OwnCluster } from "./own-cluster";
 
-export function poolAccessOf(handle: ClusterHandle, args: ClusterArgs): pulumi.Output<string> {
-  const { settings, pki } = handle;
+export function poolAccessOf(cluster: OwnCluster, args: ClusterArgs): pulumi.Output<string> {
+  const { settings, pki } = cluster;
   const { input, shape } = settings;
   const inherited = INHERITED.map((field) => {
     const value = pulumi.output(input.guarded(args[field]));
-    const secrets = input.derive([args[field]], (whole) => {
+    const secrets = input.derive([field, "secrets"], (whole) => {
       const paths = whole.secrets?.filter(([argument]) => argument === field);
       return paths?.length ? paths : undefined;
     });
@@ -33,14 +33,14 @@ export function poolAccessOf(handle: ClusterHandle, args: ClusterArgs): pulumi.O
     name,
     { ...settings.keyrings[name], fingerprints: pki.keyFingerprints[name] },
   ]);
-  const { node, address, identity, instance } = handle.target(shape.first);
+  const { node, address, identity, instance } = targetOf(cluster, shape.first);
   const access = {
     format: POOL_ACCESS_FORMAT,
     clusterId: pki.clusterId,
     inherited: Object.fromEntries(inherited),
     controlPlanes: shape.controlPlanes.map((name) => ({ name, address: settings.identity(name).address })),
     apiNames: input.derive(
-      [args.endpoint, args.virtualIp, args.network, fieldOf(args.apiServer, "extraSans")],
+      ["endpoint", "virtualIp address", "network serviceCidrs|dnsDomain", "apiServer extraSans"],
       (value) => [
         ...resolveExtraSans(value),
         ...apiServiceNames(resolveNetwork(value)),
@@ -50,7 +50,7 @@ export function poolAccessOf(handle: ClusterHandle, args: ClusterArgs): pulumi.O
     first: { node, address, identity, instance, ssh: settings.ssh(shape.first) },
     keyrings: Object.fromEntries(keyrings),
     ca: { bundle, anchors, certificate: issuer.certificate, key: issuer.key, servedChain },
-    lifetime: input.derive([args.pki?.validityDays, args.pki?.renewBeforeDays], (value) => lifetimeOf(value.pki)),
+    lifetime: input.derive(["pki validityDays|renewBeforeDays"], (value) => lifetimeOf(value.pki)),
   };
   return pulumi.secret(pulumi.jsonStringify(access));
 }

@@ -1,15 +1,17 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import type { Drain } from "../../args";
+import { connection } from "../../protocol/connection";
 import { commandLine, payload } from "../../protocol/payload";
+import type { Target } from "../../protocol/records";
+import { type Values, verbData } from "../../protocol/verb-data";
+import type { VerbName } from "../../protocol/verbs";
 import { assign } from "../../renderers/format/shell";
 import type { ResolvedSsh } from "../../spec/parse/ssh";
 import { REMAKEABLE } from "../engine/irreplaceable";
 import { detached } from "../engine/outputs";
 import { untraced } from "../engine/untraced";
-import { forecastHooks } from "../preview/announce-restarts";
+import { type Circumstances, forecastHooks } from "../preview/announce-restarts";
 import { encodeReceipt, type ExpectedReceipt } from "../preview/applied-record";
-import { connection } from "../../protocol/connection";
 
 export type Command = command.remote.Command;
 
@@ -18,11 +20,11 @@ export type After = (pulumi.Resource | Promise<pulumi.Resource>)[];
 
 export interface Call {
   ssh: pulumi.Output<ResolvedSsh>;
-  verb: string;
+  verb: VerbName;
   /** The host may still be booting. */
   isFirst?: boolean;
   /** What deleting the command runs, with the stored connection and data. */
-  undo?: string;
+  undo?: VerbName;
   /** Runs only on creation. The connection still follows the program, so that `undo` can log in. */
   once?: boolean;
   /** Its creation tells the host so, as that may be a replacement whose old half is yet to be deleted. */
@@ -40,8 +42,12 @@ export interface Call {
   data: pulumi.Output<string[]>;
   /** What is live once the command has succeeded. */
   receipt?: ExpectedReceipt;
-  /** When the command drains its node. Default: never. */
-  drain?: pulumi.Output<Drain>;
+  circumstances?: Circumstances;
+}
+
+/** A verb's data, from whom it is meant for and from parts that come later. */
+export function dataOf(verb: VerbName, target: pulumi.Output<Target>, ...parts: pulumi.Input<Values>[]): Call["data"] {
+  return pulumi.all([target, ...parts]).apply(([whom, ...all]) => verbData(verb, Object.assign({}, ...all, whom)));
 }
 
 /** Runs a verb of the host program, again whenever its data or connection changes. */
@@ -64,7 +70,7 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
     addPreviousOutputInEnv: false,
     logging: "stderr" as const,
   };
-  const forecast = call.receipt && forecastHooks(name, call.receipt, parent, call.drain);
+  const forecast = call.receipt && forecastHooks(name, call.receipt, parent, call.circumstances);
   const options = {
     parent,
     dependsOn: after,

@@ -27,7 +27,7 @@ export function teardown(
   ]);
 }
 
-/** For the roster, which must come after it and not depend on it. */
+/** For the roster, which must come after it and not depend on it. A new one runs the roster again, which marks the Nodes that the last one released. */
 export function idOf(command: Command): Promise<string> {
   return detached(command.id, "new");
 }

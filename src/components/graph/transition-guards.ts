@@ -12,8 +12,9 @@ import type { Verdict } from "../../spec/transitions/verdict";
 import { REMAKEABLE } from "../engine/irreplaceable";
 import { peek } from "../engine/outputs";
 import { untraced } from "../engine/untraced";
-import type { ClusterHandle } from "./cluster-handle";
 import { beforePreviewedUpdate } from "../preview/announce-restarts";
+import type { ClusterHandle } from "./cluster-handle";
+import type { OwnCluster } from "./own-cluster";
 
 /** Each Output in it is absent if it is unknown. */
 async function knownPartsOf(value: unknown): Promise<unknown> {
@@ -41,8 +42,8 @@ function checkpoint<T>(
   return untraced(() => new command.local.Command(`${prefix}/${name}`, args, options));
 }
 
-export function membersCheckpoint(handle: ClusterHandle, after: pulumi.Resource[]): pulumi.Resource {
-  const { settings, pki } = handle;
+export function membersCheckpoint(cluster: OwnCluster, after: pulumi.Resource[]): pulumi.Resource {
+  const { settings, pki } = cluster;
   const incarnations = settings.shape.controlPlanes.map((name) => {
     // It may be a secret.
     const address = pulumi
@@ -52,7 +53,7 @@ export function membersCheckpoint(handle: ClusterHandle, after: pulumi.Resource[
   });
   const record = { controlPlanes: Object.fromEntries(incarnations), restore: settings.restore?.id };
   const judge = (live: Membership, wanted: Membership): Verdict => judgeMembership(live, wanted, settings.shape.lost);
-  return checkpoint(handle, "members", record, judge, after);
+  return checkpoint(cluster, "members", record, judge, after);
 }
 
 interface Credentials {
@@ -60,8 +61,8 @@ interface Credentials {
   expiresAt: string;
 }
 
-export function credentialsCheckpoint(handle: ClusterHandle, after: pulumi.Resource[]): pulumi.Resource {
-  const { settings, pki } = handle;
+export function credentialsCheckpoint(cluster: OwnCluster, after: pulumi.Resource[]): pulumi.Resource {
+  const { settings, pki } = cluster;
   const judge = async (live: Credentials, wanted: Credentials): Promise<Verdict> => {
     const verdicts = KEYRING_NAMES.map((name) =>
       judgeKeyring(name, live.keyrings[name], wanted.keyrings[name], settings.shape.paused),
@@ -74,9 +75,9 @@ export function credentialsCheckpoint(handle: ClusterHandle, after: pulumi.Resou
     };
   };
   return checkpoint(
-    handle,
+    cluster,
     "credentials",
-    { keyrings: handle.keyrings(), expiresAt: pki.certificatesExpireAt },
+    { keyrings: cluster.keyrings, expiresAt: pki.certificatesExpireAt },
     judge,
     after,
   );

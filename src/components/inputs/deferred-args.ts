@@ -1,16 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
+import { type ArgumentPath, pick } from "../../spec/argument-patterns";
 import { isMap, MUST_BE_PLAIN, PENDING, type Problem, withoutPending } from "../../spec/parse/combinators";
 import { withoutCredentials } from "../../spec/secrets/credentials";
-import type { SecretPath } from "../../spec/secrets/paths";
 import type { Validated } from "../../spec/validate";
 import { isLate, peek, type Peeked } from "../engine/outputs";
 
 const MAX_LISTED_PROBLEMS = 100;
-
-/** What one field depends on: the field alone, unless the whole argument is an Output. */
-export function fieldOf(argument: unknown, field: string): unknown {
-  return isMap(argument) && !isLate(argument) ? argument[field] : argument;
-}
 
 type Replacer = (late: unknown, path: string[]) => unknown;
 
@@ -36,7 +31,7 @@ export function refuseProblems(subject: string, problems: Problem[]): void {
 }
 
 /** Previews show none of these, or judge each object in them. */
-const JUDGED_ELSEWHERE = ["ssh", "pki", "encryption", "manifests", "own"];
+const JUDGED_ELSEWHERE = ["ssh", "pki", "encryption", "manifests", "nodePool"];
 
 /** The arguments themselves, if they have no credential that a preview could show. */
 function withoutShownCredentials(args: unknown, isLayer = false): unknown {
@@ -66,8 +61,12 @@ export class DeferredArgs<T> {
   readonly settled: Promise<Validated<T>>;
   readonly showable: Promise<Showable<T>>;
 
-  constructor(subject: string, args: unknown, validate: (args: unknown, marks?: SecretPath[]) => Validated<T>) {
-    const checked = (replace: Replacer, earlier?: Validated<T>, marks?: SecretPath[]): Validated<T> => {
+  constructor(
+    subject: string,
+    private readonly args: unknown,
+    validate: (args: unknown, marks?: ArgumentPath[]) => Validated<T>,
+  ) {
+    const checked = (replace: Replacer, earlier?: Validated<T>, marks?: ArgumentPath[]): Validated<T> => {
       const result = validate(replaceLate(args, replace), marks);
       const tooLate = earlier ? [...result.plainPaths].filter((path) => !earlier.plainPaths.has(path)) : [];
       const outermost = tooLate.filter((path) => !tooLate.some((other) => path.startsWith(`${other}.`)));
@@ -88,7 +87,7 @@ export class DeferredArgs<T> {
       peeked.set(late, await peek(pulumi.output(late))),
     );
     const valueOf = (late: unknown): unknown => (peeked.get(late)!.known ?? { value: PENDING }).value;
-    const marks = (): SecretPath[] => places.filter(([late]) => peeked.get(late)!.isSecret).map(([, path]) => path);
+    const marks = (): ArgumentPath[] => places.filter(([late]) => peeked.get(late)!.isSecret).map(([, path]) => path);
     this.settled = Promise.all(lookups).then(() => (places.length > 0 ? checked(valueOf, first, marks()) : first));
 
     let open: T | undefined;
@@ -110,16 +109,24 @@ export class DeferredArgs<T> {
 
   /** A part of the arguments whose Outputs never arrive if any argument is refused. */
   guarded<P>(part: P): P {
-    return replaceLate(part, (late) => this.derive([late], () => late)) as P;
+    return replaceLate(part, (late) => pulumi.all([late]).apply(([value]) => this.settled.then(() => value))) as P;
+  }
+
+  /** The Outputs and promises among the arguments that the patterns name. */
+  lateAmong(patterns: string[]): unknown[] {
+    const late: unknown[] = [];
+    replaceLate(pick(this.args, patterns), (value) => late.push(value));
+    return late;
   }
 
   /**
-   * Computes from the validated arguments, of which `compute` may read only those that are in `inputs`. The result is
-   * unknown, secret or dependent on a resource only if one of those is, and never arrives if any argument is refused.
+   * Computes from the validated arguments that the patterns name, and is handed no others. So the result is unknown, secret
+   * or dependent on a resource exactly if one of those is. It never arrives if any argument is refused.
    */
-  derive<R>(inputs: unknown[], compute: (value: T) => R): pulumi.Output<R> {
-    const late: unknown[] = [];
-    replaceLate(inputs, (value) => late.push(value));
-    return pulumi.all(late).apply(async () => compute((await this.settled).value)) as pulumi.Output<R>;
+  derive<R>(patterns: string[], compute: (value: T) => R): pulumi.Output<R> {
+    const result = pulumi
+      .all(this.lateAmong(patterns))
+      .apply(async () => compute(pick((await this.settled).value, patterns)));
+    return result as pulumi.Output<R>;
   }
 }

@@ -3,11 +3,10 @@ import * as pulumi from "@pulumi/pulumi";
 import { filesOf, type Generation } from "../../renderers/generation";
 import type { File, Reference } from "../../renderers/service";
 import { certificatesIn } from "../../spec/parse/pem";
-
-export type Values = Record<string, pulumi.Output<string>>;
+import type { References } from "./credentials";
 
 /** Waits once for each value, and not for each file: Outputs are most of a large program's time and memory. */
-export function withContents<R>(files: File[], values: Values, use: (texts: string[]) => R): pulumi.Output<R> {
+export function withContents<R>(files: File[], values: References, use: (texts: string[]) => R): pulumi.Output<R> {
   const names = [...new Set(files.flatMap(({ content }) => (typeof content === "string" ? [] : content.needs)))];
   const result = pulumi.all(names.map((name) => values[name]!)).apply((needed) => {
     const valueOf = (name: string): string => needed[names.indexOf(name)]!;
@@ -26,7 +25,7 @@ export function shownAs({ content }: File): Reference["shownAs"] {
 
 export function bindContents(
   generation: Generation,
-  values: Values,
+  values: References,
 ): pulumi.Output<{ contents: Record<string, string>; issuedAt: number }> {
   const files = filesOf(generation);
   return withContents(files, values, (texts) => {

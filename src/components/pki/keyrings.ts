@@ -2,10 +2,9 @@
 import { createHash, createPublicKey } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
-import type { ClusterPkiArgs, KeyArgs } from "../../args";
+import type { KeyArgs } from "../../args";
 import { caCommonName } from "../../renderers/certificates";
 import type { PkiInput } from "../../spec/parse/cluster";
-import { valueAt } from "../../spec/parse/documents";
 import { certificatesIn } from "../../spec/parse/pem";
 import {
   type CaName,
@@ -46,7 +45,6 @@ export class Keys {
 
   constructor(
     private readonly prefix: string,
-    private readonly args: ClusterPkiArgs,
     private readonly input: DeferredArgs<PkiInput>,
     private readonly parent: pulumi.Resource,
   ) {
@@ -138,7 +136,7 @@ export class Keys {
 
   private given(keyring: KeyringName, keyName: string, field: keyof KeyArgs): Text {
     const path = [...KEYRING_OPTIONS[keyring].split("."), "keys", keyName, field];
-    return this.input.derive([valueAt(this.args, ...path)], (value) => {
+    return this.input.derive([path.join(" ")], (value) => {
       const text = keyIn(value, keyring, keyName)[field];
       if (text === undefined)
         throw new pulumi.RunError(`${path.join(".")}: is an Output with no value; give one, or leave it out`);

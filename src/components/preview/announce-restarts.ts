@@ -11,6 +11,14 @@ import { type ExpectedReceipt, type Receipt, receiptIn } from "./applied-record"
 
 export type Forecast = Announcement & Verdict;
 
+/** What else decides how a node takes a change. */
+export interface Circumstances {
+  /** Default: never. */
+  drain?: pulumi.Output<Drain>;
+  /** Whether a control plane is paused. */
+  hasPausedPeer?: boolean;
+}
+
 function refusal(argument: string): string {
   return argument.startsWith("network.")
     ? `${argument} cannot change on a running cluster. Put it back, or make a new cluster.`
@@ -27,6 +35,7 @@ export async function forecast(
   live: Receipt,
   expected: ExpectedReceipt,
   drain: Drain = Drain.Never,
+  hasPausedPeer = false,
 ): Promise<Forecast> {
   const entries = await expected;
   if (!entries) return { drains: false, restarts: [ANY_SERVICE], reloads: [], refusals: [], warnings: [] };
@@ -42,8 +51,8 @@ export async function forecast(
   const [from, to] = [versionsIn(live), versionsIn(wanted)];
   const [liveEtcd, wantedEtcd] = [live["version etcd"], wanted["version etcd"]];
   const verdicts = [
-    ...(from && to ? [judgeVersions(from, to)] : []),
-    ...(liveEtcd && wantedEtcd ? [judgeEtcd(liveEtcd, wantedEtcd)] : []),
+    ...(from && to ? [judgeVersions(from, to, hasPausedPeer)] : []),
+    ...(liveEtcd && wantedEtcd ? [judgeEtcd(liveEtcd, wantedEtcd, hasPausedPeer)] : []),
   ];
   const isNewHost = changed("host").length > 0;
   const fixed = changed("fixed").filter(
@@ -77,12 +86,12 @@ export function forecastHooks(
   name: string,
   expected: ExpectedReceipt,
   subject: pulumi.Resource,
-  drain?: pulumi.Output<Drain>,
+  { drain, hasPausedPeer }: Circumstances = {},
 ): pulumi.ResourceHookBinding | undefined {
   return beforePreviewedUpdate(name, subject, async ({ oldOutputs }) => {
     const { known } = await peek<string | undefined>(pulumi.output(oldOutputs?.stdout));
     const policy = drain && ((await peek(drain)).known?.value ?? Drain.Auto);
-    const found = await forecast(receiptIn(known?.value), expected, policy);
+    const found = await forecast(receiptIn(known?.value), expected, policy, hasPausedPeer);
     const message = found.refusals.length === 0 && announce(found);
     if (message) await pulumi.log.info(message, subject);
     return found;

@@ -9,7 +9,8 @@ import { filesOf } from "../../renderers/generation";
 import { isWorkload } from "../../renderers/objects";
 import { triggersOf } from "../../renderers/restarts";
 import type { File } from "../../renderers/service";
-import { type Values, withContents } from "../pki/fill-references";
+import type { References } from "../pki/credentials";
+import { withContents } from "../pki/fill-references";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView } from "./partial-render";
 
 /** A fingerprint for `drain node` and each `restart SERVICE`, `reload SERVICE`, `fixed ARGUMENT` and `host PART`; and each `version PART`. */
@@ -22,7 +23,7 @@ function versionOf(
   key: pulumi.Output<string>,
   details: unknown,
   files: File[] = [],
-  values: Values = {},
+  values: References = {},
 ): pulumi.Output<string> {
   const version = key.apply((secret) => {
     const print = (texts: string[]): string => fingerprint(secret, toJson([details, texts]));
@@ -33,7 +34,7 @@ function versionOf(
 
 export async function generationReceipt(
   pending: Promise<GenerationView>,
-  values: Values,
+  values: References,
   key: pulumi.Output<string>,
 ): ExpectedReceipt {
   const view = await pending;

@@ -7,20 +7,23 @@ import { toYaml } from "../../renderers/format/serialize";
 import { filesOf, type Generation } from "../../renderers/generation";
 import { type ClusterObjects, nameOf, renderManifests } from "../../renderers/objects";
 import type { File } from "../../renderers/service";
+import { asSeenBy } from "../../spec/argument-patterns";
 import type { ClusterInput } from "../../spec/parse/cluster";
 import { identityOfObject, type Manifest } from "../../spec/parse/manifests";
 import { certificatesIn } from "../../spec/parse/pem";
 import { resolveMetadata } from "../../spec/resolve/node";
+import { poolOf } from "../../spec/resolve/pool";
 import { holdsCredential } from "../../spec/secrets/credentials";
 import { peek } from "../engine/outputs";
 import type { Showable } from "../inputs/deferred-args";
 import { ResolvedSpec } from "../inputs/resolved-spec";
-import { shownAs, type Values, withContents } from "../pki/fill-references";
-import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView, unknownFor } from "./partial-render";
+import type { References } from "../pki/credentials";
+import { shownAs, withContents } from "../pki/fill-references";
+import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView } from "./partial-render";
 import { masked, maskedEach, type Texts, unknownLike } from "./redact";
 
 type Key = pulumi.Output<string>;
-type Shown = Promise<pulumi.Input<object | string>>;
+export type Shown = Promise<pulumi.Input<object | string>>;
 
 function describe({ subject, subjectAltName, validTo, serialNumber }: X509Certificate): string {
   const names = subjectAltName ? ` for ${subjectAltName.replace(/DNS:|IP Address:/g, "")}` : "";
@@ -28,7 +31,7 @@ function describe({ subject, subjectAltName, validTo, serialNumber }: X509Certif
   return `certificate ${subject.replaceAll("\n", ", ")}${names}, until ${until}, serial ${serialNumber.slice(-8).toLowerCase()}`;
 }
 
-function shownFile(file: File, open: File | undefined, values: Values, key: Key): Promise<pulumi.Input<string>> {
+function shownFile(file: File, open: File | undefined, values: References, key: Key): Promise<pulumi.Input<string>> {
   if (typeof file.content === "string") return masked(key, file.content, open?.content as string | undefined);
   const text = withContents([file], values, ([content]) =>
     shownAs(file) === "certificate" ? certificatesIn(content).map(describe).join("\n") : content!,
@@ -37,7 +40,7 @@ function shownFile(file: File, open: File | undefined, values: Values, key: Key)
   return masked(key, text, shownAs(file) === "secret" ? undefined : text);
 }
 
-export async function shownFiles(pending: Promise<GenerationView>, values: Values, key: Key): Shown {
+export async function shownFiles(pending: Promise<GenerationView>, values: References, key: Key): Shown {
   const view = await pending;
   if (!view.known) return view.unknown;
   const open = new Map((view.open ? filesOf(view.open) : []).map((file) => [file.path, file]));
@@ -77,18 +80,17 @@ export function shownHost(settings: ResolvedSpec, name: string, state: NodeState
   };
 }
 
-export async function shownMetadata(
-  name: string,
-  whole: pulumi.Output<object>,
-  pending: Promise<Showable<ClusterInput>>,
-  key: Key,
-): Shown {
+export async function shownMetadata(settings: ResolvedSpec, name: string, key: Key): Shown {
+  const whole = settings.metadata(name);
   const peeked = await peek(whole);
   if (peeked.known && !peeked.isSecret && !holdsCredential(peeked.known.value)) return whole;
-  const showable = await pending;
+  const showable = await settings.input.showable;
   const [known, open] = [resolveMetadata(showable.known, name), resolveMetadata(showable.open(), name)];
   const unknownIn = (...fields: string[]): (string | undefined)[] =>
-    unknownFor(name, showable).flatMap(([field = "", entry]) => (fields.includes(field) ? [entry] : []));
+    showable.unknownPaths.flatMap((path) => {
+      const [field = "", entry] = asSeenBy(poolOf(showable.known, name), name, path) ?? [];
+      return fields.includes(field) ? [entry] : [];
+    });
   const entries = (field: "labels" | "annotations"): unknown =>
     unknownIn(field).includes(undefined)
       ? unknownLike(whole)

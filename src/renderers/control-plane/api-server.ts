@@ -1,18 +1,36 @@
 import { basename, dirname } from "node:path/posix";
 import { API_PORT } from "../../spec/addresses";
-import { ADMIN_KUBECONFIG, API_LOGS, CA_BUNDLE, ENCRYPTION_CONFIG, KUBERNETES, LOCAL_API } from "../../spec/host-paths";
+import {
+  ADMIN_KUBECONFIG,
+  API_LOGS,
+  CA_BUNDLE,
+  DOCUMENT_FILES,
+  ENCRYPTION_CONFIG,
+  KUBERNETES,
+  LOCAL_API,
+} from "../../spec/host-paths";
 import type { ControlPlaneSpec } from "../../spec/parse/control-plane";
 import { valuesOf } from "../../spec/parse/flags";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { including } from "../../spec/resolve/merge";
 import type { NodeSpec } from "../../spec/resolve/node";
 import { API_SERVER_FLAGS } from "../../spec/upstream/flag-policies";
+import { changing, type Feeds } from "../feeds";
 import { type FlagValues, toFlags, withUsersFlags } from "../format/flags";
 import { clientPair, localKubeconfig } from "../format/kubeconfig";
 import { credential, file, keyPair, type Service } from "../service";
-import { localHttps, StaticPod } from "../static-pod";
+import { localHttps, manifestPath, podFeeds, StaticPod } from "../static-pod";
 import * as documents from "./api-server-config";
 import { LOCAL_ETCD } from "./etcd";
+
+export const API_SERVER_FEEDS: Feeds = {
+  ...podFeeds("kube-apiserver", "apiServer", ["admission", "auditPolicy", "authentication", "authorization"]),
+  address: changing(manifestPath("kube-apiserver")),
+  "apiServer serviceAccountIssuers": changing(manifestPath("kube-apiserver")),
+  "encryption resources": changing(ENCRYPTION_CONFIG),
+  "encryption keyring active": changing(ENCRYPTION_CONFIG),
+  "encryption keyring keys * hasChain": changing(ENCRYPTION_CONFIG),
+};
 
 /** How a component tells requests that came through the aggregation layer. */
 export function frontProxyFlags(pod: StaticPod): FlagValues {
@@ -31,12 +49,15 @@ function accessFlags(
 ): FlagValues {
   return {
     "enable-bootstrap-token-auth": true,
-    "authentication-config": pod.add("authentication.yaml", documents.authenticationConfig(minor, authentication)),
+    "authentication-config": pod.add(
+      DOCUMENT_FILES.authentication,
+      documents.authenticationConfig(minor, authentication),
+    ),
     // Compliance scanners look for the flag, so the file is used only on request.
     "authorization-mode": authorization ? undefined : "Node,RBAC",
     "authorization-config":
-      authorization && pod.add("authorization.yaml", documents.authorizationConfig(minor, authorization)),
-    "admission-control-config-file": pod.add("admission.yaml", documents.admissionConfig(minor, admission)),
+      authorization && pod.add(DOCUMENT_FILES.authorization, documents.authorizationConfig(minor, authorization)),
+    "admission-control-config-file": pod.add(DOCUMENT_FILES.admission, documents.admissionConfig(minor, admission)),
     "enable-admission-plugins": including(
       ["NodeRestriction"],
       admission.map(({ name }) => name),
@@ -98,7 +119,10 @@ export function apiServer(
     "requestheader-group-headers": "X-Remote-Group",
     "requestheader-username-headers": "X-Remote-User",
 
-    "audit-policy-file": pod.add("audit-policy.yaml", documents.auditPolicy(cluster.minor, settings.auditPolicy)),
+    "audit-policy-file": pod.add(
+      DOCUMENT_FILES.auditPolicy,
+      documents.auditPolicy(cluster.minor, settings.auditPolicy),
+    ),
     "audit-log-path": auditLog,
     "audit-log-maxage": 30,
     "audit-log-maxbackup": 10,

@@ -1,7 +1,16 @@
 import * as paths from "../../spec/host-paths";
 import type { BackupSpec } from "../../spec/parse/backup";
+import { ANYTHING, changing, type Feeds } from "../feeds";
 import { environmentFile, unitText } from "../format/systemd";
 import { confidential, directory, file, type File, type Service } from "../service";
+
+export const BACKUP_FEEDS: Feeds = {
+  "etcd backup enabled": ANYTHING,
+  "etcd backup schedule": changing(paths.BACKUP_TIMER),
+  "etcd backup keep|directory": changing(paths.BACKUP_SETTINGS),
+  "etcd backup env": changing(paths.UPLOAD_ENVIRONMENT),
+  "etcd backup uploadScript": () => ({ changes: [], makes: paths.UPLOAD_SCRIPT }),
+};
 
 /** Empty if backups are off. */
 export function scheduleOf({ enabled = true, schedule = "00/6:00" }: BackupSpec = {}): string {

@@ -5,9 +5,11 @@ import { maskFlagOf, NODE_RANGE_PREFIX } from "../../spec/resolve/network";
 import { CONTROLLER_MANAGER_FLAGS } from "../../spec/upstream/flag-policies";
 import { toFlags, withUsersFlags } from "../format/flags";
 import { credential, type Service } from "../service";
-import { StaticPod } from "../static-pod";
+import { podFeeds, StaticPod } from "../static-pod";
 import { controllerAccess, controllerHealth } from "./controller-access";
 import { leaseUnlessSet } from "./leader-election";
+
+export const CONTROLLER_MANAGER_FEEDS = podFeeds("kube-controller-manager", "controllerManager");
 
 export function controllerManager(
   { network, artifacts, minor, externalCloudProvider, keyrings }: ClusterSpec,

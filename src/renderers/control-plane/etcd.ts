@@ -3,9 +3,14 @@ import { BIN, ETCD_DATA, ETCD_FILES, ETCD_MEMBERSHIP } from "../../spec/host-pat
 import { type Flags, itemsIn, valuesOf } from "../../spec/parse/flags";
 import type { NodeSpec } from "../../spec/resolve/node";
 import { ETCD_FLAGS } from "../../spec/upstream/flag-policies";
+import { changing, type Feeds } from "../feeds";
 import { type FlagValues, toFlags, withUsersFlags } from "../format/flags";
 import { ALWAYS_RESTART, unitFile, wordsFile } from "../format/systemd";
 import { credential, directory, file, keyPair, type Service } from "../service";
+
+const FLAGS_FILE = `${ETCD_FILES}/flags.env`;
+
+export const ETCD_FEEDS: Feeds = { address: changing(FLAGS_FILE), "etcd flags": changing(FLAGS_FILE) };
 
 export const LOCAL_ETCD = "https://127.0.0.1:2379";
 const METRICS = "http://127.0.0.1:2381";
@@ -51,7 +56,7 @@ export function etcd(node: NodeSpec, settings: { flags?: Flags }): Service {
       // Not `notify`: etcd is ready only with a quorum, and a start must not wait for other hosts.
       Type: "exec",
       User: "etcd",
-      EnvironmentFile: [`${ETCD_FILES}/flags.env`, ETCD_MEMBERSHIP],
+      EnvironmentFile: [FLAGS_FILE, ETCD_MEMBERSHIP],
       // A proxy in systemd's own environment would come between members.
       UnsetEnvironment: "http_proxy https_proxy HTTP_PROXY HTTPS_PROXY",
       ExecStart: `${BIN}/etcd $FLAGS`,
@@ -72,7 +77,7 @@ export function etcd(node: NodeSpec, settings: { flags?: Flags }): Service {
     directories: [directory(ETCD_FILES, 0o750, "root", "etcd"), directory(ETCD_DATA, 0o700, "etcd")],
     files: [
       unitFile("etcd", unit),
-      file(`${ETCD_FILES}/flags.env`, wordsFile("FLAGS", flags(node, settings.flags)), { restarts }),
+      file(FLAGS_FILE, wordsFile("FLAGS", flags(node, settings.flags)), { restarts }),
       file(`${ETCD_FILES}/ca.crt`, credential("etcd-ca.bundle", "certificate"), {
         mode: 0o400,
         owner: "etcd",

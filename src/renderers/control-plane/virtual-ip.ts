@@ -2,8 +2,11 @@
 import { lastByteOf } from "../../spec/addresses";
 import * as paths from "../../spec/host-paths";
 import type { VirtualIpSpec } from "../../spec/parse/network";
+import { ANYTHING, type Feeds } from "../feeds";
 import { ALWAYS_RESTART, unitText } from "../format/systemd";
 import { file, type Service } from "../service";
+
+export const VIRTUAL_IP_FEEDS: Feeds = { virtualIp: ANYTHING };
 
 const RUN = `/run/${paths.VIP_UNIT}`;
 

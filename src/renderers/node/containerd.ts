@@ -19,12 +19,21 @@ import {
   CRI_RUNTIME,
   RUNC_RUNTIME,
 } from "../../spec/upstream/document-policies";
+import { ANYTHING, changing, type Feeds } from "../feeds";
 import { toLines, toToml } from "../format/serialize";
 import { ALWAYS_RESTART, unitFile } from "../format/systemd";
 import { directory, file, type Service } from "../service";
 import { egressFiles } from "./egress";
 import { borrowedNft, CNI_PLUGINS, podNetworkFiles, SHARED_CNI_BINS } from "./pod-network";
 import { registryFiles } from "./registries";
+
+export const CONTAINERD_FEEDS: Feeds = {
+  "containerd config|runtimes|defaultRuntime": changing(CONTAINERD_CONFIG),
+  "containerd managed|registries": ANYTHING,
+  "host proxy|trustedCas": ANYTHING,
+  "network mtu": changing(CNI_TEMPLATE),
+  "network flannel config": changing(CNI_TEMPLATE),
+};
 
 const CTR = { path: `${BIN}/ctr`, download: "containerd", member: "ctr", restarts: [] };
 

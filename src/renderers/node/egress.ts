@@ -7,7 +7,7 @@ import { environmentFile } from "../format/systemd";
 import { confidential, file, type File } from "../service";
 
 /** In lowercase, the only form that curl reads for `http`. Network plugins inherit containerd's, and dial the API's Service. */
-function proxyVariables({ network }: ClusterSpec, { host }: NodeSpec): Record<string, string> {
+export function proxyVariables({ network }: ClusterSpec, { host }: NodeSpec): Record<string, string> {
   const { http, https = http, noProxy = [] } = host.proxy ?? {};
   if (!https) return {};
   const own = [...LOOPBACK, ...network.podCidrs, ...network.serviceCidrs, ".svc", `.${network.dnsDomain}`];
@@ -26,11 +26,4 @@ export function egressFiles(cluster: ClusterSpec, node: NodeSpec): File[] {
     file(CONTAINERD_ENVIRONMENT, text.includes("@") ? confidential(text) : text, { restarts }),
     ...(cas ? [file(`${TRUSTED_CAS}/bundle.crt`, cas, { restarts })] : []),
   ];
-}
-
-/** For `stage`, which downloads before it has written any file. */
-export function egressSettings(cluster: ClusterSpec, node: NodeSpec): Record<string, string> {
-  const proxy = Object.entries(proxyVariables(cluster, node)).map((entry) => entry.join("="));
-  const cas = node.host.trustedCas?.join("");
-  return { ...(proxy.length > 0 && { proxy_variables: proxy.join("\n") }), ...(cas && { trusted_cas: cas }) };
 }

@@ -5,11 +5,19 @@ import { type Download, resolveTool } from "../../spec/resolve/artifacts";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import type { NodeSpec } from "../../spec/resolve/node";
 import { POD } from "../../spec/upstream/document-policies";
+import { ANYTHING, type Feeds, makingEach } from "../feeds";
 import { completed } from "../format/config-document";
 import { sortedEntries } from "../format/serialize";
 import { NAMESPACE } from "../objects/object";
 import { file, type Link, type Service } from "../service";
 import { manifestOf } from "../static-pod";
+
+export const EXTRAS_FEEDS: Feeds = {
+  "host files": ([path, part]) => (path && part !== "restarts" ? { changes: [], makes: path } : undefined),
+  "host staticPods": makingEach((name) => `${MANIFESTS}/${name}.yaml`),
+  "host binaries": ANYTHING,
+  "kubelet image": ANYTHING,
+};
 
 export function toolDownloads(tools: HostSpec["binaries"] = {}): Download[] {
   return sortedEntries(tools).map((entry) => resolveTool(...entry));

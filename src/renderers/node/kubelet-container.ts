@@ -9,7 +9,7 @@ import { file, type File } from "../service";
 export const KUBELET_NAMESPACE = "kubestrap";
 
 export const CONTAINER_FLAGS = `${paths.KUBELET_FILES}/container.env`;
-const VARIABLES = `${paths.KUBELET_FILES}/container-variables`;
+export const CONTAINER_VARIABLES = `${paths.KUBELET_FILES}/container-variables`;
 
 const SHARED = [
   "/proc",
@@ -30,7 +30,14 @@ function mount(source: string, destination = source, readOnly = false): string {
 
 export function kubeletContainerFiles({ kubelet, host, containerd }: NodeSpec): File[] {
   const words = [
-    ...[`--namespace=${KUBELET_NAMESPACE}`, "run", "--rm", "--privileged", "--net-host", `--env-file=${VARIABLES}`],
+    ...[
+      `--namespace=${KUBELET_NAMESPACE}`,
+      "run",
+      "--rm",
+      "--privileged",
+      "--net-host",
+      `--env-file=${CONTAINER_VARIABLES}`,
+    ],
     ...["pid", "ipc", "uts"].map((kind) => `--with-ns=${kind}:/proc/1/ns/${kind}`),
     ...["--runc-systemd-cgroup", "--cgroup=system.slice:kubestrap:kubelet"],
     // Or the volumes that it mounts would stay inside.
@@ -49,6 +56,6 @@ export function kubeletContainerFiles({ kubelet, host, containerd }: NodeSpec): 
   const restarts = ["kubelet"];
   return [
     file(CONTAINER_FLAGS, wordsFile("CONTAINER_FLAGS", words), { restarts }),
-    file(VARIABLES, variables.length > 0 ? toLines(variables) : "", { restarts }),
+    file(CONTAINER_VARIABLES, variables.length > 0 ? toLines(variables) : "", { restarts }),
   ];
 }

@@ -6,20 +6,56 @@ import type { NodeSpec } from "../../spec/resolve/node";
 import { KUBELET_HEALTH_PORT, KUBELET_PORT } from "../../spec/upstream/document-policies";
 import { KUBELET_FLAGS } from "../../spec/upstream/flag-policies";
 import { kubeletTakesCloudConfig } from "../../spec/upstream/versions";
+import { ANYTHING, changing, type Feeds } from "../feeds";
 import { type FlagValues, toFlags, withUsersFlags } from "../format/flags";
-import { shortHash } from "../format/hashes";
 import { localKubeconfig } from "../format/kubeconfig";
-import { sortedEntries, toJson, toYaml } from "../format/serialize";
+import { sortedEntries, toYaml } from "../format/serialize";
 import { ALWAYS_RESTART, environmentFile, unitFile, unitText, wordsFile } from "../format/systemd";
 import { OWNER } from "../objects/object";
-import { confidential, credential, directory, file, type File, keyPair, type Service } from "../service";
+import {
+  confidential,
+  credential,
+  directory,
+  file,
+  type File,
+  keyPair,
+  type Placement,
+  type Service,
+} from "../service";
 import { kubeletConfig } from "./kubelet-config";
-import { CONTAINER_FLAGS, kubeletContainerFiles } from "./kubelet-container";
+import { CONTAINER_FLAGS, CONTAINER_VARIABLES, kubeletContainerFiles } from "./kubelet-container";
 import { logFilterFiles, logFilterPrefix } from "./kubelet-log";
+import { MANAGER_SETTING_NAMES, managerSettings } from "./kubelet-managers";
 
 const FLAGS = `${paths.KUBELET_FILES}/flags.env`;
 const REGISTRATION_FLAGS = `${paths.KUBELET_FILES}/registration.env`;
 const ENVIRONMENT = `${paths.KUBELET_FILES}/environment.env`;
+
+/** A setting of the CPU or memory manager changes the environment too, and drains the node. */
+function ofSetting(...changes: string[]): Feeds[string] {
+  return ([name]) => {
+    const mayDrain = name === undefined || MANAGER_SETTING_NAMES.includes(name);
+    return { changes: mayDrain ? [...changes, ENVIRONMENT] : changes, mayDrain };
+  };
+}
+
+export function kubeletFeeds({ isControlPlane, isSelfJoining }: Placement): Feeds {
+  return {
+    "address|secondaryAddress": changing(FLAGS),
+    providerId: changing(paths.KUBELET_CONFIG),
+    taints: changing(REGISTRATION_FLAGS),
+    ...(isControlPlane && { scheduleOnControlPlanes: changing(REGISTRATION_FLAGS) }),
+    ...(isSelfJoining && { "labels|annotations": changing(REGISTRATION_FLAGS) }),
+    "kubelet config": ofSetting(paths.KUBELET_CONFIG, paths.KUBELET_LOG_FILTER),
+    "kubelet flags": ofSetting(FLAGS),
+    "kubelet env": changing(ENVIRONMENT, CONTAINER_VARIABLES),
+    "kubelet cloudConfig": () => ({ changes: [FLAGS], makes: paths.CLOUD_CONFIG }),
+    "kubelet extraMounts": changing(CONTAINER_FLAGS),
+    "containerd config root": changing(CONTAINER_FLAGS),
+    "kubelet image": ANYTHING,
+    "host binaries|swap": ANYTHING,
+  };
+}
 
 /** An answer any sooner says little, as the kubelet may yet exit on a bad setting. */
 const INITIAL_DELAY_MILLISECONDS = "1000";
@@ -38,22 +74,6 @@ function flags({ minor, externalCloudProvider }: ClusterSpec, node: NodeSpec): F
     "node-ip": [node.address, ...(node.secondaryAddress ? [node.secondaryAddress] : [])].join(","),
   };
   return withUsersFlags(ours, node.kubelet.flags, KUBELET_FLAGS);
-}
-
-/** Each manager refuses to start on a state that it saved under other settings, so the host clears it when these change. */
-export function managerSettings({ kubelet: { config = {}, flags = {} } }: NodeSpec): Record<string, string> {
-  const hashOf = (fields: string[], names: string[]): string =>
-    shortHash(toJson([...fields.map((field) => config[field]), ...names.map((name) => flags[name])]));
-  return {
-    CPU_MANAGER_SETTINGS: hashOf(
-      ["cpuManagerPolicy", "cpuManagerPolicyOptions", "reservedSystemCPUs"],
-      ["cpu-manager-policy", "cpu-manager-policy-options", "reserved-cpus"],
-    ),
-    MEMORY_MANAGER_SETTINGS: hashOf(
-      ["memoryManagerPolicy", "reservedMemory"],
-      ["memory-manager-policy", "reserved-memory"],
-    ),
-  };
 }
 
 /** These count only when the Node is first made, so a change restarts nothing. The roster takes over from there. */
@@ -134,6 +154,7 @@ export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
     name: "kubelet",
     kind: "unit",
     probe: ["after", INITIAL_DELAY_MILLISECONDS, "http", `http://127.0.0.1:${KUBELET_HEALTH_PORT}/healthz`],
+    runsIn: image && "containerd",
     ports: [KUBELET_HEALTH_PORT, KUBELET_PORT],
     directories: [directory(paths.KUBELET_FILES, 0o700), directory(paths.MANIFESTS)],
     files: [

@@ -13,10 +13,17 @@ import { SYSCTLS } from "../../spec/parse/host";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { including } from "../../spec/resolve/merge";
 import type { NodeSpec } from "../../spec/resolve/node";
+import { changing, type Feeds } from "../feeds";
 import { sortedEntries, toLines } from "../format/serialize";
 import { unitFile } from "../format/systemd";
 import { credential, directory, file, type Service } from "../service";
 import { hasIpv6 } from "./pod-network";
+
+export const SYSTEM_FEEDS: Feeds = {
+  "host kernelModules": changing(MODULES_FILE),
+  "host sysctls": changing(SYSCTLS_FILE),
+  "host binDir": changing(),
+};
 
 export function kernelModules({ host }: NodeSpec): string[] {
   return including(["br_netfilter", "nf_tables", "overlay", "vxlan"], host.kernelModules ?? []);

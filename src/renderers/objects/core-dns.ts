@@ -3,7 +3,9 @@ import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { CONTROL_PLANE_KEY } from "../../spec/resolve/node";
 import { shortHash } from "../format/hashes";
 import { withSettings } from "./addon-settings";
-import { type KubernetesObject, serviceAccount, systemObject } from "./object";
+import { type KubernetesObject, type ObjectFeeds, serviceAccount, systemObject } from "./object";
+
+export const CORE_DNS_FEEDS: ObjectFeeds = { "network coreDns config|podPatch|replicas": () => ["coredns"] };
 
 // The name and label that other tools look for.
 const labels = { "k8s-app": "kube-dns" };

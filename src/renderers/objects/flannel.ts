@@ -5,7 +5,12 @@ import { flannelRanges, type NetworkSpec } from "../../spec/resolve/network";
 import { toJson } from "../format/serialize";
 import { flannelBackend, hasIpv6, VXLAN_HEADER } from "../node/pod-network";
 import { fieldVariable, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
-import { type KubernetesObject, serviceAccount } from "./object";
+import { type KubernetesObject, type ObjectFeeds, serviceAccount } from "./object";
+
+export const FLANNEL_FEEDS: ObjectFeeds = {
+  "network flannel config|podPatch": () => ["kube-flannel"],
+  "network mtu": () => ["kube-flannel"],
+};
 
 export function vxlanPort(cluster: ClusterSpec): number | undefined {
   const isVxlan = cluster.addons.flannel && (flannelBackend(cluster, "Type") ?? "vxlan") === "vxlan";

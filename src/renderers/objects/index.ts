@@ -1,16 +1,18 @@
+import type { ClusterInput } from "../../spec/parse/cluster";
 import type { Manifest } from "../../spec/parse/manifests";
-import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { type ClusterSpec, resolveCluster } from "../../spec/resolve/cluster";
 import { unlessInitial } from "../../spec/resolve/keyrings";
 import { merge } from "../../spec/resolve/merge";
-import type { PoolSpec } from "../../spec/resolve/pool";
+import { type PoolSpec, resolvePools } from "../../spec/resolve/pool";
+import { CLUSTER_FEEDS, effectsOf, patternsOf, type Rendering } from "../feeds";
 import { sortedEntries } from "../format/serialize";
 import { accessRules } from "./access";
-import { coreDnsDeployment, coreDnsSetup } from "./core-dns";
-import { flannel, vxlanPort } from "./flannel";
+import { CORE_DNS_FEEDS, coreDnsDeployment, coreDnsSetup } from "./core-dns";
+import { flannel, FLANNEL_FEEDS, vxlanPort } from "./flannel";
 import { handovers, iptablesAddons } from "./handover";
 import { labelled } from "./inventory";
-import { kubeProxy } from "./kube-proxy";
-import { kubeletConfigs } from "./kubelet-configs";
+import { KUBE_PROXY_FEEDS, kubeProxy } from "./kube-proxy";
+import { KUBELET_CONFIG_FEEDS, kubeletConfigs } from "./kubelet-configs";
 import { nodeReads } from "./node-reads";
 import type { KubernetesObject } from "./object";
 
@@ -56,6 +58,14 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
     tunnelPort: vxlanPort(cluster),
   };
 }
+
+const FEEDS = [CLUSTER_FEEDS, KUBE_PROXY_FEEDS, FLANNEL_FEEDS, CORE_DNS_FEEDS, KUBELET_CONFIG_FEEDS];
+
+export const OBJECTS_RENDERING: Rendering<ClusterInput, ClusterObjects, string[]> = {
+  reads: patternsOf(FEEDS),
+  render: (input) => (input.kubernetesVersion ? renderObjects(resolveCluster(input), resolvePools(input)) : undefined),
+  effects: (path) => effectsOf(FEEDS, path),
+};
 
 /** Users' objects, with those first that others cannot be made without. */
 export function renderManifests(manifests: Record<string, Manifest[]> = {}): KubernetesObject[] {

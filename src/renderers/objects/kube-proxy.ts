@@ -5,7 +5,9 @@ import { completed } from "../format/config-document";
 import { localKubeconfig } from "../format/kubeconfig";
 import { toYaml } from "../format/serialize";
 import { fieldVariable, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
-import { type KubernetesObject, serviceAccount } from "./object";
+import { type KubernetesObject, type ObjectFeeds, serviceAccount } from "./object";
+
+export const KUBE_PROXY_FEEDS: ObjectFeeds = { "network kubeProxy config|podPatch": () => ["kube-proxy"] };
 
 const CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";
 

@@ -1,7 +1,15 @@
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { type PoolSpec, seenFromPool } from "../../spec/resolve/pool";
+import { ANYTHING } from "../feeds";
 import { CONFIG_HASH, publishedConfig } from "../node/kubelet-config";
-import { configMap, type KubernetesObject } from "./object";
+import { configMap, type KubernetesObject, type ObjectFeeds } from "./object";
+
+export const KUBELET_CONFIG_FEEDS: ObjectFeeds = {
+  "kubelet config": () => ["kubelet-config-"],
+  "pools * kubelet config": (_, [, pool]) => [`kubelet-config-${pool}-`],
+  "pools * kubernetesVersion": ANYTHING,
+  "nodes * pool": ANYTHING,
+};
 
 export function kubeletConfigs(cluster: ClusterSpec, pools: PoolSpec[]): KubernetesObject[] {
   return pools

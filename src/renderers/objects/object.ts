@@ -1,4 +1,5 @@
 import type { types } from "@pulumi/kubernetes";
+import type { Feeds } from "../feeds";
 
 type Metadata = types.input.meta.v1.ObjectMeta;
 type Rule = types.input.rbac.v1.PolicyRule;
@@ -89,3 +90,6 @@ export function configMap(
     { annotations },
   );
 }
+
+/** Each gives how the names of the objects that it may change begin. */
+export type ObjectFeeds = Feeds<string[]>;

@@ -1,4 +1,5 @@
 // Refuses a secret that would be published, logged, or put on a command line.
+import { isWithin } from "../argument-patterns";
 import type { ClusterInput } from "../parse/cluster";
 import { isMap, type Place } from "../parse/combinators";
 import { valueAt } from "../parse/documents";
@@ -6,7 +7,7 @@ import type { HostServiceInput } from "../parse/host-service";
 import { poolOf } from "../resolve/pool";
 import { isAddress, isName, isSetting } from "../secrets/harmless";
 import type { Leaf } from "../secrets/leaves";
-import { isMarked, isWithin, withoutLayer, type WithSecrets } from "../secrets/paths";
+import { isMarked, withoutLayer, type WithSecrets } from "../secrets/paths";
 import * as policies from "../secrets/policies";
 import { layersOf } from "./layers";
 

@@ -1,6 +1,6 @@
 // What a cluster hands to its NodePools. Other stacks store it, and may run another release, so fields are only added.
+import type { ArgumentPath } from "../argument-patterns";
 import type { Keyring } from "../resolve/keyrings";
-import type { SecretPath } from "../secrets/paths";
 import type { KeyringRecord } from "../transitions/keyrings";
 import { type Parser, refine, text } from "./combinators";
 import type { Lifetime } from "./pki";
@@ -21,7 +21,7 @@ export interface PoolAccess {
   format: number;
   clusterId: string;
   /** As the cluster's program gave them. `secrets` says which parts are secret, and earlier releases lack it. */
-  inherited: Record<string, { value?: unknown; isSecret: boolean; secrets?: SecretPath[] }>;
+  inherited: Record<string, { value?: unknown; isSecret: boolean; secrets?: ArgumentPath[] }>;
   controlPlanes: { name: string; address: string }[];
   /** The names and addresses in the API's certificates, but for the control planes'. */
   apiNames: string[];

@@ -7,7 +7,6 @@ import { type ArtifactChoices, type Artifacts, resolveArtifacts } from "./artifa
 import { type Keyrings, resolveKeyrings } from "./keyrings";
 import { type NetworkSpec, resolveNetwork } from "./network";
 import { resolveIdentity } from "./node";
-import { resolveShape } from "./shape";
 
 type NetworkInput = NonNullable<ClusterInput["network"]>;
 
@@ -28,8 +27,8 @@ export interface ClusterSpec {
   fingerprintKey?: string;
 }
 
-export function resolveEndpoint(input: PkiInput): Endpoint {
-  return input.endpoint ?? { host: resolveIdentity(input, resolveShape(input).first).address, port: API_PORT };
+export function resolveEndpoint(input: PkiInput, firstControlPlane: string): Endpoint {
+  return input.endpoint ?? { host: resolveIdentity(input, firstControlPlane).address, port: API_PORT };
 }
 
 export function resolveExtraSans({ apiServer, virtualIp }: ClusterInput): string[] {

@@ -47,6 +47,11 @@ export function resolveIdentity({ nodes }: PkiInput, name: string): NodeIdentity
   return { name, role: role!, address: address!, secondaryAddress };
 }
 
+/** What its certificates are for. */
+export function hostNamesOf({ name, address, secondaryAddress }: NodeIdentity): string[] {
+  return [name, address, ...(secondaryAddress ? [secondaryAddress] : [])];
+}
+
 /** With `instanceId`, what makes a host this node, and not an earlier or later one of the same name. */
 export function identityOf({ name, address }: NodeIdentity): string {
   return `${name} at ${address}`;

@@ -33,6 +33,7 @@ export interface RolloutSpec {
 }
 
 export const DEFAULT_TIMEOUT = 240;
+export const DEFAULT_DRAIN_TIMEOUT = 600;
 
 /** A pool's, or given none the cluster's. */
 export function resolveRollout({ rollout, pools }: ClusterInput, pool?: string): RolloutSpec {
@@ -40,7 +41,7 @@ export function resolveRollout({ rollout, pools }: ClusterInput, pool?: string):
   return {
     timeout: given.timeoutSeconds ?? DEFAULT_TIMEOUT,
     drain: given.drain ?? Drain.Auto,
-    drainTimeout: given.drainTimeoutSeconds ?? 600,
+    drainTimeout: given.drainTimeoutSeconds ?? DEFAULT_DRAIN_TIMEOUT,
     maxUnavailable: given.maxUnavailable ?? "10%",
     consents: CONSENTS.filter((option) => given[option]),
   };

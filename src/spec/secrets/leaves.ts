@@ -1,13 +1,14 @@
 // Takes what was marked as a secret apart, into its single values.
+import { type ArgumentPath, isWithin } from "../argument-patterns";
 import { isMap, type Parser, PENDING, Place } from "../parse/combinators";
 import { fromToml, fromYaml, yamlDocuments } from "../parse/documents";
-import { isWithin, type SecretPath, withoutLayer } from "./paths";
+import { withoutLayer } from "./paths";
 
 export interface Leaf {
   /** As the user wrote it. */
   keys: (string | number)[];
   /** As renderers know it. */
-  path: SecretPath;
+  path: ArgumentPath;
   value: unknown;
   /** The maps and lists that hold it, from the arguments themselves down. */
   parents: unknown[];
@@ -61,7 +62,7 @@ function leavesOf(part: Leaf): Leaf[] {
 }
 
 /** `marks` are the places of the secret Outputs in `args`. */
-export function secretLeaves(args: unknown, marks: SecretPath[]): Leaf[] {
+export function secretLeaves(args: unknown, marks: ArgumentPath[]): Leaf[] {
   return marks.flatMap((mark) => {
     const whole: Leaf = { keys: [], path: [], value: args, parents: [], markedAt: mark.length };
     return leavesOf(mark.reduce((part, key) => partOf(part, Object(part.value), key), whole));

@@ -1,22 +1,13 @@
 // Where in the arguments the secrets are.
-
-/** The keys that lead to an argument, or to a part of one. */
-export type SecretPath = string[];
+import { type ArgumentPath, isWithin } from "../argument-patterns";
 
 /** Each value that was marked as a secret. An entry of a list goes by its `name`, if it has one. */
 export interface WithSecrets {
-  secrets?: SecretPath[];
-}
-
-/** Whether a path is at or below a pattern: keys with spaces between, `|` for a choice and `*` for any. */
-export function isWithin(path: SecretPath, pattern: string): boolean {
-  return pattern
-    .split(" ")
-    .every((key, index) => index < path.length && (key === "*" || key.split("|").includes(path[index]!)));
+  secrets?: ArgumentPath[];
 }
 
 /** What a node or pool sets, without that node or pool. */
-export function withoutLayer(path: SecretPath): SecretPath {
+export function withoutLayer(path: ArgumentPath): ArgumentPath {
   return isWithin(path, "nodes|pools *") ? path.slice(2) : path;
 }
 

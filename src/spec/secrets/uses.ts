@@ -1,10 +1,12 @@
 // The secrets that change what is rendered.
+import { isWithin } from "../argument-patterns";
+import { DOCUMENT_FILES } from "../host-paths";
 import type { ClusterInput } from "../parse/cluster";
 import { isMap } from "../parse/combinators";
 import { type Document, valueAt } from "../parse/documents";
 import { holdsCredential } from "./credentials";
 import { isAddress, isSetting } from "./harmless";
-import { isMarked, isWithin, withoutLayer, type WithSecrets } from "./paths";
+import { isMarked, withoutLayer, type WithSecrets } from "./paths";
 import { namesVariable } from "./policies";
 
 function isSecret(input: ClusterInput, ...keys: string[]): boolean {
@@ -55,18 +57,10 @@ export function addonSecrets(input: ClusterInput, addon: string): AddonSecrets |
   return config || variables.length > 0 ? { config, variables } : undefined;
 }
 
-const DOCUMENTS = {
-  admission: "admission.yaml",
-  auditPolicy: "audit-policy.yaml",
-  authentication: "authentication.yaml",
-  authorization: "authorization.yaml",
-  config: "config.yaml",
-};
-
 /** By their paths within the component's directory. */
 export function secretFilesOf(input: ClusterInput, option: "apiServer" | "controllerManager" | "scheduler"): string[] {
   const own = Object.keys(input[option]?.files ?? {}).filter((name) => isSecret(input, option, "files", name));
-  const documents = Object.entries(DOCUMENTS).filter(([field]) => isSecret(input, option, field));
+  const documents = Object.entries(DOCUMENT_FILES).filter(([field]) => isSecret(input, option, field));
   return [...own.map((name) => `files/${name}`), ...documents.map(([, name]) => name)];
 }
 

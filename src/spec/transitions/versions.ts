@@ -10,13 +10,15 @@ export interface NodeVersions {
   worker?: string;
 }
 
+const WHILE_PAUSED = "which it cannot while a control plane is paused. Make that active or lost.";
+
 const numberOf = (version: string): number => Number(version.split(".")[1]);
 
 export function minorsBetween(from: string, to: string): number {
   return numberOf(to) - numberOf(from);
 }
 
-export function judgeVersions(live: NodeVersions, wanted: NodeVersions): Verdict {
+export function judgeVersions(live: NodeVersions, wanted: NodeVersions, hasPausedPeer = false): Verdict {
   const [from, to] = [live.worker ?? live.controlPlane, wanted.worker ?? wanted.controlPlane];
   const step = minorsBetween(from, to);
   const change = `kubernetesVersion goes from ${minorOf(from)} to ${minorOf(to)}`;
@@ -30,6 +32,7 @@ export function judgeVersions(live: NodeVersions, wanted: NodeVersions): Verdict
   }
   if (live.worker) return { refusals: [], warnings: [] };
   if (step > 1) return refuse(`${change}, which skips a minor. Upgrade to 1.${numberOf(from) + 1} first.`);
+  if (step > 0 && hasPausedPeer) return refuse(`${change}, ${WHILE_PAUSED}`);
   const warning = `${change}. That can only take back an upgrade which has not reached every control plane, and up refuses it otherwise.`;
   return { refusals: [], warnings: step < 0 ? [warning] : [] };
 }
@@ -37,13 +40,14 @@ export function judgeVersions(live: NodeVersions, wanted: NodeVersions): Verdict
 /** The oldest etcd that each minor may follow. */
 const ETCD_FLOORS: Record<string, string> = { "3.7": "3.6.11" };
 
-export function judgeEtcd(from: string, to: string): Verdict {
+export function judgeEtcd(from: string, to: string, hasPausedPeer = false): Verdict {
   const [step, floor] = [minorsBetween(from, to), ETCD_FLOORS[minorOf(to)]];
   const change = `etcd goes from ${minorOf(from)} to ${minorOf(to)}`;
   if (step > 0 && floor && !isAtLeast(from, floor)) {
     const refusal = `${change}, which can follow only ${floor} or later. Set artifacts.binaries.etcd.version to that first.`;
     return { refusals: [refusal], warnings: [] };
   }
+  if (step > 0 && hasPausedPeer) return { refusals: [`${change}, ${WHILE_PAUSED}`], warnings: [] };
   const warning =
     step > 0
       ? `${change}. No control plane is rolled back in this change, and once all have it only a restore goes back.`

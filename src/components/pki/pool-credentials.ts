@@ -1,25 +1,21 @@
-// A NodePool's credentials, and what it knows of its cluster.
+// What a NodePool makes in place of a ClusterPki.
 import * as pulumi from "@pulumi/pulumi";
-import { type NodePoolArgs, NodeState } from "../../args";
-import type { Context } from "../../protocol/verb-data";
 import { kubeletServer } from "../../renderers/certificates";
 import { shortHash } from "../../renderers/format/hashes";
-import type { NodePoolInput } from "../../spec/parse/cluster";
 import type { PoolAccess } from "../../spec/parse/pool-access";
-import { identityOf } from "../../spec/resolve/node";
-import type { ResolvedSpec } from "../inputs/resolved-spec";
-import { deadline, firstExpiry, issue, lastingKey, type Pair } from "../pki/certificates";
-import * as derived from "../pki/derived-secrets";
-import { ClusterHandle, type Credentials } from "./cluster-handle";
+import { hostNamesOf, identityOf, resolveIdentity } from "../../spec/resolve/node";
+import { ResolvedSpec } from "../inputs/resolved-spec";
+import { deadline, firstExpiry, issue, lastingKey, type Pair } from "./certificates";
+import type { Credentials } from "./credentials";
+import * as derived from "./derived-secrets";
 
 const TOKEN_VALIDITY_DAYS = 90;
 
 /** For a pool that joins by user data, `certificatesExpireAt` is when its token does. */
-function credentialsOf(
+export function poolCredentials(
   prefix: string,
   settings: ResolvedSpec,
   access: pulumi.Output<PoolAccess>,
-  args: NodePoolArgs,
   parent: pulumi.Resource,
 ): Credentials {
   const { input, shape } = settings;
@@ -35,8 +31,9 @@ function credentialsOf(
     pulumi.all([seed, purpose]).apply((values) => derived.bootstrapToken(...values));
   const pairs: Pair[] = [];
   const dialled = (node: string): Record<string, pulumi.Output<string>> => {
-    const addresses = settings.addresses(node);
-    const hosts = addresses.apply((own) => [node, ...own]);
+    const hosts = input.derive([`nodes ${node} address|secondaryAddress`], (value) =>
+      hostNamesOf(resolveIdentity(value, node)),
+    );
     const pair = issue(`${prefix}/${node}/kubelet-server`, kubeletServer(node), { issuer, lifetime, hosts }, parent);
     pairs.push(pair);
     return {
@@ -49,7 +46,7 @@ function credentialsOf(
     };
   };
   const days = input.derive(
-    [args.tokenValidityDays],
+    ["nodePool tokenValidityDays"],
     ({ nodePool }) => nodePool!.tokenValidityDays ?? TOKEN_VALIDITY_DAYS,
   );
   const tokenEnd = input.immediate.nodePool!.isSelfJoining
@@ -68,33 +65,5 @@ function credentialsOf(
     certificatesExpireAt: tokenEnd ?? (pairs.length > 0 ? firstExpiry(pairs) : pulumi.output("")),
     credentials: Object.fromEntries(credentials),
     fingerprintKey: seed.apply(derived.fingerprintKey),
-    keyFingerprints: {},
   };
-}
-
-export class PoolHandle extends ClusterHandle {
-  readonly pool: NodePoolInput;
-  readonly addressRanges: pulumi.Output<string[]>;
-
-  constructor(
-    prefix: string,
-    settings: ResolvedSpec,
-    readonly access: pulumi.Output<PoolAccess>,
-    args: NodePoolArgs,
-    parent: pulumi.Resource,
-  ) {
-    super(prefix, settings, credentialsOf(prefix, settings, access, args, parent), parent);
-    this.addressRanges = settings.input.derive([args.addressRanges], ({ nodePool }) => nodePool!.addressRanges ?? []);
-    this.pool = settings.input.immediate.nodePool!;
-  }
-
-  override apiServers(): pulumi.Output<Context["controlPlanes"]> {
-    return (this.serverEntries ??= this.access.controlPlanes.apply((all) =>
-      all.map((each) => ({ ...each, state: NodeState.Active })),
-    ));
-  }
-
-  override workersKeyrings(): pulumi.Input<Context["keyrings"]> {
-    return this.access.keyrings;
-  }
 }

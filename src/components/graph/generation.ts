@@ -1,0 +1,62 @@
+// One host's generation, from the arguments to what `stage` is given, and to what a preview shows of it.
+import * as pulumi from "@pulumi/pulumi";
+import { PROGRAMS } from "../../protocol/host-program";
+import { type HostPlan, nodeRendering, stagedValues } from "../../protocol/plan";
+import type { Values } from "../../protocol/verb-data";
+import type { Effect, Rendering } from "../../renderers/feeds";
+import { shortHash } from "../../renderers/format/hashes";
+import { serverList } from "../../renderers/node/api-proxy";
+import { DeferredArgs } from "../inputs/deferred-args";
+import type { References } from "../pki/credentials";
+import { bindContents } from "../pki/fill-references";
+import { type ExpectedReceipt, generationReceipt } from "../preview/applied-record";
+import { type Shown, shownBinaries, shownFiles } from "../preview/diff-inputs";
+import { viewOf } from "../preview/partial-render";
+import type { ClusterHandle } from "./cluster-handle";
+import { secretWordsOfFiles } from "./secret-words";
+
+export interface BoundGeneration {
+  plan: pulumi.Output<HostPlan>;
+  /** Inputs for the component that stands for the host. */
+  shown: { files: Shown; binaries: Shown };
+  /** What a verb that stages takes of it. */
+  values: pulumi.Output<Values>;
+  /** Made on demand. */
+  receipt(): ExpectedReceipt;
+}
+
+export function bindGeneration<I>(
+  input: DeferredArgs<I>,
+  rendering: Rendering<I, HostPlan, Effect>,
+  references: References,
+  fingerprintKey: pulumi.Output<string>,
+): BoundGeneration {
+  const plan = input.derive(rendering.reads, (own) => rendering.render(own)!);
+  const view = viewOf(plan, input.showable, rendering);
+  const values = plan.apply((whole) =>
+    pulumi
+      .all([bindContents(whole, references), view.then(secretWordsOfFiles)])
+      .apply(([{ contents, issuedAt }, secretWords]): Values => ({
+        ...stagedValues(whole, contents),
+        issuedAt,
+        secretWords,
+      })),
+  );
+  return {
+    plan,
+    values,
+    shown: { files: shownFiles(view, references, fingerprintKey), binaries: shownBinaries(view, fingerprintKey) },
+    receipt: () => generationReceipt(view, references, fingerprintKey),
+  };
+}
+
+const PROGRAM_VERSIONS = { controlPlane: shortHash(PROGRAMS.controlPlane), worker: shortHash(PROGRAMS.worker) };
+
+export function bindNodeGeneration({ settings, pki, apiServers }: ClusterHandle, name: string): BoundGeneration {
+  const references = {
+    ...pki.credentials[name],
+    "api-servers": apiServers.apply(serverList),
+    "host-program": pulumi.output(PROGRAM_VERSIONS[settings.isControlPlane(name) ? "controlPlane" : "worker"]),
+  };
+  return bindGeneration(settings.input, nodeRendering(settings.input.immediate, name), references, pki.fingerprintKey);
+}

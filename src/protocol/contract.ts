@@ -1,0 +1,126 @@
+// All that the host program can be given. `host/contract.sh` is written from this. A stored delete gives an older payload
+// to a newer program, so no variable changes its name or form.
+import type { Drain } from "../args";
+import { toExactJson, toJson } from "../renderers/format/serialize";
+import type { KubernetesObject } from "../renderers/objects/object";
+import { BACKUP_UNIT, STATE, VIP_UNIT } from "../spec/host-paths";
+import { DEFAULT_DRAIN_TIMEOUT, DEFAULT_TIMEOUT } from "../spec/resolve/pool";
+import { OWN } from "../spec/validate-node-pool";
+import { USUAL_WAIT } from "./connection";
+import { controlPlaneLine, keyringLines, type KeyringRecords, nodeLine } from "./records";
+import { array, calls, scalar, text, words } from "./variable-kinds";
+
+export const CONSTANTS = {
+  nodeState: STATE,
+  backupUnit: BACKUP_UNIT,
+  vipUnit: VIP_UNIT,
+  namePlaceholder: OWN.name,
+  addressPlaceholder: OWN.address,
+  secondAddressPlaceholder: OWN.secondaryAddress,
+};
+
+const documents = text((objects: KubernetesObject[]) => objects.map(toJson).join("\n"));
+
+/** In bash, each name is in snake case. */
+export const VARIABLES = {
+  // Whom the command is meant for, and its longest wait. Every verb takes these.
+  cluster: scalar(),
+  node: scalar(),
+  address: scalar(),
+  identity: scalar(),
+  instance: scalar(),
+  timeout: scalar<number>(DEFAULT_TIMEOUT),
+
+  // A new generation.
+  plan: scalar(),
+  stagedContents: calls<[path: string, content: string]>("content"),
+  /** When its newest certificate starts to be valid, in Unix seconds. */
+  issuedAt: scalar<number>(0),
+  /** What no quoted log may show, one to a line. */
+  secretWords: scalar(),
+  skippedChecks: words(),
+  /** How long other hosts may take to boot. */
+  bootSeconds: scalar<number>(USUAL_WAIT),
+
+  // What `stage` reported.
+  nonce: scalar(),
+  clusterHasData: scalar<boolean>(),
+  /** The kubelet's client certificate, if it does not work, or else if its CA is no longer the active one. */
+  unusableCertificate: scalar(),
+  outdatedCertificate: scalar(),
+
+  // The cluster, as the program has it.
+  clusterVersion: scalar(),
+  controlPlanes: array(controlPlaneLine),
+  keyrings: text((all: KeyringRecords) => keyringLines(all).join("\n")),
+  activeNodes: array(nodeLine),
+  paused: array(),
+  lost: array(),
+  /** Whose Nodes and objects the command may remove. */
+  owner: scalar(),
+
+  // Drains, and the `rollout` options that let them delete data.
+  drain: scalar<Drain>("auto"),
+  drainTimeout: scalar<number>(DEFAULT_DRAIN_TIMEOUT),
+  consents: words(),
+  poolConsents: array(([pool, consents]: [string, string[]]) => [pool, ...consents].join(" ")),
+
+  // `etcd.restore`, and whether `inspect` found that it has yet to run.
+  restoreId: scalar(),
+  restoreSource: scalar(),
+  restoreForce: scalar<boolean>(),
+  restorePending: scalar<boolean>(),
+
+  // Objects. The inventory finds one again that has left the program.
+  objects: documents,
+  lateObjects: documents,
+  manifests: text((objects: KubernetesObject[]) => objects.map(toExactJson).join("\n")),
+  inventory: array(),
+  objectNames: array(),
+  deleteWithData: array(),
+
+  // Add-ons.
+  hasPodNetwork: scalar<boolean>(),
+  serviceProxyProbe: scalar(),
+  networkAddons: array(),
+  lateAddons: array(),
+  iptablesAddons: array(),
+  handovers: documents,
+  tunnelPort: scalar<number>(),
+
+  // Nodes that join. A token comes with an address and an instance if its host may be new.
+  tokens: calls<[node: string, nonce: string, secret: string, ...host: string[]]>("token"),
+  tokenHours: scalar<number>(),
+  newWorkers: array(({ name, address }: { name: string; address: string }) => `${name} ${address}`),
+  expectedNodes: calls<[node: string, nonce: string, taints: string, object: string]>("expect_node"),
+
+  // A NodePool. Its id tells it from another of its name, and it has ranges and a token if its hosts boot from user data.
+  poolId: scalar(),
+  addressRanges: array(),
+  poolToken: text<KubernetesObject>(toJson),
+  /** Whether the pool has a command for its teardown alone, and whether this is it. */
+  hasTeardown: scalar<"yes">(),
+  isTeardown: scalar<"yes">(),
+
+  /** Unread, but a change runs the command again. Every verb takes it. */
+  triggers: { statement: array().statement },
+};
+
+export type VariableName = keyof typeof VARIABLES;
+
+/** What a plan may tell the program. Hosts keep plans, so none changes its meaning. */
+export const SETTINGS = [
+  ...(["accounts", "admin_kubeconfig", "allow_cgroup_v1", "backup_schedule", "bin", "bin_dirs"] as const),
+  ...(["bootstrap_kubeconfig", "borrowed_tools", "ca_bundle", "cni_bin", "config_record"] as const),
+  ...(["containerd_config", "containerd_version", "control_plane_version", "drain_key"] as const),
+  ...(["encryption_config", "encryption_keys", "etcd_credentials", "etcd_data", "etcd_membership"] as const),
+  ...(["etcd_version", "host_options", "kubelet_certificate", "kubelet_credentials", "kubelet_data"] as const),
+  ...(["kubelet_image", "kubelet_kubeconfig", "kubelet_mounts", "kubelet_namespace", "kubernetes_version"] as const),
+  ...(["leftovers", "links", "local_api", "manifests", "oldest_kernel", "pod_mtu", "pod_network"] as const),
+  ...(["pod_network_leftovers", "pod_network_template", "pod_resolver", "port_mapper", "program_version"] as const),
+  ...(["proxy_variables", "registries", "resolver", "rule_modules", "secondary_address", "secret_urls"] as const),
+  ...(["sysctls_file", "trusted_cas", "tunnel_header", "upload_environment", "upload_script"] as const),
+  ...(["users_modules", "vip_interface", "virtual_ip"] as const),
+] as const;
+
+export type HostSettings = Partial<Record<(typeof SETTINGS)[number], string>>;
