@@ -20,15 +20,19 @@ is_within() {
 # KIND NAME: whether a client could take a certificate with that name for the API's.
 names_api() { [[ $(openssl x509 -noout "-check$1" "$2" -in "$root/etc/kubernetes/kube-apiserver/apiserver.crt") != *'NOT match'* ]]; }
 
-# NODE PEM: prints the addresses, if the request asks for nothing but those and the node's own name.
+# NODE PEM: prints the addresses, if the request reads exactly as one for those and the node's own name would.
 requested_addresses() {
-  local text names
+  local text words word name='' addresses=() listed=''
   text=$(openssl req -noout -text -nameopt RFC2253 -reqopt no_header,no_version,no_pubkey,no_sigdump <<<"$2" | tr -s ' \n' ' ') || return
-  local pattern="^ Subject: CN=system:node:${1//./\\.},O=system:nodes Attributes: Requested Extensions: X509v3 Subject Alternative Name:"
-  pattern+="( DNS:${1//./\\.},)?(( IP Address:[0-9A-F.:]+,?)+) $"
-  [[ $text =~ $pattern ]] || return
-  names=${BASH_REMATCH[2]//IP Address:/}
-  echo "${names//,/}"
+  IFS=', ' read -ra words <<<"$text"
+  for word in "${words[@]}"; do
+    if [[ $word == "DNS:$1" ]]; then name=" $word,"; fi
+    [[ $word == Address:?* && ${word#Address:} != *[!0-9A-F.:]* ]] || continue
+    addresses+=("${word#Address:}") listed+=", IP $word"
+  done
+  [[ $listed ]] || return
+  [[ $text == " Subject: CN=system:node:$1,O=system:nodes Attributes: Requested Extensions: X509v3 Subject Alternative Name:$name${listed#,} " ]] &&
+    echo "${addresses[*]}"
 }
 
 # POOL: the addresses of all other nodes, in hex. A token can pose as any kubelet and edit its Node, but not $state/peers.
@@ -68,8 +72,9 @@ approve_serving_certificates() {
 }
 
 has_self_joining_pool() {
-  local keys=$root/etc/kubernetes/pki/super-admin
-  curl -q --fail --silent --noproxy '*' --max-time 3 --cacert "$root${setting[ca_bundle]}" --cert "$keys.crt" --key "$keys.key" \
-    "${setting[local_api]}/api/v1/namespaces/kube-system/configmaps?resourceVersion=0&labelSelector=kubestrap/owner,kubestrap/owner!=cluster" |
-    grep -E '"bounds": ?"[0-9a-f]' >/dev/null
+  local keys=$root/etc/kubernetes/pki/super-admin path
+  read_json "$(curl -q --fail --silent --noproxy '*' --max-time 3 --cacert "$root${setting[ca_bundle]}" --cert "$keys.crt" --key "$keys.key" \
+    "${setting[local_api]}/api/v1/namespaces/kube-system/configmaps?resourceVersion=0&labelSelector=kubestrap/owner,kubestrap/owner!=cluster")"
+  for path in "${!json[@]}"; do [[ $path != .items.*.data.bounds || -z ${json[$path]} ]] || return 0; done
+  return 1
 }

@@ -18,7 +18,9 @@ would_replace_kube_proxy() {
 has_older_rules() {
   local report latest
   report=$(curl -q --silent --noproxy '*' --max-time 1 "http://$(with_port "$1" 10256)/healthz") || return
-  latest=$(grep -o '"lastUpdated":"[^"]*' <<<"${report#*\"status\"}" | cut -d '"' -f 4 | sort | tail -n 1) || return
+  read_json "$report"
+  latest=$(printf '%s\n' "${json[.status.IPv4.lastUpdated]-}" "${json[.status.IPv6.lastUpdated]-}" | sort | tail -n 1)
+  [[ $latest ]] || return
   (($(date -d "$latest" +%s) < $2))
 }
 

@@ -89,8 +89,9 @@ refuse_other_encryption_keys() {
 
 # Clients take a revision that goes back for no news. One that follows the clock, at more than etcd can write, never does.
 revision_bump() {
-  [[ $(etcdutl snapshot status "$restoring/etcd.db" --write-out json) =~ \"revision\":([0-9]+) ]]
-  local bump=$((($(date +%s) - 1700000000) * 50000 - BASH_REMATCH[1]))
+  local revision bump
+  revision=$(json_at "$(etcdutl snapshot status "$restoring/etcd.db" --write-out json)" .revision)
+  bump=$((($(date +%s) - 1700000000) * 50000 - revision))
   echo $((bump > 1000000 ? bump : 1000000))
 }
 

@@ -7,8 +7,9 @@ declare -gA etcd_floor=([7]=3.6.11)
 # ADDRESS: prints the member's version, and the cluster's.
 etcd_versions_at() {
   local keys=$state/current/files${setting[etcd_credentials]}
-  curl -q --silent --globoff --noproxy '*' --max-time 3 --cacert "$keys/ca.crt" --cert "$keys/server.crt" \
-    --key "$keys/server.key" "$(client_url "$1")/version" | sed -nE 's/.*"etcdserver":"([^"]*)","etcdcluster":"([^"]*)".*/\1 \2/p'
+  read_json "$(curl -q --silent --globoff --noproxy '*' --max-time 3 --cacert "$keys/ca.crt" --cert "$keys/server.crt" \
+    --key "$keys/server.key" "$(client_url "$1")/version")"
+  echo "${json[.etcdserver]-} ${json[.etcdcluster]-}"
 }
 
 check_etcd_version() {
@@ -17,7 +18,7 @@ check_etcd_version() {
   wanted=$(minor_of "${setting[etcd_version]}") live=$(current_setting etcd_version)
   floor=${etcd_floor[$wanted]-} oldest=$live
   for at in "$address" "${peers[@]}"; do
-    read -r member whole < <(etcd_versions_at "$at" && echo) || true
+    read -r member whole <<<"$(etcd_versions_at "$at")"
     [[ $whole == 3.* ]] || continue
     if (($(minor_of "$whole") > wanted)); then
       echo "Every member has run etcd ${whole%.*}, so its data cannot go back to 3.$wanted. Set $option to $live," \

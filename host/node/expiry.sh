@@ -2,12 +2,32 @@
 # Control planes roll in turn, but none is healthy until most have certificates that are in date. So `stage` replaces an
 # expired one at once: nothing that works depends on it.
 
-# Hosts may lack openssl. The end of a certificate's life is the second UTCTime in it, unless that is after 2049.
+# enter_der: moves $at from an element's start to its content, and sets $size. Reads $bytes.
+enter_der() {
+  local count=0
+  size=${bytes[at + 1]-0} at=$((at + 2))
+  if ((size > 127)); then count=$((size - 128)) size=0; fi
+  while ((count-- > 0)); do size=$((size * 256 + ${bytes[at]-0})) at=$((at + 1)); done
+}
+
+# FILE: prints the end of its first certificate's life, as YYYYMMDDHHMMSSZ. Hosts may lack openssl.
+expiry_of() {
+  local bytes at=0 size step time
+  read -rd '' -a bytes < <(sed -e 1d -e '/^-----/,$d' "$1" | base64 -d 2>/dev/null | od -An -v -tu1) || true
+  # The certificate, its signed part, then the version, serial number, algorithm and issuer, the validity, and its start.
+  for step in into into over over over over into over into; do
+    enter_der
+    [[ $step == into ]] || at=$((at + size))
+  done
+  ((size == 13 || size == 15)) || return
+  printf -v time '\\x%x' "${bytes[@]:at:size}"
+  # Until 2049, a year has two digits.
+  printf "%s%b\n" "$( ((size == 15)) || echo 20)" "$time"
+}
+
 has_expired() {
-  local times
-  [[ -f $1 ]] || return
-  mapfile -t times < <(sed -e 1d -e '/^-----/,$d' "$1" | base64 -d 2>/dev/null | grep -aoE $'\x17\r[0-4][0-9]{11}Z')
-  [[ ${times[1]-} && ${times[1]:2} < $(TZ=UTC printf '%(%y%m%d%H%M%SZ)T') ]]
+  local time
+  [[ -f $1 ]] && time=$(expiry_of "$1") && [[ $time < $(TZ=UTC printf '%(%Y%m%d%H%M%SZ)T') ]]
 }
 
 replace_expired_leaves() {

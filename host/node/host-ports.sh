@@ -8,13 +8,14 @@ list_port_mappings() {
   while read -r record; do
     id=${record%-eth0} id=${id##*-}
     if [[ -e $root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id ]]; then echo "$id $record"; fi
-  done < <(grep -ls '"portMappings":\[{' "${records[@]}")
+  done < <(grep -lsF '"portMappings":[{' "${records[@]}")
 }
 
 # COMMAND ID RECORD. The record holds all of the plugin's input, under other names.
 map_ports() {
-  sed -e 's/^{/{"cniVersion":"1.0.0","name":"kubestrap","type":"portmap",/' -e 's/"capabilityArgs":{/"runtimeConfig":{/' \
-    -e 's/"result":{/"prevResult":{/' "$3" |
+  local input
+  input=$(<"$3") input=${input/'"capabilityArgs":'/'"runtimeConfig":'} input=${input/'"result":'/'"prevResult":'}
+  echo "{\"cniVersion\":\"1.0.0\",\"name\":\"kubestrap\",\"type\":\"portmap\",${input#?}" |
     PATH=$PATH:$root${setting[borrowed_tools]} CNI_COMMAND=$1 CNI_CONTAINERID=$2 CNI_IFNAME=eth0 CNI_NETNS=/nonexistent CNI_PATH=/ \
       "$root${setting[port_mapper]}" >/dev/null
 }

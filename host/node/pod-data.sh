@@ -15,11 +15,11 @@ filled_volumes() {
   echo ' '
 }
 
-# Takes the Node's metadata.
+# Needs `read_own_metadata`.
 answer_for_volumes() {
-  local pattern="\"$volumes_asked_key\": ?\"([0-9]+)\""
-  [[ $1 =~ $pattern ]] || return 0
-  local answer=${BASH_REMATCH[1]}
+  local answer
+  answer=$(own_annotation "$volumes_asked_key")
+  [[ $answer =~ ^[0-9]+$ ]] || return 0
   answer+=$(filled_volumes)
   patch_own_node "{\"metadata\":{\"annotations\":{\"$volumes_asked_key\":null,\"$volumes_filled_key\":\"$answer\"}}}" >/dev/null || true
 }

@@ -10,10 +10,15 @@ link_mtu() {
 
 largest_pod_mtu() { echo $(($(link_mtu) - ${setting[tunnel_header]})); }
 
-# MTU FILE: prints the file with it.
-with_mtu() { sed -E "s/(\"mtu\": ?)(\"[^\"]*\"|[0-9]+)/\1$1/" "$2"; }
+mtu_in() { json_at "$(<"$1")" .plugins.0.mtu; }
 
-mtu_in() { [[ $(<"$1") =~ \"mtu\":\ ?([0-9]+) ]] && echo "${BASH_REMATCH[1]}"; }
+# MTU FILE: prints the file with it. The template may have words in its place.
+with_mtu() {
+  local text old
+  text=$(<"$2") old=$(mtu_in "$2") || old=none
+  text=${text/"\"mtu\": \"$old\""/"\"mtu\": $old"}
+  echo "${text/"\"mtu\": $old"/"\"mtu\": $1"}"
+}
 
 check_mtu() {
   local largest

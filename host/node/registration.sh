@@ -11,8 +11,9 @@ register_if_missing() {
 }
 
 own_pod_ranges() {
-  [[ $(own_node "${setting[local_api]}" '') =~ \"podCIDRs\":\ ?\[([^]]+) ]] || fail "the Node has none"
-  echo "${BASH_REMATCH[1]//[\"[:space:]]/}" | tr , ' '
+  read_json "$(own_node "${setting[local_api]}" '')"
+  [[ ${json[.spec.podCIDRs.0]-} ]] || fail "the Node has none"
+  echo "${json[.spec.podCIDRs.0]}${json[.spec.podCIDRs.1]+ ${json[.spec.podCIDRs.1]}}"
 }
 
 # A new Node may get another pod range, and containerd writes the pod network's configuration only once.

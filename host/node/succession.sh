@@ -24,18 +24,24 @@ own_node() {
     --cert "$root${setting[kubelet_certificate]}" "${@:3}" "$1/api/v1/nodes/$node?$2"
 }
 
-# read_own_metadata QUERY: sets $last_output, from the first API server that gives it.
+# read_own_metadata QUERY: fills $json, from the first API server that gives it.
 read_own_metadata() {
   local server servers=("${setting[local_api]}")
   if [[ -e $state/peers ]]; then mapfile -t -O 1 servers <"$state/peers"; fi
   for server in "${servers[@]}"; do
-    last_output=$(own_node "$server" "$1" 2>/dev/null --header 'Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1') && return
+    last_output=$(own_node "$server" "$1" 2>/dev/null --header 'Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1') || continue
+    read_json "$last_output"
+    return
   done
   return 1
 }
 
-# Takes the Node's metadata. A restore may bring back an older host's record, so only a later one counts.
+# own_annotation KEY. Needs `read_own_metadata`.
+own_annotation() { echo "${json[.metadata.annotations.$1]-}"; }
+
+# A restore may bring back an older host's record, so only a later one counts.
 is_superseded() {
-  local pattern="\"$incarnation_key\": ?\"([0-9]+) ([^ \"]+)"
-  [[ $1 =~ $pattern && ${BASH_REMATCH[2]} != "$address" ]] && ((BASH_REMATCH[1] > $(joined_at)))
+  local time at
+  read -r time at _ <<<"$(own_annotation "$incarnation_key")"
+  [[ $time =~ ^[0-9]+$ && $at && $at != "$address" ]] && ((time > $(joined_at)))
 }

@@ -25,7 +25,8 @@ refuse_older_api_servers() {
     [[ ${wanted_state[$name]} == active ]] || continue
     answer=$(curl -q --fail --silent --noproxy '*' --max-time 3 --cacert "$root${setting[ca_bundle]}" \
       --cert "$root${setting[kubelet_certificate]}" "https://$(with_port "${wanted_address[$name]}" 6443)/version") || continue
-    if [[ $answer =~ \"gitVersion\":\ ?\"v1\.([0-9]+) ]] && ((BASH_REMATCH[1] < wanted)); then
+    answer=$(json_at "$answer" .gitVersion) || continue
+    if [[ $answer =~ ^v1\.([0-9]+) ]] && ((BASH_REMATCH[1] < wanted)); then
       fail "The API server of $name runs 1.${BASH_REMATCH[1]}, and no kubelet or add-on may be newer." \
         "Run pulumi up with no --target, which upgrades the control planes first."
     fi

@@ -5,7 +5,7 @@
 is_still_wanted() {
   # A member that the roster has removed gets no answer.
   if is_control_plane && is_established; then return 0; fi
-  read_own_metadata '' && [[ $last_output == *"\"$roster_key\":"* ]]
+  read_own_metadata '' && [[ $(own_annotation "$roster_key") ]]
 }
 
 refuse_reset() {

@@ -16,7 +16,6 @@ step_down() {
 }
 
 verb_watch() {
-  local metadata
   read_claim
   node=${claim[node]} address=${claim[identity]##* }
   while sleep 10; do
@@ -27,9 +26,8 @@ verb_watch() {
     if is_control_plane && has_self_joining_pool; then approve_serving_certificates & wait $! || true; fi
     { admit_own_pods && restore_host_ports; } & wait $! || true
     if ! has_joined || ! read_own_metadata resourceVersion=0; then continue; fi
-    metadata=$last_output
-    answer_for_volumes "$metadata"
-    is_superseded "$metadata" || continue
+    answer_for_volumes
+    is_superseded || continue
     if is_control_plane && is_established; then continue; fi
     take_lock
     load_plan "$state/current"

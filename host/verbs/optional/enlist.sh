@@ -34,7 +34,7 @@ refuse_taken_name() {
   local peer found
   for peer in "${peers[@]}"; do
     found=$(with_token "$generation/files" "https://$(with_port "$peer" 6443)/api/v1/nodes/$node" 2>&1) || continue
-    [[ $found =~ \"kubestrap/owner\":\ ?\"${fixed[pool]}\" ]] ||
+    [[ $(json_at "$found" .metadata.labels.kubestrap/owner) == "${fixed[pool]}" ]] ||
       fail "The cluster already has a node $node, which is not of this pool. Give this host another hostname."
     return
   done

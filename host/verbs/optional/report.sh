@@ -4,19 +4,15 @@
 row() { (IFS=$'\t' && echo "$*"); }
 
 etcd_role() {
-  local status member
-  status=$(etcdctl endpoint status --write-out json 2>/dev/null) || status=''
-  if [[ ! $status =~ \"member_id\":([0-9]+) ]]; then
+  read_json "$(etcdctl endpoint status --write-out json 2>/dev/null)"
+  local member=${json[.0.Status.header.member_id]-} leader=${json[.0.Status.leader]-}
+  if [[ -z $member ]]; then
     echo unreachable
-    return
+  elif [[ ${json[.0.Status.isLearner]-} == true ]]; then
+    echo learner
+  else
+    case $leader in "$member") echo leader ;; '') echo leaderless ;; *) echo follower ;; esac
   fi
-  member=${BASH_REMATCH[1]}
-  case $status in
-    *'"isLearner":true'*) echo learner ;;
-    *"\"leader\":$member,"*) echo leader ;;
-    *'"leader":'*) echo follower ;;
-    *) echo leaderless ;;
-  esac
 }
 
 backup_health() {
