@@ -88,8 +88,8 @@ check_ports() {
 
 # Where /usr is read-only, containerd comes with the operating system and cannot be uninstalled. An idle one is replaced.
 may_replace_containerd() {
-  local tasks=("$root"/run/containerd/io.containerd.runtime.v2.task/*/*)
-  [[ ! -w $root/usr ]] && ((${#tasks[@]} == 0))
+  local running=("${tasks%/*}"/*/*)
+  [[ ! -w $root/usr ]] && ((${#running[@]} == 0))
 }
 
 check_other_installs() {

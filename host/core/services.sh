@@ -20,11 +20,29 @@ pod_logs() {
   for log in "$root/var/log/containers/$1-${node}_kube-system_$1"-*.log; do echo "$log"; done
 }
 
-# LOG: sets $id to its container's, and $task_pid to that one's running process, if any.
-container_of() {
-  id=${1##*-} id=${id%.log} task_pid=''
-  read -r task_pid 2>/dev/null <"$root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id/init.pid" || true
+tasks=$root/run/containerd/io.containerd.runtime.v2.task/k8s.io
+
+# Sets $task_pid to the running process of the container $id, if any.
+find_task() {
+  task_pid=''
+  read -r task_pid 2>/dev/null <"$tasks/$id/init.pid" || true
   [[ -d $root/proc/$task_pid ]] || task_pid=''
+}
+
+# LOG: sets $id to its container's, and $task_pid.
+container_of() {
+  id=${1##*-} id=${id%.log}
+  find_task
+}
+
+# A kubelet that is stopped just as a container starts never makes that link, so the runtime is asked too.
+list_unlinked_containers() {
+  local spec key=io.kubernetes.cri
+  while read -r spec; do
+    grep -qsF "\"$key.container-name\":\"$1\"" "$spec" && grep -qsF "\"$key.sandbox-namespace\":\"kube-system\"" "$spec" || continue
+    spec=${spec%/*}
+    echo "${spec##*/}"
+  done < <(grep -lsF "\"$key.sandbox-name\":\"$1-$node\"" /dev/null "$tasks"/*/config.json)
 }
 
 # Sets $pid to the service's running process, if any, and $given_up if systemd has. Adds each of its starts to $starts.
@@ -41,6 +59,10 @@ inspect() {
     pod)
       for log in $(pod_logs "$1"); do
         container_of "$log"
+        starts[$id]='' pid=${task_pid:-$pid}
+      done
+      [[ $pid ]] || for id in $(list_unlinked_containers "$1"); do
+        find_task
         starts[$id]='' pid=${task_pid:-$pid}
       done
       ;;

@@ -7,7 +7,7 @@ list_port_mappings() {
   [[ ${setting[port_mapper]-} ]] && ((${#records[@]} > 0)) || return 0
   while read -r record; do
     id=${record%-eth0} id=${id##*-}
-    if [[ -e $root/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id ]]; then echo "$id $record"; fi
+    if [[ -e $tasks/$id ]]; then echo "$id $record"; fi
   done < <(grep -lsF '"portMappings":[{' "${records[@]}")
 }
 

@@ -10,6 +10,7 @@ import { nodeRendering } from "../../src/protocol/plan";
 import { renderFrom } from "../../src/renderers/feeds";
 import { nameOf, renderObjects } from "../../src/renderers/objects";
 import { resolveCluster } from "../../src/spec/resolve/cluster";
+import { resolveNode } from "../../src/spec/resolve/node";
 import { resolvePools } from "../../src/spec/resolve/pool";
 import { holdsCredential } from "../../src/spec/secrets/credentials";
 import { validateCluster, validateHostService } from "../../src/spec/validate";

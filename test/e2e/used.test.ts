@@ -192,7 +192,8 @@ step("`network.mtu` reaches running pods, and the kubelet that the drop-in left 
   await assertTraffic(60);
 });
 
-step("`status` and `drift` take every key that `up` does", async () => {
+step("`status` and `drift` take every key that `up` does, and find pods whose logs have no links", async () => {
+  await on(CP, "rm /var/log/containers/kube-*");
   for (const command of ["status", "drift"]) {
     const { code, output } = await scenario.kubestrap([command, "--cwd", site.cwd, "--stack", lab.name]);
     assert.equal(code, 0, output);

@@ -67,3 +67,24 @@ test("a quoted log has no secret word of the live files, the staged ones or the 
   ]);
   assert.equal(output, "  [secret], [secret] and [secret] in [a]\n  [secret]\n");
 });
+
+test("a pod whose log the kubelet never linked is found, and not its sandbox or a namesake", async () => {
+  const host = new TestHost();
+  const run = (pid, namespace, container) => {
+    const names = { "sandbox-name": "it-w-1", "sandbox-namespace": namespace, "container-name": container };
+    const annotations = Object.fromEntries(
+      Object.entries(names).map(([key, name]) => [`io.kubernetes.cri.${key}`, name]),
+    );
+    const task = `run/containerd/io.containerd.runtime.v2.task/k8s.io/c${pid}`;
+    host.write(`${task}/config.json`, JSON.stringify({ annotations }));
+    host.write(`${task}/init.pid`, String(pid));
+    host.write(`proc/${pid}/stat`, "");
+  };
+  const script = 'shopt -s nullglob; declare -A kind_of=([it]=pod); node=w-1; is_running it; echo "$pid"';
+  const found = async () => (await host.bash([host.program, script])).output;
+  run(2, "kube-system", undefined);
+  run(3, "default", "it");
+  assert.equal(await found(), "\n");
+  run(1, "kube-system", "it");
+  assert.equal(await found(), "1\n");
+});

@@ -44,8 +44,8 @@ test("no failure quotes it", async () => {
 test("a secret probe keeps its URL off curl's command line", async () => {
   const probe = async (path) => {
     const input = [
-      script("lib/egress.sh"),
-      script("lib/probe.sh"),
+      script("core/egress.sh"),
+      script("core/probe.sh"),
       WATCHED_CURL,
       call("probe_secret_url", await urlOf(path)),
     ];

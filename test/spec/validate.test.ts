@@ -278,8 +278,8 @@ test("a node overrides its pool and a pool the cluster: maps merge, and lists re
 });
 
 test("the endpoint is the first control plane, unless one is given", () => {
-  assert.deepEqual(resolveEndpoint(valid()), { host: "10.0.0.11", port: 6443 });
-  assert.deepEqual(resolveEndpoint(valid({ endpoint: "https://lb.example.com" })), {
+  assert.deepEqual(resolveEndpoint(valid(), "cp-1"), { host: "10.0.0.11", port: 6443 });
+  assert.deepEqual(resolveEndpoint(valid({ endpoint: "https://lb.example.com" }), "cp-1"), {
     host: "lb.example.com",
     port: 443,
   });
