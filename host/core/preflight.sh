@@ -88,16 +88,16 @@ check_ports() {
 
 # Where /usr is read-only, containerd comes with the operating system and cannot be uninstalled. An idle one is replaced.
 may_replace_containerd() {
-  local running=("${tasks%/*}"/*/*)
-  [[ ! -w $root/usr ]] && ((${#running[@]} == 0))
+  local others=("${tasks%/*}"/*/*)
+  [[ ! -w $root/usr ]] && ((${#others[@]} == 0))
 }
 
 check_other_installs() {
-  local path service remedy replaceable=extras found=() needed=("${paths[@]}")
+  local path service remedy replaceable=extras found=() taken=("${paths[@]}")
   if is_claimed; then return; fi
   if may_replace_containerd || ! is_containerd_ours; then replaceable+=' containerd'; fi
-  is_control_plane || needed+=("${setting[kubelet_kubeconfig]}")
-  for path in "${needed[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
+  is_control_plane || taken+=("${setting[kubelet_kubeconfig]}")
+  for path in "${taken[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
     if exists "$root$path" && [[ " $replaceable " != *" ${service_of[$path]-} "* ]]; then found+=("$path"); fi
   done
   if ((${#found[@]} > 0)); then echo "Another installation left ${found[*]}. Uninstall it, or move them away."; fi

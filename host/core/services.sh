@@ -39,7 +39,8 @@ container_of() {
 list_unlinked_containers() {
   local spec key=io.kubernetes.cri
   while read -r spec; do
-    grep -qsF "\"$key.container-name\":\"$1\"" "$spec" && grep -qsF "\"$key.sandbox-namespace\":\"kube-system\"" "$spec" || continue
+    grep -qsF "\"$key.container-name\":\"$1\"" "$spec" || continue
+    grep -qsF "\"$key.sandbox-namespace\":\"kube-system\"" "$spec" || continue
     spec=${spec%/*}
     echo "${spec##*/}"
   done < <(grep -lsF "\"$key.sandbox-name\":\"$1-$node\"" /dev/null "$tasks"/*/config.json)

@@ -28,17 +28,17 @@ remove_links() {
 
 # Only what a journal has committed is ours: after a failed first install, a path may still hold the host's own file.
 remove_files() {
-  local path live new old original ours=() originals=()
+  local path live new old original own=() originals=()
   while IFS=$'\t' read -r path _; do
     name_copies "$path"
     if exists "$original"; then
       originals+=("$original")
       [[ $original -ef $live ]] || ln -fPT "$original" "$live"
     else
-      ours+=("$live")
+      own+=("$live")
     fi
   done < <(list_current_files)
-  rm -f "${ours[@]}"
+  rm -f "${own[@]}"
   systemctl daemon-reload
   rm -f "$state"/{founded,starting,cordoned,peers,joined,claim,current} "${originals[@]}"
 }
