@@ -51,7 +51,8 @@ function breachesOfVerb(verb: VerbName, reached: BashFunction[]): string[] {
     ...without(read, [...declared, ...own, "secretWords"]).map(
       (name) => `${verb} reads ${name}, which it does not take`,
     ),
-    ...without(declared, [...read, ...FOR_EVERY_VERB]).map((name) => `${verb} never reads ${name}`),
+    // The shim reads the nonce.
+    ...without(declared, [...read, ...FOR_EVERY_VERB, "nonce"]).map((name) => `${verb} never reads ${name}`),
     ...without(printed, reports).map((name) => `${verb} reports ${name}, which it does not declare`),
     ...without(reports, printed).map((name) => `${verb} never reports ${name}`),
   ];

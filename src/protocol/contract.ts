@@ -43,6 +43,7 @@ export const VARIABLES = {
   bootSeconds: scalar<number>(USUAL_WAIT),
 
   // What `stage` reported.
+  /** The staged generation. The shim runs its program, and without one the live program, which may lack the verb. */
   nonce: scalar(),
   clusterHasData: scalar<boolean>(),
   /** The kubelet's client certificate, if it does not work, or else if its CA is no longer the active one. */

@@ -58,7 +58,7 @@ export const VERBS = {
   },
 
   // On the first control plane, for the cluster.
-  departures: { takes: [...REMOVALS, "activeNodes"], lacks: ["poolToken"] },
+  departures: { takes: [...REMOVALS, "nonce", "activeNodes"], lacks: ["poolToken"] },
   found: { takes: ["nonce", "clusterHasData"] },
   unfound: {},
   objects: {

@@ -78,7 +78,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const first = this.nodes.find(({ nodeName }) => nodeName === this.cluster.settings.shape.first);
     const values = pulumi.output({
       activeNodes: this.nodes.map(({ target }) => target),
-      triggers: [first?.facts.nonce ?? "none"],
+      nonce: first?.facts.nonce ?? "none",
     });
     return this.run({ verb: "departures" }, [removalValues(this.cluster), values], after);
   }

@@ -51,11 +51,15 @@ export function rootAuthority(name: string, commonName: string, parent: pulumi.R
   );
 }
 
-/** The provider cannot plan a certificate without this number. */
-function zeroWhileUnknown(hours: pulumi.Output<number>): pulumi.Output<number> {
-  return pulumi.output(
-    peek(hours).then(({ known }): pulumi.Input<number> => (known ? hours : 0)),
-  ) as pulumi.Output<number>;
+/**
+ * The provider cannot plan a certificate without this number. So it is never unknown, and depends on no resource: under
+ * `deleteBeforeReplace`, the engine would ask with an unknown in its place.
+ */
+function alwaysKnown(hours: pulumi.Output<number>): pulumi.Output<number> {
+  const number = peek(hours).then(({ known, isSecret }) =>
+    isSecret ? pulumi.secret(known?.value ?? 0) : (known?.value ?? 0),
+  );
+  return pulumi.output(number) as pulumi.Output<number>;
 }
 
 export interface Terms {
@@ -83,7 +87,7 @@ export function issue(name: string, leaf: Leaf, { issuer, lifetime, hosts }: Ter
     caPrivateKeyPem: issuer.key,
     allowedUses: ["digital_signature", ...leaf.usages],
     validityPeriodHours: lifetime.apply(({ validityDays }) => validityDays * 24),
-    earlyRenewalHours: zeroWhileUnknown(lifetime.apply(({ renewBeforeDays }) => renewBeforeDays * 24)),
+    earlyRenewalHours: alwaysKnown(lifetime.apply(({ renewBeforeDays }) => renewBeforeDays * 24)),
   };
   return pairOf(
     key,
@@ -109,7 +113,7 @@ export function deadline(
     subject: { commonName: "deadline" },
     allowedUses: [],
     validityPeriodHours: days.apply((count) => count * 24),
-    earlyRenewalHours: zeroWhileUnknown(days.apply((count) => count * 12)),
+    earlyRenewalHours: alwaysKnown(days.apply((count) => count * 12)),
   };
   return firstExpiry([
     pairOf(
