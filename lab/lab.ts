@@ -21,7 +21,8 @@ export class Lab {
   readonly directory: string;
   readonly kubeconfig: string;
   readonly mirror: Daemon;
-  private readonly network: string;
+  /** Names its network namespace, and with a dot and a host's name each host's cgroups. */
+  readonly network: string;
 
   constructor(
     readonly name: string = process.env.KUBESTRAP_LAB ?? "lab",

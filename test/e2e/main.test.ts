@@ -131,7 +131,8 @@ step("no secret is in plain state, in Pulumi's output or on a command line", asy
   assert.ok(keys.length > 40 && tokens.length === 2 && encryptionKeys.length === 1 && packed.length >= 5);
   const secrets = [...keys, ...tokens, ...encryptionKeys, ...packed];
   const places = { state: storedState(), output: scenario.transcript.join("\n"), "command lines": commandLines() };
-  assert.match(places["command lines"], /kubestrap\0stage/);
+  for (const own of [/kubestrap\0stage/, /pulumi\0up/, /kube-apiserver\0--/])
+    assert.match(places["command lines"], own);
   for (const [place, text] of Object.entries(places)) {
     assert.ok(!text.includes("PRIVATE KEY"), place);
     assert.equal(secrets.filter((secret) => text.includes(secret)).length, 0, place);

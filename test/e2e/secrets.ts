@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { packedIn, unpacked } from "../payloads";
 import { lab, stack } from "./scenario";
@@ -6,7 +6,11 @@ import { lab, stack } from "./scenario";
 /** Samples the command lines of the lab's processes and Pulumi's, until the returned function is called. */
 export function watchCommandLines() {
   const seen = new Set();
-  const ownNetwork = readlinkSync("/proc/self/ns/net");
+  const network = `net:[${statSync(`/run/netns/${lab.network}`).ino}]`;
+  // Another scenario may run beside this one, and search its own hosts for keys.
+  const isOurs = (pid) =>
+    readlinkSync(`/proc/${pid}/ns/net`) === network ||
+    readFileSync(`/proc/${pid}/cgroup`, "utf8").includes(`/${lab.network}.`);
   let ages = new Map();
   const timer = setInterval(() => {
     const pids = readdirSync("/proc").filter((name) => /^\d/.test(name));
@@ -15,7 +19,7 @@ export function watchCommandLines() {
       // Reading them all each time would take a whole core, and a command line changes mostly when its process is young.
       if (!Number.isInteger(Math.log2(age))) continue;
       try {
-        if (readlinkSync(`/proc/${pid}/ns/net`) !== ownNetwork) seen.add(readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+        if (isOurs(pid)) seen.add(readFileSync(`/proc/${pid}/cmdline`, "utf8"));
       } catch {
         // It ended meanwhile.
       }
