@@ -3,7 +3,6 @@ import { test } from "node:test";
 import { attempt } from "../../lab/shell";
 import { script } from "../../src/protocol/host-program";
 import { assign, call } from "../../src/renderers/format/shell";
-import { contentsOf } from "../fixtures";
 import { generation, served, sha256, TestHost, urlOf } from "./test-host";
 
 const PATH = "/needle/runc";
