@@ -14,7 +14,10 @@ finish() {
 
 take_lock() {
   exec 9>"$root/run/${state##*/}.lock"
-  flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
+  # A pool's command may come while its cluster's waits for one thing after another.
+  local patience=$timeout
+  if [[ $verb == pool_* ]]; then patience=$((timeout * 10)); fi
+  flock --wait "$patience" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
 }
 
 # Another stack may still know this worker's address as a control plane's.
