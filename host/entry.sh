@@ -50,12 +50,12 @@ unpack() { printf %s "$1" | base64 -d | gzip -d; }
 # `stage` and `report` carry a program, and the other commands run one that `stage` left, through the shim.
 load_program() {
   local data copy=${KUBESTRAP_STATE-/var/lib/kubestrap}/program
-  if [[ -n ${packed_program-} ]]; then
-    if ! program=$(unpack "$packed_program") || ! data=$(unpack "$packed_data"); then
-      echo "gzip is missing. Install it." >&2
-      exit 1
-    fi
+  if [[ ${packed_data-} ]]; then
+    data=$(unpack "$packed_data") || { echo "gzip is missing. Install it." >&2 && exit 1; }
     eval "$data"
+  fi
+  if [[ ${packed_program-} ]]; then
+    program=$(unpack "$packed_program")
     eval "$program"
   elif [[ -e $copy ]]; then
     # shellcheck disable=SC1090

@@ -30,21 +30,23 @@ apply() {
 
 # Fills $registered with the names of all Nodes, and the node_ tables.
 read_nodes() {
-  local name owner ip ready staged taints incarnation config live
+  local name owner ip ready staged taints incarnation config live hash
   local fields='{.metadata.name}|{.metadata.labels.kubestrap/owner}|{.status.addresses[?(@.type=="InternalIP")].address}'
   fields+='|{.status.conditions[?(@.type=="Ready")].status}'
   fields+='|{.metadata.annotations.kubestrap/generation}|{.metadata.annotations.kubestrap/taints}|{.metadata.annotations.kubestrap/incarnation}'
   fields+='|{.metadata.annotations.kubestrap/kubelet-config}|{range .spec.taints[*]}{.key}={.value}:{.effect} {end}'
+  fields+='|{.metadata.annotations.kubestrap/metadata}'
   await "the list of nodes" kubectl get nodes --request-timeout 20s --output "jsonpath={range .items[*]}$fields{\"\\n\"}{end}"
   registered=()
   declare -gA node_owner=() node_ip=() node_ready=() node_generation=() node_taints=() node_incarnation=() node_live_taints=() node_pool=()
-  while IFS='|' read -r name owner ip ready staged taints incarnation config live; do
+  declare -gA node_hash=()
+  while IFS='|' read -r name owner ip ready staged taints incarnation config live hash; do
     [[ $name && $name != *' '* ]] || continue
     registered+=("$name")
     node_owner[$name]=$owner node_ip[$name]=${ip%% *} node_ready[$name]=$ready
     node_generation[$name]=$staged node_taints[$name]=$taints node_incarnation[$name]=$incarnation
     config=${config#kubelet-config-}
-    node_live_taints[$name]=${live//=:/:} node_pool[$name]=${config%-*}
+    node_live_taints[$name]=${live//=:/:} node_pool[$name]=${config%-*} node_hash[$name]=$hash
   done <<<"$last_output"
 }
 

@@ -9,9 +9,10 @@ note_blocked_worker() {
 
 # Before new workers get their tokens. One that has registered may listen on the tunnel's port by now.
 refuse_blocked_workers() {
-  local entry found
+  local entry found started=0
   if is_skipped firewall; then return; fi
   found=$(for entry in "${new_workers[@]}"; do
+    ((++started <= 32)) || wait -n || true
     [[ ${node_ip[${entry% *}]-} == "${entry#* }" ]] || note_blocked_worker "${entry% *}" "${entry#* }" &
   done)
   [[ -z $found ]] || fail "No new worker was let in:" "$(sort <<<"$found")" \

@@ -12,6 +12,7 @@ write_generation() {
   for path in "${paths[@]}"; do parents+=("$generation/files${path%/*}"); done
   mkdir -p "${parents[@]}"
   staged_contents
+  for path in "${kept_files[@]}"; do cat "$state/current/files$path" >"$generation/files$path"; done
   stage_pod_mtu
   for path in "${!download_of[@]}"; do
     home_of "${download_of[$path]}"

@@ -13,6 +13,9 @@ kubelet_certificate() {
   if [[ $line == '-----END CERTIFICATE-----' && $body =~ ^[A-Za-z0-9+/=]+$ ]]; then echo "$body"; else echo unreadable; fi
 }
 
+# HASH
+is_kubelet_certificate() { [[ $1 && $(printf %s "$(kubelet_certificate)" | sha256sum) == "$1"* ]]; }
+
 # The kubelet takes over from here, and renews this certificate by itself.
 seed_kubelet_certificate() {
   local current=$root${setting[kubelet_certificate]} issued=$generation/files${setting[kubelet_credentials]}
@@ -37,14 +40,14 @@ discard_kubelet_certificate() {
 
 # A kubelet that has renewed its certificate since `stage` is left alone.
 discard_unusable_certificate() {
-  if has_kubelet_certificate && [[ $(kubelet_certificate) != "$unusable_certificate" ]]; then return; fi
+  if has_kubelet_certificate && ! is_kubelet_certificate "$unusable_hash"; then return; fi
   say "The kubelet has no usable client certificate, and is bootstrapped again"
   discard_kubelet_certificate
 }
 
 # The kubelet would keep a certificate from the CA before for up to a year. It gives that up only once another can be had.
 renew_outdated_certificate() {
-  if [[ -z $outdated_certificate ]] || ! has_kubelet_certificate || [[ $(kubelet_certificate) != "$outdated_certificate" ]]; then return; fi
+  if ! has_kubelet_certificate || ! is_kubelet_certificate "$outdated_hash"; then return; fi
   say "Giving the kubelet a client certificate from the active CA"
   if ! is_control_plane; then
     until_deadline "the worker's token" is_token_accepted || fail "The token of $node has expired. Set \`repair\` to a new value."

@@ -6,6 +6,7 @@ incarnation_key=kubestrap/incarnation
 # On each Node that the roster has seen, until the teardown.
 roster_key=kubestrap/generation
 watch_unit=kubestrap-watch
+metadata_only='Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1'
 
 incarnation_patch() { printf '{"metadata":{"annotations":{"%s":"%s"}}}' "$incarnation_key" "$*"; }
 
@@ -29,11 +30,27 @@ read_own_metadata() {
   local server servers=("${setting[local_api]}")
   if [[ -e $state/peers ]]; then mapfile -t -O 1 servers <"$state/peers"; fi
   for server in "${servers[@]}"; do
-    last_output=$(own_node "$server" "$1" 2>/dev/null --header 'Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1') || continue
+    last_output=$(own_node "$server" "$1" 2>/dev/null --header "$metadata_only") || continue
     read_json "$last_output"
     return
   done
   return 1
+}
+
+# Ends once the Node is not as `read_own_metadata` last had it, or the API does not say. Until then it makes one request in five minutes.
+await_own_change() {
+  local event has_answered=yes version=${json[.metadata.resourceVersion]-}
+  while [[ $has_answered ]]; do
+    has_answered=
+    while read -r event; do
+      read_json "$event"
+      [[ $version && ${json[.object.metadata.resourceVersion]-} == "$version" ]] || { kill $! 2>/dev/null; return; }
+      has_answered=yes
+    done < <(exec curl -q --fail --silent --no-buffer --noproxy '*' --max-time 310 --cacert "$root${setting[ca_bundle]}" \
+      --cert "$root${setting[kubelet_certificate]}" --header "$metadata_only" \
+      "${setting[local_api]}/api/v1/nodes?watch=1&resourceVersion=0&timeoutSeconds=300&fieldSelector=metadata.name%3D$node")
+    sleep 1
+  done
 }
 
 # own_annotation KEY. Needs `read_own_metadata`.

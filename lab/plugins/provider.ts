@@ -36,6 +36,8 @@ export interface Provider {
   /** Creates the resource, or updates `existing`, and returns its state. */
   apply(operation: Operation, inputs: Properties, existing?: Existing): Promise<Properties>;
   remove(operation: Operation, state: Properties): Promise<void>;
+  /** On Ctrl-C. */
+  cancel?(): void;
 }
 
 const engine = new EngineClient(ENGINE_ADDRESS, credentials.createInsecure());
@@ -69,8 +71,10 @@ export function serveProvider(provider: Provider): void {
   listen(ResourceProviderService, {
     getPluginInfo: () => new PluginInfo().setVersion(process.env.PLUGIN_VERSION ?? ""),
     configure: () => new pb.ConfigureResponse().setSupportspreview(true).setAcceptsecrets(provider.acceptsSecrets),
-    // Work that is under way carries on, as a remote command does in the real plugin.
-    cancel: () => new Empty(),
+    cancel() {
+      provider.cancel?.();
+      return new Empty();
+    },
     check: (request: pb.CheckRequest) =>
       new pb.CheckResponse().setInputs(
         encode(provider.check(operationOn(request.getUrn()), decode(request.getNews()))),

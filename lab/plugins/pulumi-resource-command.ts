@@ -1,8 +1,9 @@
-// Stands in for pulumi-command 1.2.1: remote.Command with the original's traps, and a local.Command that has no scripts.
-import { randomUUID } from "node:crypto";
+// Stands in for pulumi-command 1.2.1: remote.Command and local.Command, with the original's traps.
+import { killLocalCommands, type LocalCommand, runLocally } from "./local";
 import { changedKeys, containsUnknown, isSecret, type Properties, revealed, UNKNOWN } from "./properties";
 import { type Operation, serveProvider } from "./provider";
-import { type RemoteCommand, runRemotely, type Streams } from "./session";
+import { type RemoteCommand, runRemotely } from "./session";
+import type { Streams } from "./streams";
 
 const REMOTE = "command:remote:Command";
 const LOCAL = "command:local:Command";
@@ -11,24 +12,11 @@ const CONNECTION_FIELDS = [
   ...["agentSocketPath", "dialErrorLimit", "perDialTimeout", "hostKey", "proxy"],
 ];
 
-type Command = RemoteCommand & Partial<Record<"create" | "update" | "delete", string>>;
-
-/** For the benchmark of scale: what a new host would print, as far as later commands and the state depend on it. */
-function pretend({ stdin = "" }: Command): Streams {
-  const facts = { nonce: randomUUID(), unclaimed: "yes", receipt: /^receipt='?([^'\n]*)/m.exec(stdin)?.[1] };
-  return {
-    stdout: Object.entries(facts)
-      .map(([name, value]) => `kubestrap-fact:${name}=${value}`)
-      .join("\n"),
-    stderr: "",
-  };
-}
+type Command = RemoteCommand & LocalCommand & Partial<Record<"create" | "update" | "delete", string>>;
 
 async function run(operation: Operation, command: Command, script?: string): Promise<Streams> {
   if (script === undefined) return { stdout: command.stdout ?? "", stderr: command.stderr ?? "" };
-  if (operation.type !== REMOTE) throw new Error("the stand-in does not run local scripts");
-  if (process.env.DIAL_NO_HOST) return pretend(command);
-  return runRemotely(operation, command, script);
+  return (operation.type === REMOTE ? runRemotely : runLocally)(operation, command, script);
 }
 
 function checkConnection(connection: unknown): void {
@@ -42,6 +30,9 @@ function checkConnection(connection: unknown): void {
 
 serveProvider({
   acceptsSecrets: true,
+
+  // A remote command carries on.
+  cancel: killLocalCommands,
 
   check({ type }, inputs) {
     if (type !== REMOTE && type !== LOCAL) throw new Error(`the stand-in lacks ${type}`);

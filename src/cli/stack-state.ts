@@ -1,9 +1,13 @@
 // The nodes and HostServices of a stack, from its state. Its secrets stay in memory.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { Connection } from "../driver/ssh";
+import type { Connection } from "../protocol/connection";
 import { factsIn } from "../protocol/host-report";
-import { parseUrn } from "./urn";
+import { decodeJob, type RollJob } from "../protocol/jobs";
+import { ledgerId, ledgerIn, type Rolled } from "../protocol/ledger";
+import { WORKERS_TYPE } from "../protocol/resource-types";
+import { assign } from "../renderers/format/shell";
+import { componentOfPool, parseUrn } from "./urn";
 
 export interface StoredHost {
   /** `<cluster>/<node>`, or `<component>/<unit>`. */
@@ -35,23 +39,42 @@ export function resourcesIn(state: string): Resource[] {
   return resources.filter((resource) => !resource.delete);
 }
 
+/** A control plane's or a HostService's. */
+function hostOf({ urn, inputs: { connection, stdin = "" } = {}, outputs }: Resource): StoredHost[] {
+  const identity = stdin
+    .split("\n")
+    .filter((line) => /^(KUBESTRAP_STATE|sudo_password|cluster|node|identity)=/.test(line));
+  const generation = factsIn(outputs?.stdout).get("generation");
+  return connection && stdin
+    ? [{ name: parseUrn(urn).name.slice(0, -"/roll".length), connection, identity, generation }]
+    : [];
+}
+
+function workersOf({ inputs, outputs }: Resource, component: string): StoredHost[] {
+  const ledger = ledgerIn<Rolled>(outputs?.stdout);
+  return (decodeJob(inputs!.stdin!) as RollJob).workers.map(({ login, target: { cluster, node, identity } }) => ({
+    name: `${component}/${node}`,
+    connection: login.connection,
+    identity: Object.entries({ sudo_password: login.sudoPassword ?? "", cluster, node, identity }).map((entry) =>
+      assign(...entry),
+    ),
+    generation: ledger[ledgerId(node)]?.nonce,
+  }));
+}
+
+/** Each as the last `roll` that succeeded knew it. */
 export function targetsIn(state: string): StoredHost[] {
-  const targets = resourcesIn(state).flatMap(({ urn, inputs: { connection, stdin } = {}, outputs }): StoredHost[] => {
-    const { types, name } = parseUrn(urn);
-    if (!types.at(-2)?.startsWith("kubestrap:") || !name.endsWith("/roll") || !connection || !stdin) return [];
-    const identity = stdin
-      .split("\n")
-      .filter((line) => /^(KUBESTRAP_STATE|sudo_password|cluster|node|identity)=/.test(line));
-    return [
-      {
-        name: name.slice(0, -"/roll".length),
-        connection,
-        identity,
-        generation: factsIn(outputs?.stdout).get("generation"),
-      },
-    ];
-  });
-  return targets.sort((first, second) => first.name.localeCompare(second.name, "en", { numeric: true }));
+  const rolls = resourcesIn(state).filter(
+    ({ urn }) => parseUrn(urn).types.at(-2)?.startsWith("kubestrap:") && urn.endsWith("/roll"),
+  );
+  const isOfPool = ({ urn }: Resource): boolean => parseUrn(urn).types.at(-2) === WORKERS_TYPE;
+  const workers = rolls.filter(isOfPool).flatMap((roll) => workersOf(roll, componentOfPool(roll.parent!)));
+  // A run that stopped short of its deletes leaves a worker's earlier `roll`.
+  const names = new Set(workers.map(({ name }) => name));
+  const others = rolls.flatMap(hostOf).filter(({ name }) => !names.has(name));
+  return [...others, ...workers].sort((first, second) =>
+    first.name.localeCompare(second.name, "en", { numeric: true }),
+  );
 }
 
 export async function exportStack(stack?: string, cwd?: string): Promise<string> {

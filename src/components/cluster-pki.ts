@@ -68,10 +68,15 @@ export class ClusterPki extends pulumi.ComponentResource {
     };
     const namesOf = (node: string, addresses: string): pulumi.Output<string[]> =>
       input.derive([`nodes ${node} ${addresses}`], (value) => hostNamesOf(resolveIdentity(value, node)));
-    const everyNode = (node: string): References => ({
+    const trust = {
       "kubernetes-ca.bundle": authorities["kubernetes-ca"].bundle,
       "kubernetes-ca.anchors": authorities["kubernetes-ca"].anchors,
       "kubernetes-ca.crt": authorities["kubernetes-ca"].issuer.certificate,
+    };
+    const tokenFor = (identity: pulumi.Output<string>): pulumi.Output<string> =>
+      pulumi.all([seed, identity]).apply((values) => derived.bootstrapToken(...values));
+    const everyNode = (node: string): References => ({
+      ...trust,
       ...named(
         "kubelet-server",
         leaf(`${node}/kubelet-server`, profiles.kubeletServer(node), namesOf(node, "address|secondaryAddress")),
@@ -106,8 +111,7 @@ export class ClusterPki extends pulumi.ComponentResource {
     };
     const worker = (node: string): References => {
       const identity = input.derive([`nodes ${node} address`], (value) => identityOf(resolveIdentity(value, node)));
-      const token = pulumi.all([seed, identity]).apply((values) => derived.bootstrapToken(...values));
-      return { ...everyNode(node), "bootstrap-token": token };
+      return { ...everyNode(node), "bootstrap-token": tokenFor(identity) };
     };
     this.credentials = Object.fromEntries([
       ...controlPlanes.map((node) => [node, controlPlane(node)]),
@@ -134,6 +138,16 @@ export class ClusterPki extends pulumi.ComponentResource {
     };
     internals.set(this, {
       kubernetesCa,
+      forWorkers: (identityOfNode) => ({
+        trust,
+        // The administrator's certificate is their clock.
+        serving: pulumi.output({
+          ...{ issuer: kubernetesCa.issuer.certificate, chain: kubernetesCa.servedChain ?? "" },
+          ...{ until: firstExpiry([admin]), validityDays: lifetime.validityDays },
+        }),
+        caKey: kubernetesCa.issuer.key,
+        tokenOf: (node) => tokenFor(identityOfNode(node)),
+      }),
       issueProviderKubeconfig: () => kubeconfigOf(issue(`${name}/provider`, profiles.ADMIN, lasting, this)),
     });
     this.certificatesExpireAt = firstExpiry(pairs);

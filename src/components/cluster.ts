@@ -5,8 +5,10 @@ import { validateCluster } from "../spec/validate";
 import { ClusterPki } from "./cluster-pki";
 import { ClusterCommands } from "./graph/cluster-commands";
 import { ControlPlanes } from "./graph/control-planes";
-import { idleJoins } from "./graph/idle-nodes";
+import { idleControlPlanes } from "./graph/dormant-join";
+import { refuseUnsafeMove } from "./graph/format-1";
 import { gateOf, offerProvider, providerOf } from "./graph/kubernetes-provider";
+import { unionOf } from "./graph/node-set";
 import { type NodeStatus, statusOfNodes } from "./graph/node-status";
 import { ownCluster } from "./graph/own-cluster";
 import { noteIssuer, poolAccessOf } from "./graph/pool-access";
@@ -39,7 +41,9 @@ export class Cluster extends pulumi.ComponentResource {
   constructor(name: string, args: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
     const input = new DeferredArgs(`Cluster "${name}"`, args, validateCluster);
     const settings = new ResolvedSpec(input);
-    const guard = new RenameGuard("kubestrap:index:Cluster", name, opts, input.settled, () => holdingsOf(settings));
+    const type = "kubestrap:index:Cluster";
+    const settled = input.settled.then(() => refuseUnsafeMove(type, name, opts, settings));
+    const guard = new RenameGuard(type, name, opts, settled, () => holdingsOf(settings));
     // The arguments hold credentials, and Pulumi would store them as they are.
     super(guard.type, name, guard.inputs, guard.options);
     void input.settled.then(({ warnings }) => Promise.all(warnings.map((warning) => pulumi.log.warn(warning, this))));
@@ -47,26 +51,25 @@ export class Cluster extends pulumi.ComponentResource {
     const pki = new ClusterPki(name, pkiArgsOf(args, settings), { parent: this });
     const cluster = ownCluster(name, settings, pki, this);
     const controlPlanes = new ControlPlanes(cluster);
-    const workers = new WorkerGroup(cluster, settings.shape.active.workers);
-    const nodes = [...controlPlanes.nodes, ...workers.nodes];
-    const idle = idleJoins(cluster);
-    const commands = new ClusterCommands(cluster, nodes);
+    const workers = new WorkerGroup(cluster);
+    cluster.dialling.register.run(name, cluster.dialling.launcher, this);
+    const nodes = unionOf([controlPlanes, workers.nodes]);
+    const idle = idleControlPlanes(cluster);
+    const commands = new ClusterCommands(cluster, controlPlanes.nodes, nodes);
 
-    const stages = nodes.map(({ staged }) => staged);
-    const allStaged = barrier(`${name}/staged`, this, stages);
+    const allStaged = barrier(`${name}/staged`, this, nodes.stages);
     const checked = [allStaged, commands.departures([allStaged])];
     const begun = [...checked, commands.found([allStaged]), ...restoreEtcd(cluster, controlPlanes.nodes, checked)];
     const controlPlaneJoins = controlPlanes.join(begun);
     membersCheckpoint(cluster, controlPlaneJoins);
     const controlPlaneRolls = controlPlanes.roll(controlPlaneJoins);
-    // A new worker starts while the control planes do. It cannot register until `objects` makes its token.
-    const workerJoins = workers.join(begun);
+    const joined = workers.join(begun);
     const objects = commands.objects(controlPlaneRolls);
-    const last = [objects, ...workers.roll(objects), ...idle];
+    const last = [objects, joined, ...workers.roll([objects, joined]), ...idle];
     const roster = commands.roster(commands.teardown(last), last);
     credentialsCheckpoint(cluster, [roster]);
 
-    const onceServing = gateOf(objects, [...controlPlaneJoins, ...workerJoins]);
+    const onceServing = gateOf(objects, [...controlPlaneJoins, joined]);
     offerProvider(name, this, pki, onceServing);
     this.kubeconfig = onceServing(pki.kubeconfig);
     this.poolAccess = onceServing(poolAccessOf(cluster, args));

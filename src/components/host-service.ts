@@ -10,7 +10,9 @@ import { serviceState } from "../spec/host-paths";
 import { type ResolvedSsh, withSshDefaults } from "../spec/parse/ssh";
 import { DEFAULT_TIMEOUT } from "../spec/resolve/pool";
 import { validateHostService } from "../spec/validate";
+import { launcherOf } from "./graph/driven";
 import { bindGeneration } from "./graph/generation";
+import { type Host, HostRegister } from "./graph/host-register";
 import { dataOf, remote } from "./graph/remote";
 import { DeferredArgs } from "./inputs/deferred-args";
 import { lastingKey } from "./pki/certificates";
@@ -26,11 +28,11 @@ export class HostService extends pulumi.ComponentResource {
     const input = new DeferredArgs(`HostService "${name}"`, { ...args, name: args?.name ?? name }, validateHostService);
     const unit = input.immediate.name!;
     const isMadeInStack = input.lateAmong(["ssh host"]).length > 0;
-    const ssh = input.derive(["ssh"], (value) =>
+    const given = input.derive(["ssh"], (value) =>
       withDefaultWait(withSshDefaults(value.ssh as ResolvedSsh), isMadeInStack),
     );
     const guard = new RenameGuard("kubestrap:index:HostService", name, opts, input.settled, () => [
-      ssh.apply((ssh) => ({ ssh, part: serviceState(unit) })),
+      given.apply((ssh) => ({ ssh, part: serviceState(unit) })),
     ]);
     // The arguments hold credentials, and Pulumi would store them as they are.
     super(guard.type, name, guard.inputs, guard.options);
@@ -47,12 +49,18 @@ export class HostService extends pulumi.ComponentResource {
       home,
       ...withProgram("hostService", statements),
     ]);
+    const register = new HostRegister();
+    const { ssh } = register.add(
+      given.apply((own): Host => ({ name: unit, ssh: own, incarnation: [own.host, own.port] })),
+    );
+    register.checkBefore(unit, staging);
+    register.run(name, launcherOf(target.cluster), this);
     // The removal is with the first command, so that it runs whatever became of the second.
     const stage = remote(
       `${prefix}/stage`,
       { ssh, verb: "stage_unit", isFirst: true, takesHold: true, undo: "remove_unit", data: staging },
       parent,
-      [],
+      [register.command],
     );
     const staged = stage.stdout.apply((stdout) => ({ nonce: factsIn(stdout).get("nonce") ?? "none" }));
     const data = dataOf("roll_unit", target, staged).apply((statements) => [home, ...statements]);

@@ -4,7 +4,7 @@ import type { PoolAccess } from "../spec/parse/pool-access";
 import { asCluster, validateNodePool } from "../spec/validate-node-pool";
 import { isLate } from "./engine/outputs";
 import { accessedCluster } from "./graph/accessed-cluster";
-import { idleJoins } from "./graph/idle-nodes";
+import { refuseUnsafeMove } from "./graph/format-1";
 import { type NodeStatus, statusOfNodes } from "./graph/node-status";
 import { inheritedFrom, issuerOf, unpacked } from "./graph/pool-access";
 import { PoolCommands } from "./graph/pool-commands";
@@ -38,7 +38,11 @@ export class NodePool extends pulumi.ComponentResource {
     const settings = new ResolvedSpec(input);
     const access = input.guarded(given) as pulumi.Output<PoolAccess>;
     const { owner, isSelfJoining } = input.immediate.nodePool!;
-    const guard = new RenameGuard("kubestrap:index:NodePool", name, opts, input.settled, () => [
+    const type = "kubestrap:index:NodePool";
+    const settled = input.settled.then(() =>
+      isSelfJoining ? undefined : refuseUnsafeMove(type, name, opts, settings),
+    );
+    const guard = new RenameGuard(type, name, opts, settled, () => [
       access.apply(({ first }) => ({ ssh: first.ssh, part: owner })),
       ...(isSelfJoining ? [] : holdingsOf(settings)),
     ]);
@@ -46,15 +50,14 @@ export class NodePool extends pulumi.ComponentResource {
     super(guard.type, name, guard.inputs, guard.options);
     const cluster = accessedCluster(name, settings, access, this);
     const template = isSelfJoining ? templateOf(cluster) : undefined;
-    const workers = new WorkerGroup(cluster, template ? [] : settings.shape.active.workers);
-    const idle = idleJoins(cluster);
+    const workers = new WorkerGroup(cluster);
+    if (!template) cluster.dialling.register.run(name, cluster.dialling.launcher, this);
     const commands = new PoolCommands(cluster, workers.nodes, template?.script);
 
-    const stages = workers.nodes.map(({ staged }) => staged);
     // It comes first, as it refuses a name that another stack has.
-    const objects = commands.objects([barrier(`${name}/staged`, this, stages)]);
-    workers.join([objects]);
-    const last = [objects, ...workers.roll(objects), ...idle];
+    const objects = commands.objects([barrier(`${name}/staged`, this, workers.nodes.stages)]);
+    const joined = template ? [] : [workers.join([objects])];
+    const last = [objects, ...joined, ...workers.roll([objects, ...joined])];
     const roster = commands.roster(commands.teardown(last, issuerOf(args.cluster)), last);
 
     this.ready = guard.passed(

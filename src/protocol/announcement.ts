@@ -23,3 +23,16 @@ export function readAnnouncement(message: string): Announcement {
     new RegExp(`(?:^|; )Will ${verb}: ([^;\\n]+)`).exec(message)?.[1]!.split(", ") ?? [];
   return { drains: message.startsWith(DRAIN), restarts: namesAfter("restart"), reloads: namesAfter("reload") };
 }
+
+/** For workers that are dialled, and whose services go on. */
+export const [JOINS, NO_RESTART] = ["Will join", "Will restart nothing"];
+
+/** A pool has one line for all its workers that take a change alike. */
+export function forWorkers(names: string[], message: string): string {
+  return `${names.join(", ")}: ${message}`;
+}
+
+export function readForWorkers(line: string): [names: string[], message: string] {
+  const [, names, message = ""] = /^([^:]+): (Will .*)/.exec(line) ?? [];
+  return [names?.split(", ") ?? [], message];
+}

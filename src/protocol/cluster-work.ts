@@ -4,7 +4,7 @@ import { toJson } from "../renderers/format/serialize";
 import { type ClusterObjects, workloadsIn } from "../renderers/objects";
 import { bootstrapToken, TOKEN_HOURS } from "../renderers/objects/access";
 import { inventoryLine, nameLine } from "../renderers/objects/inventory";
-import { nodeObject } from "../renderers/objects/node";
+import { metadataHash, nodeObject } from "../renderers/objects/node";
 import { type KubernetesObject, ownedBy } from "../renderers/objects/object";
 import type { NodeMetadata } from "../spec/resolve/node";
 import { KUBE_PROXY_HEALTH_PORT } from "../spec/upstream/document-policies";
@@ -70,6 +70,7 @@ export function rosterValues(
       nonce,
       metadata.taints.join(" "),
       toJson(ownedBy(owner, nodeObject(name, nonce, metadata))),
+      metadataHash(metadata),
     ]),
     triggers: [shortHash(toJson(early))],
   };

@@ -1,7 +1,23 @@
-import type * as command from "@pulumi/command";
 import { isEncrypted, type ResolvedSsh, type SshSpec } from "../spec/parse/ssh";
 
-export type Connection = command.types.input.remote.ConnectionArgs;
+/** As the command plugin takes it. */
+export interface Connection {
+  host: string;
+  port?: number;
+  user?: string;
+  password?: string;
+  privateKey?: string;
+  privateKeyPassword?: string;
+  hostKey?: string;
+  dialErrorLimit?: number;
+  proxy?: Connection;
+}
+
+/** All that it takes to be root on a host. */
+export interface Login {
+  connection: Connection;
+  sudoPassword?: string;
+}
 
 /** The provider's own ten retries take about this long, and each further one follows a pause of five seconds. */
 export const USUAL_WAIT = 10;
@@ -26,4 +42,16 @@ function hop({ host, port, user, privateKey, passphrase, password, hostKey }: Ss
 export function connection(ssh: ResolvedSsh, isFirst = false): Connection {
   const seconds = isFirst ? ssh.waitSeconds : 0;
   return { ...hop(ssh, seconds), ...(ssh.bastion && { proxy: hop(ssh.bastion, seconds) }) };
+}
+
+export function loginOf(ssh: ResolvedSsh, isFirst = false): Login {
+  return { connection: connection(ssh, isFirst), sudoPassword: ssh.sudoPassword };
+}
+
+export function isPinned({ hostKey, proxy }: Connection): boolean {
+  return Boolean(hostKey) && (!proxy || isPinned(proxy));
+}
+
+export function withHostKeys(own: Connection, hostKey?: string, bastionKey?: string): Connection {
+  return { ...own, hostKey, ...(own.proxy && { proxy: { ...own.proxy, hostKey: bastionKey } }) };
 }

@@ -34,6 +34,8 @@ export const VARIABLES = {
   // A new generation.
   plan: scalar(),
   stagedContents: calls<[path: string, content: string]>("content"),
+  /** These have the content that the current generation has. */
+  keptFiles: array(),
   /** When its newest certificate starts to be valid, in Unix seconds. */
   issuedAt: scalar<number>(0),
   /** What no quoted log may show, one to a line. */
@@ -46,9 +48,9 @@ export const VARIABLES = {
   /** The staged generation. The shim runs its program, and without one the live program, which may lack the verb. */
   nonce: scalar(),
   clusterHasData: scalar<boolean>(),
-  /** The kubelet's client certificate, if it does not work, or else if its CA is no longer the active one. */
-  unusableCertificate: scalar(),
-  outdatedCertificate: scalar(),
+  /** A hash of the kubelet's client certificate, if it does not work, or else if its CA is no longer the active one. */
+  unusableHash: scalar(),
+  outdatedHash: scalar(),
 
   // The cluster, as the program has it.
   clusterVersion: scalar(),
@@ -93,7 +95,7 @@ export const VARIABLES = {
   tokens: calls<[node: string, nonce: string, secret: string, ...host: string[]]>("token"),
   tokenHours: scalar<number>(),
   newWorkers: array(({ name, address }: { name: string; address: string }) => `${name} ${address}`),
-  expectedNodes: calls<[node: string, nonce: string, taints: string, object: string]>("expect_node"),
+  expectedNodes: calls<[node: string, nonce: string, taints: string, object: string, hash: string]>("expect_node"),
 
   // A NodePool. Its id tells it from another of its name, and it has ranges and a token if its hosts boot from user data.
   poolId: scalar(),

@@ -1,13 +1,14 @@
 // What commands report of hosts.
 import { X509Certificate } from "node:crypto";
 import { kubeletClient } from "../renderers/certificates";
+import { shortHash } from "../renderers/format/hashes";
 import { certificatesIn } from "../spec/parse/pem";
 import { type VerbName, VERBS } from "./verbs";
 
 type Reported = Extract<(typeof VERBS)[VerbName], { reports: unknown }>["reports"][number];
 
-/** Any verb that is given a receipt prints it. */
-export type FactName = Reported | `${Extract<Reported, `${string}.`>}${string}` | "receipt";
+/** Any verb that is given a receipt prints it, and the driver prints a ledger. */
+export type FactName = Reported | `${Extract<Reported, `${string}.`>}${string}` | "receipt" | "ledger";
 
 /** Reads marked lines only, as login scripts print to the same stream. Pulumi's mocks give no output at all. */
 export function factsIn(stdout = ""): Map<FactName, string> {
@@ -23,10 +24,10 @@ export interface Facts {
   hasEtcdData: boolean;
   /** The kubelet has no client certificate that it can use. */
   needsCertificate: boolean;
-  /** Its certificate, if that does not work. `join` replaces it. */
-  unusableCertificate?: string;
+  /** A hash of its certificate, if that does not work. `join` replaces it. */
+  unusableHash?: string;
   /** Or if it works, but its CA is no longer the active one. `roll` replaces it. */
-  outdatedCertificate?: string;
+  outdatedHash?: string;
 }
 
 /** Judged at the time of the report, so that an old report gives the same answer on every later run. */
@@ -49,11 +50,12 @@ export function parseFacts(stdout: string | undefined, node: string, caBundle: s
   const isFrom = (cas: string): boolean =>
     Boolean(reported && isUsable(reported, node, cas, Number(facts.get("time"))));
   const needsCertificate = !isFrom(caBundle);
+  const hash = reported && shortHash(reported);
   return {
     nonce: facts.get("nonce") ?? "none",
     isUnclaimed: facts.has("unclaimed"),
     hasEtcdData: facts.has("etcd-data"),
     needsCertificate,
-    ...(needsCertificate ? { unusableCertificate: reported } : !isFrom(issuer) && { outdatedCertificate: reported }),
+    ...(needsCertificate ? { unusableHash: hash } : !isFrom(issuer) && { outdatedHash: hash }),
   };
 }

@@ -1,10 +1,11 @@
 import { gzipSync } from "fflate";
 import { assign } from "../renderers/format/shell";
 import { STATE } from "../spec/host-paths";
+import type { Login } from "./connection";
 import { PROGRAMS, script } from "./host-program";
 
 // Node's own zlib gives other bytes on other processors, which would be a diff on every host.
-function pack(text: string): string {
+export function pack(text: string): string {
   return Buffer.from(gzipSync(Buffer.from(text), { level: 9, mtime: 0 })).toString("base64");
 }
 
@@ -13,7 +14,12 @@ const packedPrograms: Partial<typeof PROGRAMS> = {};
 /** For a command that brings its program. `stage` leaves it on the host, for those that follow. */
 export function withProgram(kind: keyof typeof PROGRAMS, statements: string[]): string[] {
   packedPrograms[kind] ??= pack(PROGRAMS[kind]);
-  return [assign("packed_program", packedPrograms[kind]), assign("packed_data", pack(statements.join("\n")))];
+  return [assign("packed_program", packedPrograms[kind]), packed(statements)];
+}
+
+/** For statements that grow with the cluster, as state holds each payload twice. */
+export function packed(statements: string[]): string {
+  return assign("packed_data", pack(statements.join("\n")));
 }
 
 export const USER_DATA_PROGRAM = script("user-data.sh");
@@ -31,4 +37,8 @@ export function commandLine(verb: string): string {
 /** What goes on stdin. It is one compound command, so that bash runs none of it if any is cut off. */
 export function payload(statements: string[]): string {
   return ["{", ENTRY, ...statements, 'start "$@"', "}", ""].join("\n");
+}
+
+export function payloadFor({ sudoPassword }: Pick<Login, "sudoPassword">, statements: string[]): string {
+  return payload([...(sudoPassword ? [assign("sudo_password", sudoPassword)] : []), ...statements]);
 }

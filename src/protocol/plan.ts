@@ -1,3 +1,4 @@
+import { Role } from "../args";
 import { type Effect, effectsOf, patternsOf, type Rendering } from "../renderers/feeds";
 import { toLines } from "../renderers/format/serialize";
 import { call } from "../renderers/format/shell";
@@ -12,6 +13,7 @@ import type { Download } from "../spec/resolve/artifacts";
 import { resolveCluster } from "../spec/resolve/cluster";
 import { resolveNode } from "../spec/resolve/node";
 import { poolOf } from "../spec/resolve/pool";
+import { OWN } from "../spec/validate-node-pool";
 import type { HostSettings } from "./contract";
 import { hostServiceSettings, nodeSettings } from "./host-settings";
 import type { Values } from "./verb-data";
@@ -35,6 +37,38 @@ export function nodeRendering(shape: ClusterInput, name: string): Rendering<Clus
     effects: (path) => {
       const own = asSeenBy(pool, name, path);
       return own ? effectsOf(feeds, own) : [];
+    },
+  };
+}
+
+const WORKER = { isControlPlane: false, isSelfJoining: false };
+
+const isOfHost = (pattern: string): boolean => /^(address|secondaryAddress|providerId)\b/.test(pattern);
+
+const WORKER_FEEDS = [NODE_FEEDS, ...servicesFor(WORKER).map(({ feeds }) => feeds)].map((feeds) =>
+  Object.fromEntries(Object.entries(feeds).filter(([pattern]) => !isOfHost(pattern))),
+);
+
+/** The arguments by which a worker's files may differ from its pool's, but for its name and addresses. */
+export function ownPatterns(name: string): string[] {
+  return patternsOf(WORKER_FEEDS).map((pattern) => `nodes ${name} ${pattern}`);
+}
+
+/** For all workers that are like this one or, given no name, that have no settings of their own. It has stand-ins for a host's. */
+export function likeWorkersRendering(pool: string, name = OWN.name): Rendering<ClusterInput, HostPlan, Effect> {
+  return {
+    reads: inLayers(patternsOf(WORKER_FEEDS), pool, name),
+    render: (input) => {
+      if (!input.kubernetesVersion) return undefined;
+      const cluster = resolveCluster(input);
+      const nodes = { [name]: { ...input.nodes?.[name], role: Role.Worker, pool } };
+      const secondaryAddress = cluster.network.podCidrs.length === 2 ? OWN.secondaryAddress : undefined;
+      const node = { ...resolveNode({ ...input, nodes }, name), ...OWN, secondaryAddress };
+      return { ...renderGeneration(cluster, node, WORKER), settings: nodeSettings(cluster, node) };
+    },
+    effects: (path) => {
+      const own = asSeenBy(pool, name, path);
+      return own ? effectsOf(WORKER_FEEDS, own) : [];
     },
   };
 }

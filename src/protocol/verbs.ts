@@ -38,23 +38,24 @@ const RESTORE = ["nonce", "restoreId"] as const;
 /** A verb that is a command's delete gets that command's data. */
 export const VERBS = {
   // On each node.
+  serving: { reports: ["serving-certificate"] },
   stage: {
-    takes: [...GENERATION, ...PREFLIGHT, "paused", "restoreId"],
+    takes: [...GENERATION, ...PREFLIGHT, "keptFiles", "paused", "restoreId"],
     reports: ["nonce", "unclaimed", "etcd-data", "time", "kubelet-certificate"],
   },
   join: {
-    takes: ["nonce", "unusableCertificate", "controlPlanes", "drainTimeout", "consents"],
+    takes: ["nonce", "unusableHash", "controlPlanes", "drainTimeout", "consents"],
     lacks: ["lost", "poolConsents"],
   },
   roll: {
-    takes: ["nonce", "outdatedCertificate", "controlPlanes", "skippedChecks", "drain", "drainTimeout", "consents"],
+    takes: ["nonce", "outdatedHash", "controlPlanes", "skippedChecks", "drain", "drainTimeout", "consents"],
     reports: ["config-version", "generation"],
   },
   reset: { takes: ["nonce"] },
   /** `stage`, `join` and `roll`, on a host that boots from user data. */
   enlist: {
     takes: [...GENERATION, ...PREFLIGHT, "addressRanges"],
-    lacks: ["unusableCertificate", "outdatedCertificate", "paused", "lost", "drainTimeout", "poolConsents"],
+    lacks: ["keptFiles", "unusableHash", "outdatedHash", "paused", "lost", "drainTimeout", "poolConsents"],
   },
 
   // On the first control plane, for the cluster.
@@ -115,7 +116,7 @@ export const VERBS = {
   restore: { takes: [...RESTORE, "keyrings", "restorePending"] },
 
   // For a HostService.
-  stage_unit: { takes: GENERATION, lacks: ["skippedChecks", "keyrings"], reports: ["nonce"] },
+  stage_unit: { takes: GENERATION, lacks: ["skippedChecks", "keyrings", "keptFiles"], reports: ["nonce"] },
   roll_unit: { takes: ["nonce"], reports: ["generation"] },
   remove_unit: { takes: ["plan"] },
 

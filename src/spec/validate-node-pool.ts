@@ -7,7 +7,7 @@ import { checkContainerd } from "./checks/containerd";
 import { checkHosts } from "./checks/host";
 import { checkFamilies, checkRanges, checkRepeats } from "./checks/network";
 import { checkAddressRanges, checkAgainstApi, checkOwnLabels } from "./checks/node-pool";
-import { checkAddresses, checkHostsDiffer, checkWorkers } from "./checks/nodes";
+import { checkAddresses, checkHostsDiffer, checkPoolSizes, checkWorkers } from "./checks/nodes";
 import { checkPoolVersions } from "./checks/pool-versions";
 import { checkSecrets, pathsOf } from "./checks/secrets";
 import { type ClusterInput, clusterSchema, underVersionOf } from "./parse/cluster";
@@ -124,7 +124,8 @@ export function validateNodePool(args: unknown, marks: ArgumentPath[] = []): Val
     root.at("nodes").refuse("give either nodes, or addressRanges for hosts that join by userData");
   if (!isSelfJoining && own.tokenValidityDays !== undefined)
     root.at("tokenValidityDays").refuse("is for a pool with addressRanges; remove it");
-  for (const check of [checkAddresses, checkHostsDiffer, checkRanges, checkFamilies, checkRepeats]) check(value, root);
+  for (const check of [checkAddresses, checkHostsDiffer, checkPoolSizes, checkRanges, checkFamilies, checkRepeats])
+    check(value, root);
   checkAgainstApi(value, access, root);
   if (isSelfJoining) {
     for (const check of [checkAddressRanges, checkOwnLabels]) check(value, root);

@@ -33,7 +33,7 @@ verb_pool_objects() {
 
 verb_pool_roster() {
   local expected=()
-  local -A wanted_generation=() wanted_taints=() wanted_object=()
+  local -A wanted_generation=() wanted_taints=() wanted_object=() wanted_hash=()
   begin_pool_command
   expected_nodes
   extend_inventory

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # Makes the cluster's nodes and etcd members those of the program, and waits until they can run pods.
 
-# Called by the payload: NAME GENERATION TAINTS NODE_OBJECT.
+# Called by the payload: NAME GENERATION TAINTS NODE_OBJECT METADATA_HASH.
 expect_node() {
   expected+=("$1")
-  wanted_generation[$1]=$2 wanted_taints[$1]=$3 wanted_object[$1]=$4
+  wanted_generation[$1]=$2 wanted_taints[$1]=$3 wanted_object[$1]=$4 wanted_hash[$1]=$5
 }
 
 # Only nodes that were staged in this run: one that is down for its own reasons must not stop a change elsewhere.
@@ -45,6 +45,7 @@ update_nodes() {
     update_taints "$name"
     # Left by a removal that was interrupted, and then taken back.
     if [[ ${node_live_taints[$name]} == *node.kubernetes.io/unschedulable:* ]]; then remove_our_cordon "$name"; fi
+    [[ ${node_generation[$name]} != "${wanted_generation[$name]}" || ${node_hash[$name]} != "${wanted_hash[$name]}" ]] || continue
     documents+=${wanted_object[$name]}$'\n'
   done
   apply "the nodes' labels" "$documents"
@@ -99,7 +100,7 @@ wait_for_dns() {
 
 verb_roster() {
   local addon expected=()
-  local -A wanted_generation=() wanted_taints=() wanted_object=()
+  local -A wanted_generation=() wanted_taints=() wanted_object=() wanted_hash=()
   begin_cluster_command
   expected_nodes
   extend_inventory

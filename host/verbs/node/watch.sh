@@ -16,6 +16,7 @@ step_down() {
 }
 
 verb_watch() {
+  local listener=''
   read_claim
   node=${claim[node]} address=${claim[identity]##* }
   while sleep 10; do
@@ -25,7 +26,11 @@ verb_watch() {
     # As jobs, whose failure ends nothing.
     if is_control_plane && has_self_joining_pool; then approve_serving_certificates & wait $! || true; fi
     { admit_own_pods && restore_host_ports; } & wait $! || true
+    if [[ $listener ]] && kill -0 "$listener" 2>/dev/null; then continue; fi
+    listener=''
     if ! has_joined || ! read_own_metadata resourceVersion=0; then continue; fi
+    # A control plane goes on asking, as its own API server falls silent once its member is removed.
+    if ! is_control_plane && [[ -z $(own_annotation "$volumes_asked_key") ]]; then await_own_change & listener=$!; fi
     answer_for_volumes
     is_superseded || continue
     if is_control_plane && is_established; then continue; fi

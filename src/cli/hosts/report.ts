@@ -1,6 +1,9 @@
 // Asks hosts how they are. `--json` prints these, so fields are only ever added.
 import { X509Certificate } from "node:crypto";
-import { runOver } from "../../driver/ssh";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Dialer, WHILE_BUSY } from "../../driver/dialer";
+import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
+import { execute } from "../../driver/ssh";
 import { factsIn } from "../../protocol/host-report";
 import { commandLine, payload, withProgram } from "../../protocol/payload";
 import { define } from "../../renderers/format/shell";
@@ -31,8 +34,7 @@ export interface Status extends Report {
 
 type Rows = (kind: string) => [string, string][];
 
-/** sshd drops connections beyond ten that have yet to log in, and several services may share a host. */
-const AT_ONCE = 8;
+const DEADLINE_SECONDS = 60;
 
 /** It brings its own program, which the host's copy lacks. */
 export function reportPayload(identity: string[]): string {
@@ -40,10 +42,17 @@ export function reportPayload(identity: string[]): string {
   return payload([...neededToEnter, ...withProgram("report", [define("command_data", identity)])]);
 }
 
-async function ask(target: StoredHost, question: string): Promise<[Report, Rows]> {
+async function giveUp(): Promise<never> {
+  await sleep(DEADLINE_SECONDS * 1000, undefined, { ref: false });
+  throw new Error(`no answer within ${DEADLINE_SECONDS} s`);
+}
+
+async function ask(dialer: Dialer, target: StoredHost, question: string): Promise<[Report, Rows]> {
   const { name, connection, identity } = target;
   try {
-    const stdout = await runOver(connection, commandLine(`report ${question}`), reportPayload(identity));
+    const stdout = await dialer.with(connection, (session) =>
+      Promise.race([execute(session, commandLine(`report ${question}`), reportPayload(identity)), giveUp()]),
+    );
     const table = Buffer.from(factsIn(stdout).get("report") ?? "", "base64")
       .toString()
       .split("\n")
@@ -63,11 +72,11 @@ async function askAll<T>(
   read: (report: Report, rows: Rows) => T,
 ): Promise<T[]> {
   const results: T[] = [];
-  const queue = targets.entries();
-  const work = async (): Promise<void> => {
-    for (const [index, target] of queue) results[index] = read(...(await ask(target, question)));
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  const dialer = new Dialer(WHILE_BUSY);
+  await atOnce([...targets.entries()], MOST_AT_ONCE, async ([index, target]) => {
+    results[index] = read(...(await ask(dialer, target, question)));
+  });
+  await dialer.close();
   return results;
 }
 

@@ -1,11 +1,11 @@
 // `kubestrap kubeconfig`: signs a short-lived client certificate with the CA in the stack. It dials no host.
 import { parse } from "yaml";
+import { type Identity, issueLeaf, type PemPair } from "../../driver/leaf-certificate";
 import { embeddedKubeconfig } from "../../renderers/format/kubeconfig";
 import { list, matching, Place, refine, required, suggestion } from "../../spec/parse/combinators";
 import { refuseOptions } from "../options";
 import { exportStack, type Resource, resourcesIn } from "../stack-state";
 import { parseUrn } from "../urn";
-import { type Identity, issueClient, type PemPair } from "./client-certificate";
 
 export interface KubeconfigOptions {
   user?: string;
@@ -88,7 +88,7 @@ export async function runKubeconfig(options: KubeconfigOptions): Promise<number>
   const resources = resourcesIn(await exportStack(options.stack, options.cwd));
   const { name, server, trusted, issuer } = accessTo(resources, options.cluster);
   const notAfter = new Date(Date.now() + request.seconds * 1000);
-  const client = await issueClient(issuer, request, notAfter);
+  const client = await issueLeaf(issuer, request, notAfter);
   process.stdout.write(embeddedKubeconfig({ name, server, trusted }, request.user, client));
   console.error(`Valid until ${notAfter.toISOString().replace(/\.\d+/, "")}.`);
   return 0;

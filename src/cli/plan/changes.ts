@@ -44,7 +44,7 @@ function compareWithin(depth: number, subject: string, before: unknown, after: u
   return keysOf(old, next).flatMap((key) => compareWithin(depth - 1, key, old[key], next[key]));
 }
 
-export function changesIn({ oldState, newState }: Step): Change[] {
+export function changesIn({ oldState, newState }: Pick<Step, "oldState" | "newState">): Change[] {
   const [before, after] = [oldState?.inputs ?? {}, newState?.inputs ?? {}];
   return keysOf(before, after).flatMap((input) =>
     compareWithin(DEPTHS[input] ?? 0, input, before[input], after[input]),

@@ -1,11 +1,13 @@
 // What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
 import { NodeState } from "../../args";
-import { type Announcement, readAnnouncement } from "../../protocol/announcement";
+import { type Announcement, readAnnouncement, readForWorkers } from "../../protocol/announcement";
+import { NODE_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
 import { valueAt } from "../../spec/parse/documents";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
 import { type Incarnation, isAnotherHost } from "../../spec/transitions/membership";
-import { parseUrn } from "../urn";
+import { componentOfPool, parseUrn } from "../urn";
 import { type Change, changesIn } from "./changes";
+import { type NodeStep, nodeSteps } from "./node-steps";
 import { type Preview, type Step, UNKNOWN } from "./preview";
 
 /** A node is named `<cluster>/<node>`, a cluster's add-ons and manifests `<cluster>`, and a HostService `<component>/<unit>`. */
@@ -33,7 +35,6 @@ export interface Plan {
   resources: { own: number; other: number };
 }
 
-const NODE = "kubestrap:index:Node";
 const UNIT = "kubestrap:index:Unit";
 const PKI = "kubestrap:index:ClusterPki";
 const OBJECTS = "kubestrap:index:ClusterObjects";
@@ -55,28 +56,36 @@ function grouped<T>(entries: [target: string, item: T][], keyOf: (item: T) => un
   return [...groups.values()];
 }
 
-function rolloutOf(commands: Step[]): Plan["rollout"] {
-  const all = commands.filter((step) => step.op !== "delete" && nameOf(step).endsWith("/roll"));
-  const rolls = all.filter(({ urn }) => urn.includes(NODE));
-  // Only a worker waits for the cluster's objects.
-  const isWorker = ({ newState }: Step): boolean =>
-    newState?.dependencies?.some((urn) => urn.endsWith("/objects")) ?? false;
-  const nodesOf = (steps: Step[]): string[] => steps.map((step) => nameOf(step).slice(0, -"/roll".length)).sort();
-  return {
-    controlPlanes: nodesOf(rolls.filter((step) => !isWorker(step))),
-    workers: nodesOf(rolls.filter(isWorker)),
-    services: nodesOf(all.filter(({ urn }) => urn.includes(UNIT))),
-  };
+/** What the preview's hooks said, and of whom. */
+function announcementsIn({ diagnostics }: Preview): { target: string; isWorker: boolean; message: string }[] {
+  return diagnostics
+    .filter(({ urn, severity }) => isOwn(urn) && severity === "info")
+    .flatMap(({ urn, message = "" }) => {
+      const isWorker = parseUrn(urn).types.at(-1) === WORKERS_TYPE;
+      const [names, rest] = readForWorkers(message);
+      const targets = isWorker ? names.map((name) => `${componentOfPool(urn!)}/${name}`) : [parseUrn(urn).name];
+      return targets.map((target) => ({ target, isWorker, message: isWorker ? rest : message }));
+    });
+}
+
+function rolloutOf(commands: Step[], preview: Preview): Plan["rollout"] {
+  const rolled = (type: string): string[] =>
+    commands
+      .filter((step) => step.op !== "delete" && step.urn.includes(type) && nameOf(step).endsWith("/roll"))
+      .map((step) => nameOf(step).slice(0, -"/roll".length))
+      .sort();
+  const workers = announcementsIn(preview).flatMap(({ target, isWorker }) => (isWorker ? target : []));
+  return { controlPlanes: rolled(NODE_TYPE), workers: workers.sort(), services: rolled(UNIT) };
 }
 
 /** `objects` and `roster` each speak for some of a cluster's add-ons. */
-function restartsIn({ diagnostics }: Preview): Plan["restarts"] {
+function restartsIn(preview: Preview): Plan["restarts"] {
   const byTarget = new Map<string, Announcement>();
-  for (const { urn, message = "" } of diagnostics.filter(({ urn, severity }) => isOwn(urn) && severity === "info")) {
+  for (const { target, message } of announcementsIn(preview)) {
     const { drains, restarts, reloads } = readAnnouncement(message);
     if (!drains && restarts.length + reloads.length === 0) continue;
-    const earlier = byTarget.get(parseUrn(urn).name)?.restarts ?? [];
-    byTarget.set(parseUrn(urn).name, { drains, restarts: [...new Set([...earlier, ...restarts])], reloads });
+    const earlier = byTarget.get(target)?.restarts ?? [];
+    byTarget.set(target, { drains, restarts: [...new Set([...earlier, ...restarts])], reloads });
   }
   return grouped([...byTarget], (announcement) => announcement);
 }
@@ -84,7 +93,7 @@ function restartsIn({ diagnostics }: Preview): Plan["restarts"] {
 const hostField = (state: Step["oldState"], field: string): unknown => valueAt(state?.inputs, "host", field);
 const isLost = (state: Step["oldState"]): boolean => hostField(state, "state") === NodeState.Lost;
 
-function isReplaced({ oldState, newState }: Step): boolean {
+function isReplaced({ oldState, newState }: NodeStep): boolean {
   const incarnation = (state: Step["oldState"]): Incarnation => {
     const [address, instance] = ["address", "instanceId"].map((field) => hostField(state, field) ?? "");
     const known = (value: unknown): string | undefined =>
@@ -107,7 +116,13 @@ export function planOf(preview: Preview): Plan {
     ),
   ];
   const namesOf = (some: Step[]): string[] => some.map(nameOf).sort();
-  const removed = namesOf(ofType(NODE, "delete").filter(({ oldState }) => !isLost(oldState)));
+  const nodes = nodeSteps(own);
+  const kept = nodes.filter(({ oldState, newState }) => oldState && newState);
+  const named = (some: NodeStep[]): string[] => some.map(({ name }) => name).sort();
+  // Deleting its `join` is what resets a host. A lost node's has no reset.
+  const removed = namesOf(ofType(COMMAND, "delete").filter(({ oldState }) => oldState?.inputs?.delete)).flatMap(
+    (name) => /^(.+)\/join$/.exec(name)?.[1] ?? [],
+  );
   // A cluster that goes as a whole drains nothing.
   const rosters = ofType(COMMAND, "update").map(nameOf);
   const restarts = restartsIn(preview);
@@ -115,8 +130,9 @@ export function planOf(preview: Preview): Plan {
     ...ofType("tls:index/privateKey:PrivateKey", "replace", "delete"),
     ...ofType("tls:index/selfSignedCert:SelfSignedCert", "replace", "delete"),
   ];
-  const changes = [...ofType(NODE, "update"), ...ofType(OBJECTS, "update"), ...ofType(UNIT)].flatMap((step) =>
-    changesIn(step).map((change): [string, Change] => [nameOf(step), change]),
+  const others = [...ofType(OBJECTS, "update"), ...ofType(UNIT)].map((step) => ({ ...step, name: nameOf(step) }));
+  const changes = [...kept, ...others].flatMap((step) =>
+    changesIn(step).map((change): [string, Change] => [step.name, change]),
   );
   return {
     errors: messages("error"),
@@ -125,16 +141,16 @@ export function planOf(preview: Preview): Plan {
     lostKeys: [...new Set(keys.filter(({ urn }) => urn.includes(PKI)).map(nameOf))]
       .filter((name) => LASTING_KEY.test(name))
       .sort(),
-    added: ofType(NODE, "create").map(nameOf).sort(),
+    added: named(nodes.filter(({ oldState }) => !oldState)),
     removed,
-    lost: namesOf(ofType(NODE, "update").filter(({ oldState, newState }) => isLost(newState) && !isLost(oldState))),
-    replaced: namesOf(ofType(NODE, "update").filter(isReplaced)),
+    lost: named(kept.filter(({ oldState, newState }) => isLost(newState) && !isLost(oldState))),
+    replaced: named(kept.filter(isReplaced)),
     restored: namesOf(ofType(COMMAND, "create")).flatMap((name) => /^(.+)\/[^/]+\/restore$/.exec(name)?.[1] ?? []),
     drained: [
       ...restarts.flatMap(({ drains, targets }) => (drains ? targets : [])),
       ...removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
     ].sort(),
-    rollout: rolloutOf(ofType(COMMAND)),
+    rollout: rolloutOf(ofType(COMMAND), preview),
     restarts,
     // Hosts differ in their addresses, which may stand beside a change without being part of it.
     changes: grouped(changes, ({ subject, kind, lines }) => [subject, kind, lines.filter((line) => line[0] !== " ")]),

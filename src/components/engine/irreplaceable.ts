@@ -7,18 +7,18 @@ import { storedResources } from "./stored-state";
 /** Options for a resource that everyday work replaces or deletes, whatever its component's `protect` says. */
 export const REMAKEABLE = { protect: false };
 
-// Components of different types may share a name, and the engine takes each hook's once.
+// One for all resources that it would harm alike.
 const hooks = new Map<string, pulumi.ResourceHook>();
 
 /** Refuses `--replace` and its like. `harm` ends the sentence "Replacing it would". */
-export function irreplaceable(name: string, harm: string): pulumi.ResourceHookBinding | undefined {
+export function irreplaceable(harm: string): pulumi.ResourceHookBinding | undefined {
   if (isMocked()) return undefined;
-  const check = async ({ urn }: pulumi.ResourceHookArgs): Promise<void> => {
+  const check = async ({ urn, name }: pulumi.ResourceHookArgs): Promise<void> => {
     if (!(urn in (await storedResources()))) return;
     throw new Error(
       `Replacing ${name} would ${harm}. Leave it out of --replace and replaceOnChanges, and keep its provider as it was.`,
     );
   };
-  if (!hooks.has(name)) hooks.set(name, hookOf(`kubestrap:keep:${name}`, check, { onDryRun: true }));
-  return { beforeCreate: [hooks.get(name)!] };
+  if (!hooks.has(harm)) hooks.set(harm, hookOf(`kubestrap:keep:${harm.split(" ")[0]}`, check, { onDryRun: true }));
+  return { beforeCreate: [hooks.get(harm)!] };
 }

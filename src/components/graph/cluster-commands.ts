@@ -10,11 +10,12 @@ import { resolvePools } from "../../spec/resolve/pool";
 import { addonsReceipt } from "../preview/applied-record";
 import { shownManifests, shownObjects } from "../preview/diff-inputs";
 import { type ObjectsView, viewOf } from "../preview/partial-render";
-import { removalValues, targetOf } from "./cluster-handle";
+import { removalValues, sshOf, targetOf } from "./cluster-handle";
+import { ControlPlaneNode } from "./control-plane";
 import { warnOfLeftObjects } from "./left-objects";
-import type { Node } from "./node";
+import type { NodeSet } from "./node-set";
 import type { OwnCluster } from "./own-cluster";
-import { type Call, type Command, dataOf, remote } from "./remote";
+import { type Call, type Command, dataOf, packedDataOf, remote } from "./remote";
 import { secretWordsOfAddons } from "./secret-words";
 import { idOf, teardown } from "./teardown";
 
@@ -39,9 +40,10 @@ export class ClusterCommands extends pulumi.ComponentResource {
 
   constructor(
     private readonly cluster: OwnCluster,
-    private readonly nodes: Node[],
+    private readonly controlPlanes: ControlPlaneNode[],
+    private readonly nodes: NodeSet,
   ) {
-    const { prefix, settings, pki, parent, controlPlanes, keyrings } = cluster;
+    const { prefix, settings, pki, parent, keyrings } = cluster;
     const rendered = renderedObjects(cluster);
     const manifests = settings.manifests.apply(renderManifests);
     const view = viewOf(rendered, settings.input.showable, OBJECTS_RENDERING);
@@ -55,7 +57,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
     this.rendered = rendered;
     this.view = view;
     const whole = {
-      controlPlanes,
+      controlPlanes: cluster.controlPlanes,
       keyrings,
       clusterVersion: settings.kubernetesVersion,
       skippedChecks: settings.skipChecks,
@@ -66,7 +68,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
 
   found(after: pulumi.Resource[]): Command {
     const { settings } = this.cluster;
-    const reports = this.nodes.filter(({ nodeName }) => settings.isControlPlane(nodeName)).map(({ facts }) => facts);
+    const reports = this.controlPlanes.map(({ facts }) => facts);
     const values = pulumi.all(reports).apply((all) => ({
       nonce: all[0]?.nonce ?? "none",
       clusterHasData: Boolean(settings.restore) || all.some(({ hasEtcdData }) => hasEtcdData),
@@ -75,16 +77,16 @@ export class ClusterCommands extends pulumi.ComponentResource {
   }
 
   departures(after: pulumi.Resource[]): Command {
-    const first = this.nodes.find(({ nodeName }) => nodeName === this.cluster.settings.shape.first);
+    const first = this.controlPlanes.find(({ nodeName }) => nodeName === this.cluster.settings.shape.first);
     const values = pulumi.output({
-      activeNodes: this.nodes.map(({ target }) => target),
+      activeNodes: this.nodes.targets(),
       nonce: first?.facts.nonce ?? "none",
     });
     return this.run({ verb: "departures" }, [removalValues(this.cluster), values], after);
   }
 
   objects(after: pulumi.Resource[]): Command {
-    const nodes = pulumi.all(this.nodes.map((node) => node.joining()));
+    const nodes = this.nodes.joining();
     const values = pulumi.all([this.rendered, nodes]).apply((parts) => objectsValues(OWNER.value, ...parts));
     const receipt = addonsReceipt(this.view, "early", this.cluster.pki.fingerprintKey);
     return this.run({ verb: "objects", receipt }, [...this.common, values], after);
@@ -99,7 +101,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
 
   roster(ending: Command, after: pulumi.Resource[]): Command {
     const { prefix, pki, settings } = this.cluster;
-    const nodes = pulumi.all(this.nodes.map((node) => node.expected()));
+    const nodes = this.nodes.expected();
     const values = pulumi
       .all([idOf(ending), this.rendered, this.manifests, nodes])
       .apply(([teardownId, ...parts]) => triggeredBy(rosterValues(OWNER.value, ...parts), teardownId));
@@ -116,7 +118,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
 
   private onFirst(undo?: VerbName): Pick<Call, "ssh" | "undo"> {
     const { shape } = this.cluster.settings;
-    return { ssh: this.cluster.settings.ssh(shape.first), undo: shape.lost.includes(shape.first) ? undefined : undo };
+    return { ssh: sshOf(this.cluster, shape.first), undo: shape.lost.includes(shape.first) ? undefined : undo };
   }
 
   private run(
@@ -125,7 +127,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
     after: pulumi.Resource[],
   ): Command {
     const { isDormant, retainHosts } = this.cluster.settings;
-    const data = dataOf(call.verb, this.target, ...values);
+    const data = packedDataOf(call.verb, this.target, ...values);
     const details = { data, receipt: isDormant ? undefined : receipt, dormant: isDormant, retain: retainHosts };
     return remote(`${this.cluster.prefix}/${call.verb}`, { ...call, ...this.onFirst(undo), ...details }, this, after);
   }

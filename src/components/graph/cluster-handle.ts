@@ -3,9 +3,11 @@ import * as pulumi from "@pulumi/pulumi";
 import type { ControlPlane, KeyringRecords, Target } from "../../protocol/records";
 import type { Values } from "../../protocol/verb-data";
 import { OWNER } from "../../renderers/objects/object";
+import type { ResolvedSsh } from "../../spec/parse/ssh";
 import { identityOf } from "../../spec/resolve/node";
 import { ResolvedSpec } from "../inputs/resolved-spec";
-import type { Credentials } from "../pki/credentials";
+import type { Credentials, WorkerCredentials } from "../pki/credentials";
+import type { Dialling } from "./dialling";
 
 export interface ClusterHandle {
   /** The component that has the nodes, and its name, with which its children's names begin. */
@@ -13,24 +15,32 @@ export interface ClusterHandle {
   prefix: string;
   settings: ResolvedSpec;
   pki: Credentials;
+  workerCredentials: WorkerCredentials;
+  dialling: Dialling;
   /** No more than a worker's proxy knows of the control planes, so that a change of the rest leaves workers alone. */
   apiServers: pulumi.Output<ControlPlane[]>;
   /** Those whose steps a worker must take in order. */
   workersKeyrings: pulumi.Output<KeyringRecords>;
 }
 
+/** With its host key. */
+export function sshOf({ dialling }: ClusterHandle, name: string): pulumi.Output<ResolvedSsh> {
+  return dialling.hosts.get(name)!.ssh;
+}
+
 export function targetOf({ settings, pki }: ClusterHandle, name: string): pulumi.Output<Target> {
-  const { timeout } = settings.rollout(settings.poolOf(name));
-  return pulumi
-    .all([pki.clusterId, settings.identity(name), settings.instance(name), timeout])
-    .apply(([cluster, node, instance, timeout]) => ({
-      cluster,
-      node: name,
-      address: node.address,
-      identity: identityOf(node),
-      instance,
-      timeout,
-    }));
+  return settings.once(`target ${name}`, () =>
+    pulumi
+      .all([pki.clusterId, settings.identity(name), settings.instance(name), settings.rollout(settings.poolOf(name))])
+      .apply(([cluster, node, instance, { timeout }]) => ({
+        cluster,
+        node: name,
+        address: node.address,
+        identity: identityOf(node),
+        instance,
+        timeout,
+      })),
+  );
 }
 
 /** For a command that removes Nodes. */

@@ -21,8 +21,23 @@ export interface BoundGeneration {
   shown: { files: Shown; binaries: Shown };
   /** What a verb that stages takes of it. */
   values: pulumi.Output<Values>;
+  secretWords: Promise<string | undefined>;
   /** Made on demand. */
   receipt(): ExpectedReceipt;
+}
+
+export function bindValues(
+  plan: pulumi.Output<HostPlan>,
+  references: References,
+  words: BoundGeneration["secretWords"],
+): pulumi.Output<Values> {
+  return plan.apply((whole) =>
+    bindContents(whole, references).apply(async ({ contents, issuedAt }): Promise<Values> => ({
+      ...stagedValues(whole, contents),
+      issuedAt,
+      secretWords: await words,
+    })),
+  );
 }
 
 export function bindGeneration<I>(
@@ -33,18 +48,10 @@ export function bindGeneration<I>(
 ): BoundGeneration {
   const plan = input.derive(rendering.reads, (own) => rendering.render(own)!);
   const view = viewOf(plan, input.showable, rendering);
-  const values = plan.apply((whole) =>
-    pulumi
-      .all([bindContents(whole, references), view.then(secretWordsOfFiles)])
-      .apply(([{ contents, issuedAt }, secretWords]): Values => ({
-        ...stagedValues(whole, contents),
-        issuedAt,
-        secretWords,
-      })),
-  );
+  const secretWords = view.then(secretWordsOfFiles);
   return {
-    plan,
-    values,
+    ...{ plan, secretWords },
+    values: bindValues(plan, references, secretWords),
     shown: { files: shownFiles(view, references, fingerprintKey), binaries: shownBinaries(view, fingerprintKey) },
     receipt: () => generationReceipt(view, references, fingerprintKey),
   };
@@ -52,11 +59,21 @@ export function bindGeneration<I>(
 
 const PROGRAM_VERSIONS = { controlPlane: shortHash(PROGRAMS.controlPlane), worker: shortHash(PROGRAMS.worker) };
 
-export function bindNodeGeneration({ settings, pki, apiServers }: ClusterHandle, name: string): BoundGeneration {
+export function sharedReferences(
+  { settings, apiServers }: ClusterHandle,
+  kind: keyof typeof PROGRAM_VERSIONS,
+): References {
+  return {
+    "api-servers": settings.once("api-servers", () => apiServers.apply(serverList)),
+    "host-program": settings.once(kind, () => pulumi.output(PROGRAM_VERSIONS[kind])),
+  };
+}
+
+export function bindNodeGeneration(cluster: ClusterHandle, name: string, credentials: References): BoundGeneration {
+  const { settings, pki } = cluster;
   const references = {
-    ...pki.credentials[name],
-    "api-servers": apiServers.apply(serverList),
-    "host-program": pulumi.output(PROGRAM_VERSIONS[settings.isControlPlane(name) ? "controlPlane" : "worker"]),
+    ...credentials,
+    ...sharedReferences(cluster, settings.isControlPlane(name) ? "controlPlane" : "worker"),
   };
   return bindGeneration(settings.input, nodeRendering(settings.input.immediate, name), references, pki.fingerprintKey);
 }

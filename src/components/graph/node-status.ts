@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { factsIn } from "../../protocol/host-report";
-import type { Node } from "./node";
+import type { NodeSet } from "./node-set";
 import type { Command } from "./remote";
 
 export interface NodeStatus {
@@ -10,14 +10,11 @@ export interface NodeStatus {
   ready: boolean;
 }
 
-export function statusOfNodes(nodes: Node[], roster: Command): pulumi.Output<Record<string, NodeStatus>> {
-  const versions = pulumi.all(nodes.map((node) => node.configVersion()));
-  return pulumi.all([versions, roster.stdout]).apply(([configVersions, stdout]): Record<string, NodeStatus> => {
+export function statusOfNodes(nodes: NodeSet, roster: Command): pulumi.Output<Record<string, NodeStatus>> {
+  return pulumi.all([nodes.configVersions(), roster.stdout]).apply(([versions, stdout]): Record<string, NodeStatus> => {
     const facts = factsIn(stdout);
-    const entries = nodes.map(({ nodeName }, index) => [
-      nodeName,
-      { configVersion: configVersions[index], ready: facts.has(`ready.${nodeName}`) },
-    ]);
-    return Object.fromEntries(entries);
+    return Object.fromEntries(
+      versions.map(([name, configVersion]) => [name, { configVersion, ready: facts.has(`ready.${name}`) }]),
+    );
   });
 }

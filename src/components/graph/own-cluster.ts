@@ -3,9 +3,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { NodeState } from "../../args";
 import type { ControlPlane } from "../../protocol/records";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
+import { identityOf } from "../../spec/resolve/node";
 import { ResolvedSpec } from "../inputs/resolved-spec";
 import type { Credentials, References } from "../pki/credentials";
+import { internalsOf } from "../pki/internals";
 import type { ClusterHandle } from "./cluster-handle";
+import { diallingOf } from "./dialling";
 
 export type KeyringOutputs = Record<string, { active: string; fingerprints: References }>;
 
@@ -47,6 +50,8 @@ export function ownCluster(
   }));
   return {
     ...{ parent, prefix, settings, pki, keyrings },
+    workerCredentials: internalsOf(pki).forWorkers((name) => settings.identity(name).apply(identityOf)),
+    dialling: diallingOf(settings, pki.clusterId),
     controlPlanes: controlPlanesOf(settings),
     apiServers: pulumi.output(apiServers),
     workersKeyrings: pulumi.output({ "kubernetes-ca": keyrings["kubernetes-ca"]! }),

@@ -14,7 +14,7 @@ import {
 import { resolveExtraSans } from "../../spec/resolve/cluster";
 import { resolveNetwork } from "../../spec/resolve/network";
 import { internalsOf } from "../pki/internals";
-import { targetOf } from "./cluster-handle";
+import { sshOf, targetOf } from "./cluster-handle";
 import type { OwnCluster } from "./own-cluster";
 
 export function poolAccessOf(cluster: OwnCluster, args: ClusterArgs): pulumi.Output<string> {
@@ -47,7 +47,7 @@ export function poolAccessOf(cluster: OwnCluster, args: ClusterArgs): pulumi.Out
         ...(value.endpoint ? [value.endpoint.host] : []),
       ],
     ),
-    first: { node, address, identity, instance, ssh: settings.ssh(shape.first) },
+    first: { node, address, identity, instance, ssh: sshOf(cluster, shape.first) },
     keyrings: Object.fromEntries(keyrings),
     ca: { bundle, anchors, certificate: issuer.certificate, key: issuer.key, servedChain },
     lifetime: input.derive(["pki validityDays|renewBeforeDays"], (value) => lifetimeOf(value.pki)),

@@ -11,8 +11,8 @@ import { CONSENTS, resolvePools } from "../../spec/resolve/pool";
 import { OWN } from "../../spec/validate-node-pool";
 import type { AccessedCluster } from "./accessed-cluster";
 import { removalValues } from "./cluster-handle";
-import type { Node } from "./node";
-import { type Call, type Command, dataOf, remote } from "./remote";
+import type { NodeSet } from "./node-set";
+import { type Call, type Command, dataOf, packedDataOf, remote } from "./remote";
 import { idOf, teardown } from "./teardown";
 
 /** A NodePool's own commands, which run on the cluster's first control plane. */
@@ -26,7 +26,7 @@ export class PoolCommands {
   /** `script` is what hosts that join by user data fetch. */
   constructor(
     private readonly cluster: AccessedCluster,
-    private readonly nodes: Node[],
+    private readonly nodes: NodeSet,
     script?: pulumi.Output<string>,
   ) {
     const { settings, pki, access, owner, addressRanges } = cluster;
@@ -68,9 +68,9 @@ export class PoolCommands {
   /** Its delete has work only if the first `up` did not get as far as the roster. */
   objects(after: pulumi.Resource[]): Command {
     const { owner, settings } = this.cluster;
-    const nodes = pulumi.all(this.nodes.map((node) => node.joining()));
+    const nodes = this.nodes.joining();
     const values = pulumi
-      .all([settings.repair, pulumi.all(this.nodes.map(({ target }) => target)), this.rendered, nodes])
+      .all([settings.repair, this.nodes.targets(), this.rendered, nodes])
       .apply(([repair, activeNodes, ...parts]) => ({
         ...triggeredBy(objectsValues(owner, ...parts), repair),
         activeNodes,
@@ -95,7 +95,7 @@ export class PoolCommands {
   roster(ending: Command, after: pulumi.Resource[]): Command {
     const { owner, settings } = this.cluster;
     const values = pulumi
-      .all([settings.repair, idOf(ending), this.rendered, pulumi.all(this.nodes.map((node) => node.expected()))])
+      .all([settings.repair, idOf(ending), this.rendered, this.nodes.expected()])
       .apply(([repair, teardownId, objects, nodes]) =>
         triggeredBy(rosterValues(owner, objects, [], nodes), repair, teardownId),
       );
@@ -115,7 +115,7 @@ export class PoolCommands {
   ): Command {
     const { prefix, parent } = this.cluster;
     const verb = `pool_${name}` as const;
-    const data = dataOf(verb, this.target, ...this.common, this.token, values);
+    const data = packedDataOf(verb, this.target, ...this.common, this.token, values);
     return remote(`${prefix}/${name}`, { ...this.onFirst(undo), verb, data }, parent, after);
   }
 }

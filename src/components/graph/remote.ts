@@ -1,7 +1,7 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { connection } from "../../protocol/connection";
-import { commandLine, payload } from "../../protocol/payload";
+import { commandLine, packed, payloadFor } from "../../protocol/payload";
 import type { Target } from "../../protocol/records";
 import { type Values, verbData } from "../../protocol/verb-data";
 import type { VerbName } from "../../protocol/verbs";
@@ -50,14 +50,20 @@ export function dataOf(verb: VerbName, target: pulumi.Output<Target>, ...parts: 
   return pulumi.all([target, ...parts]).apply(([whom, ...all]) => verbData(verb, Object.assign({}, ...all, whom)));
 }
 
+/** For data that has something of every node. Its variables come first, and stay plain for the shim. */
+export function packedDataOf(...args: Parameters<typeof dataOf>): Call["data"] {
+  return dataOf(...args).apply(([variables, ...functions]) => [
+    variables!,
+    ...(functions.length > 0 ? [packed(functions)] : []),
+  ]);
+}
+
 /** Runs a verb of the host program, again whenever its data or connection changes. */
 export function remote(name: string, call: Call, parent: pulumi.Resource, after: After): Command {
   const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
   const stdin = pulumi
     .all([call.data, receipt, call.ssh])
-    .apply(([data, text, { sudoPassword }]) =>
-      payload([...(sudoPassword ? [assign("sudo_password", sudoPassword)] : []), ...data, assign("receipt", text)]),
-    );
+    .apply(([data, text, ssh]) => payloadFor(ssh, [...data, assign("receipt", text)]));
   const login = call.ssh.apply((ssh) => connection(ssh, call.isFirst));
   const { unknownValue } = pulumi.runtime;
   const again = call.once ? "true" : call.takesHold ? commandLine(call.verb) : undefined;

@@ -1,6 +1,7 @@
 // The one generation that all hosts of a pool boot into, with placeholders for each host's name and addresses.
 import * as pulumi from "@pulumi/pulumi";
 import { payload, USER_DATA_PROGRAM, withProgram } from "../../protocol/payload";
+import { NODE_TYPE } from "../../protocol/resource-types";
 import { renderUserData } from "../../protocol/user-data";
 import { fingerprint } from "../../renderers/format/hashes";
 import { PROGRAM_VERSION } from "../../spec/host-paths";
@@ -9,9 +10,8 @@ import { shownMetadata } from "../preview/diff-inputs";
 import type { AccessedCluster } from "./accessed-cluster";
 import { targetOf } from "./cluster-handle";
 import { bindNodeGeneration } from "./generation";
-import { NODE_TYPE, preflightValues } from "./node";
+import { bootSecondsOf, preflightValues, workersSurroundings } from "./preflight";
 import { dataOf } from "./remote";
-import { workersSurroundings } from "./worker-group";
 
 export interface Template {
   /** What a host fetches from the cluster. */
@@ -21,17 +21,17 @@ export interface Template {
 
 export function templateOf(cluster: AccessedCluster): Template {
   const { prefix, settings, pki, access, owner, addressRanges, parent } = cluster;
-  const generation = bindNodeGeneration(cluster, OWN.name);
+  const generation = bindNodeGeneration(cluster, OWN.name, pki.credentials[OWN.name]!);
   const shown = { ...generation.shown, metadata: shownMetadata(settings, OWN.name, pki.fingerprintKey) };
   new pulumi.ComponentResource(NODE_TYPE, `${prefix}/user-data`, shown, { parent });
 
-  const preflight = preflightValues(cluster, OWN.name, workersSurroundings(cluster));
+  const preflight = preflightValues(cluster, owner, workersSurroundings(cluster));
   const script = dataOf(
     "enlist",
     targetOf(cluster, OWN.name),
     generation.values,
     preflight,
-    pulumi.output({ addressRanges }),
+    pulumi.output({ addressRanges, bootSeconds: settings.ssh(OWN.name).apply(bootSecondsOf) }),
   ).apply((statements) => payload(withProgram("selfJoiningWorker", statements)));
   // Without the host program, so that a new release of it outdates no host.
   const version = pulumi

@@ -7,15 +7,18 @@ import { ResolvedSpec } from "./resolved-spec";
 /** A cluster's, passed on only once valid, so that a problem is reported once, and under the cluster's name. */
 export function pkiArgsOf(args: ClusterArgs, settings: ResolvedSpec): ClusterPkiArgs {
   const { input } = settings;
-  const nodes = Object.entries(input.immediate.nodes!).map(([name, { role, state }]) => [
-    name,
-    {
-      role,
-      state,
-      address: settings.identity(name).address,
-      secondaryAddress: input.guarded(args.nodes[name]!.secondaryAddress),
-    },
-  ]);
+  // The driver issues the workers' certificates.
+  const nodes = Object.entries(input.immediate.nodes!)
+    .filter(([name]) => settings.isControlPlane(name))
+    .map(([name, { role, state }]) => [
+      name,
+      {
+        role,
+        state,
+        address: settings.identity(name).address,
+        secondaryAddress: input.guarded(args.nodes[name]!.secondaryAddress),
+      },
+    ]);
   const virtualIp = input.derive(["virtualIp address"], (value) => value.virtualIp?.address) as pulumi.Output<string>;
   return {
     nodes: Object.fromEntries(nodes),

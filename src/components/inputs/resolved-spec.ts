@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Role } from "../../args";
+import { NodeState, Role } from "../../args";
 import { withDefaultWait } from "../../protocol/connection";
 import { shortHash } from "../../renderers/format/hashes";
 import { inLayers } from "../../spec/argument-patterns";
-import type { ClusterInput } from "../../spec/parse/cluster";
+import type { ClusterInput, NodeInput } from "../../spec/parse/cluster";
 import { lifetimeOf } from "../../spec/parse/pki";
 import type { RestoreSpec } from "../../spec/parse/restore";
 import type { ResolvedSsh } from "../../spec/parse/ssh";
@@ -33,6 +33,7 @@ export class ResolvedSpec {
   /** A hash of it, for the commands that it runs again. */
   readonly repair: pulumi.Output<string>;
   readonly skipChecks: pulumi.Output<string[]>;
+  private readonly made = new Map<string, unknown>();
 
   constructor(readonly input: DeferredArgs<ClusterInput>) {
     const { immediate } = input;
@@ -64,11 +65,27 @@ export class ResolvedSpec {
 
   /** A hash of the node's `instanceId`, or nothing. */
   instance(name: string): pulumi.Output<string> {
-    return this.instanceId(name).apply((id) => (id ? shortHash(id) : ""));
+    return this.once(`instance ${name}`, () =>
+      this.input.derive([`nodes ${name} instanceId`], ({ nodes }) => {
+        const id = nodes![name]!.instanceId;
+        return id ? shortHash(id) : "";
+      }),
+    );
   }
 
-  instanceId(name: string): pulumi.Output<string | undefined> {
-    return this.input.derive([`nodes ${name} instanceId`], ({ nodes }) => nodes![name]!.instanceId);
+  /** Whether the node is given any of these arguments itself, even if as an Output. */
+  hasOwn(name: string, ...fields: (keyof NodeInput)[]): boolean {
+    const node = this.input.immediate.nodes![name]!;
+    return (
+      fields.some((field) => node[field] !== undefined) ||
+      this.input.lateAmong([`nodes ${name} ${fields.join("|")}`]).length > 0
+    );
+  }
+
+  /** With no active control plane, all are paused. */
+  stateOf(name: string): NodeState {
+    const own = this.input.immediate.nodes![name]!.state ?? NodeState.Active;
+    return own === NodeState.Active && this.isDormant ? NodeState.Paused : own;
   }
 
   poolOf(name: string): string {
@@ -77,19 +94,18 @@ export class ResolvedSpec {
 
   /** A pool's, or given none the cluster's. */
   rollout(pool?: string): pulumi.Output<RolloutSpec> {
-    return this.input.derive(["rollout", ...(pool ? [`pools ${pool} rollout`] : [])], (input) =>
-      resolveRollout(input, pool),
+    return this.once(`rollout ${pool ?? ""}`, () =>
+      this.input.derive(["rollout", ...(pool ? [`pools ${pool} rollout`] : [])], (input) =>
+        resolveRollout(input, pool),
+      ),
     );
-  }
-
-  /** The default while it is unknown, when nothing runs anyway. */
-  async maxUnavailable(pool: string): Promise<string> {
-    return resolveRollout((await this.input.settled).value, pool).maxUnavailable;
   }
 
   /** Without its second address. */
   identity(name: string): pulumi.Output<NodeIdentity> {
-    return this.input.derive([`nodes ${name} role|address`], (input) => resolveIdentity(input, name));
+    return this.once(`identity ${name}`, () =>
+      this.input.derive([`nodes ${name} role|address`], (input) => resolveIdentity(input, name)),
+    );
   }
 
   metadata(name: string): pulumi.Output<NodeMetadata> {
@@ -103,6 +119,12 @@ export class ResolvedSpec {
     return this.input.derive(this.inLayers(name, "pool|address|ssh"), (input) =>
       withDefaultWait(resolveSsh(input, name), isMadeInStack),
     );
+  }
+
+  /** Outputs are most of a large program's time and memory. */
+  once<T>(key: string, make: () => pulumi.Output<T>): pulumi.Output<T> {
+    if (!this.made.has(key)) this.made.set(key, make());
+    return this.made.get(key) as pulumi.Output<T>;
   }
 
   private inLayers(name: string, pattern: string): string[] {

@@ -1,15 +1,19 @@
 // What a NodePool makes in place of a ClusterPki.
 import * as pulumi from "@pulumi/pulumi";
-import { kubeletServer } from "../../renderers/certificates";
+import type { Leaf } from "../../renderers/certificates";
 import { shortHash } from "../../renderers/format/hashes";
 import type { PoolAccess } from "../../spec/parse/pool-access";
-import { hostNamesOf, identityOf, resolveIdentity } from "../../spec/resolve/node";
+import { identityOf } from "../../spec/resolve/node";
+import { OWN } from "../../spec/validate-node-pool";
 import { ResolvedSpec } from "../inputs/resolved-spec";
-import { deadline, firstExpiry, issue, lastingKey, type Pair } from "./certificates";
-import type { Credentials } from "./credentials";
+import { deadline, firstExpiry, issue, lastingKey } from "./certificates";
+import type { Credentials, WorkerCredentials } from "./credentials";
 import * as derived from "./derived-secrets";
 
 const TOKEN_VALIDITY_DAYS = 90;
+
+/** Names no host. The workers' certificates expire with it, and are renewed with it. */
+const CLOCK: Leaf = { ca: "kubernetes-ca", commonName: "kubestrap-renewal", usages: ["server_auth"] };
 
 /** For a pool that joins by user data, `certificatesExpireAt` is when its token does. */
 export function poolCredentials(
@@ -17,7 +21,8 @@ export function poolCredentials(
   settings: ResolvedSpec,
   access: pulumi.Output<PoolAccess>,
   parent: pulumi.Resource,
-): Credentials {
+  clockOptions?: pulumi.CustomResourceOptions,
+): [Credentials, WorkerCredentials] {
   const { input, shape } = settings;
   const seed = lastingKey(`${prefix}/seed`, parent);
   const { ca, lifetime } = access;
@@ -29,22 +34,6 @@ export function poolCredentials(
   };
   const tokenFor = (purpose: pulumi.Output<string>): pulumi.Output<string> =>
     pulumi.all([seed, purpose]).apply((values) => derived.bootstrapToken(...values));
-  const pairs: Pair[] = [];
-  const dialled = (node: string): Record<string, pulumi.Output<string>> => {
-    const hosts = input.derive([`nodes ${node} address|secondaryAddress`], (value) =>
-      hostNamesOf(resolveIdentity(value, node)),
-    );
-    const pair = issue(`${prefix}/${node}/kubelet-server`, kubeletServer(node), { issuer, lifetime, hosts }, parent);
-    pairs.push(pair);
-    return {
-      "kubelet-server.crt": pulumi.concat(
-        pair.certificate,
-        ca.apply(({ servedChain = "" }) => servedChain),
-      ),
-      "kubelet-server.key": pair.key,
-      "bootstrap-token": tokenFor(settings.identity(node).apply(identityOf)),
-    };
-  };
   const days = input.derive(
     ["nodePool tokenValidityDays"],
     ({ nodePool }) => nodePool!.tokenValidityDays ?? TOKEN_VALIDITY_DAYS,
@@ -52,18 +41,28 @@ export function poolCredentials(
   const tokenEnd = input.immediate.nodePool!.isSelfJoining
     ? deadline(`${prefix}/token`, seed, days, parent)
     : undefined;
-  const credentials = shape.workers.map((node) => [
-    node,
-    { ...trust, ...(tokenEnd ? { "bootstrap-token": tokenFor(tokenEnd) } : dialled(node)) },
-  ]);
-  return {
+  const hasWorkers = !tokenEnd && shape.workers.length > 0;
+  const until = hasWorkers
+    ? firstExpiry([issue(`${prefix}/renewal`, CLOCK, { issuer, lifetime }, parent, clockOptions)])
+    : pulumi.output("");
+  const forWorkers = {
+    trust,
+    serving: pulumi.output({
+      ...{ issuer: ca.certificate, chain: ca.apply(({ servedChain = "" }) => servedChain) },
+      ...{ until, validityDays: lifetime.validityDays },
+    }),
+    caKey: issuer.key,
+    tokenOf: (node: string) => tokenFor(settings.identity(node).apply(identityOf)),
+  };
+  const own: Credentials = {
     // A host of one stack is refused to any other.
     clusterId: pulumi.unsecret(
       pulumi.all([access.clusterId, seed]).apply(([id, own]) => shortHash(id + derived.clusterId(own))),
     ),
     caCertificate: ca.bundle,
-    certificatesExpireAt: tokenEnd ?? (pairs.length > 0 ? firstExpiry(pairs) : pulumi.output("")),
-    credentials: Object.fromEntries(credentials),
+    certificatesExpireAt: tokenEnd ?? until,
+    credentials: tokenEnd ? { [OWN.name]: { ...trust, "bootstrap-token": tokenFor(tokenEnd) } } : {},
     fingerprintKey: seed.apply(derived.fingerprintKey),
   };
+  return [own, forWorkers];
 }

@@ -2,12 +2,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Drain } from "../../args";
 import { announce, type Announcement, ANY_SERVICE } from "../../protocol/announcement";
+import type { Receipt } from "../../protocol/ledger";
 import type { Verdict } from "../../spec/transitions/verdict";
 import { judgeEtcd, judgeVersions, type NodeVersions } from "../../spec/transitions/versions";
 import { hookOf } from "../engine/hook";
 import { isMocked } from "../engine/mocks";
 import { peek } from "../engine/outputs";
-import { type ExpectedReceipt, type Receipt, receiptIn } from "./applied-record";
+import { type ExpectedReceipt, knownEntriesOf, receiptIn } from "./applied-record";
 
 export type Forecast = Announcement & Verdict;
 
@@ -31,22 +32,19 @@ function versionsIn(receipt: Partial<Receipt>): NodeVersions | undefined {
 }
 
 /** An entry that is unknown will come from a new key, certificate or resource, so it counts as changed. */
-export async function forecast(
+export function forecast(
   live: Receipt,
-  expected: ExpectedReceipt,
+  wanted: Partial<Receipt> | undefined,
   drain: Drain = Drain.Never,
   hasPausedPeer = false,
-): Promise<Forecast> {
-  const entries = await expected;
-  if (!entries) return { drains: false, restarts: [ANY_SERVICE], reloads: [], refusals: [], warnings: [] };
-  const wanted: Partial<Receipt> = {};
-  for (const [entry, version] of Object.entries(entries)) wanted[entry] = (await peek(version)).known?.value;
+): Forecast {
+  if (!wanted) return { drains: false, restarts: [ANY_SERVICE], reloads: [], refusals: [], warnings: [] };
   const changed = (kind: string): string[] =>
     Object.keys(wanted)
       .filter((entry) => entry.startsWith(`${kind} `) && entry in live && live[entry] !== wanted[entry])
       .map((entry) => entry.slice(kind.length + 1));
 
-  const restarts = changed("restart");
+  const restarts = [...new Set([...changed("restart"), ...changed("own")])];
   const disturbsNode = restarts.includes("kubelet") || restarts.includes("containerd");
   const [from, to] = [versionsIn(live), versionsIn(wanted)];
   const [liveEtcd, wantedEtcd] = [live["version etcd"], wanted["version etcd"]];
@@ -91,7 +89,7 @@ export function forecastHooks(
   return beforePreviewedUpdate(name, subject, async ({ oldOutputs }) => {
     const { known } = await peek<string | undefined>(pulumi.output(oldOutputs?.stdout));
     const policy = drain && ((await peek(drain)).known?.value ?? Drain.Auto);
-    const found = await forecast(receiptIn(known?.value), expected, policy, hasPausedPeer);
+    const found = forecast(receiptIn(known?.value), await knownEntriesOf(expected), policy, hasPausedPeer);
     const message = found.refusals.length === 0 && announce(found);
     if (message) await pulumi.log.info(message, subject);
     return found;

@@ -3,18 +3,17 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Role } from "../../args";
 import { factsIn } from "../../protocol/host-report";
+import type { Receipt } from "../../protocol/ledger";
 import { fingerprint } from "../../renderers/format/hashes";
 import { toJson } from "../../renderers/format/serialize";
 import { filesOf } from "../../renderers/generation";
 import { isWorkload } from "../../renderers/objects";
 import { triggersOf } from "../../renderers/restarts";
 import type { File } from "../../renderers/service";
+import { peek } from "../engine/outputs";
 import type { References } from "../pki/credentials";
 import { withContents } from "../pki/fill-references";
 import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView } from "./partial-render";
-
-/** A fingerprint for `drain node` and each `restart SERVICE`, `reload SERVICE`, `fixed ARGUMENT` and `host PART`; and each `version PART`. */
-export type Receipt = Record<string, string>;
 
 /** Each entry is unknown on its own. The whole is absent while the settings are unknown. */
 export type ExpectedReceipt = Promise<Record<string, pulumi.Output<string>> | undefined>;
@@ -77,6 +76,28 @@ export async function addonsReceipt(
     ]);
   return entries && Object.fromEntries(entries);
 }
+
+/** An entry that is unknown is there, with no value. */
+export async function knownEntriesOf(expected: ExpectedReceipt): Promise<Partial<Receipt> | undefined> {
+  const entries = await expected;
+  const known = Object.entries(entries ?? {}).map(async ([entry, version]) => [
+    entry,
+    (await peek(version)).known?.value,
+  ]);
+  return entries && Object.fromEntries(await Promise.all(known));
+}
+
+/** What tells a worker from those like it. These are short, as a ledger has them for each. */
+export function hostReceipt(key: string, incarnation: unknown[], names: string[], providerId?: string): Receipt {
+  const print = (...parts: unknown[]): string => fingerprint(key, toJson(parts)).slice(0, 8);
+  return {
+    "host identity": print(incarnation),
+    "own kubelet": print(names, providerId ?? ""),
+    ...(providerId && { "fixed providerId": print(providerId) }),
+  };
+}
+
+export const UNKNOWN_HOST: Partial<Receipt> = { "host identity": undefined, "own kubelet": undefined };
 
 export function encodeReceipt(expected: ExpectedReceipt): pulumi.Output<string> {
   return pulumi.output(expected).apply((receipt = {}) => Buffer.from(toJson(receipt)).toString("base64"));

@@ -2,7 +2,7 @@
 // secret hides no other. `apply` would fuse them.
 import type { X509Certificate } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import type { NodeState } from "../../args";
+import { Role } from "../../args";
 import { toYaml } from "../../renderers/format/serialize";
 import { filesOf, type Generation } from "../../renderers/generation";
 import { type ClusterObjects, nameOf, renderManifests } from "../../renderers/objects";
@@ -11,9 +11,9 @@ import { asSeenBy } from "../../spec/argument-patterns";
 import type { ClusterInput } from "../../spec/parse/cluster";
 import { identityOfObject, type Manifest } from "../../spec/parse/manifests";
 import { certificatesIn } from "../../spec/parse/pem";
-import { resolveMetadata } from "../../spec/resolve/node";
-import { poolOf } from "../../spec/resolve/pool";
+import { type NodeMetadata, resolveMetadata } from "../../spec/resolve/node";
 import { holdsCredential } from "../../spec/secrets/credentials";
+import { OWN } from "../../spec/validate-node-pool";
 import { peek } from "../engine/outputs";
 import type { Showable } from "../inputs/deferred-args";
 import { ResolvedSpec } from "../inputs/resolved-spec";
@@ -23,6 +23,7 @@ import { type GenerationView, isFileUnknown, isObjectUnknown, type ObjectsView }
 import { masked, maskedEach, type Texts, unknownLike } from "./redact";
 
 type Key = pulumi.Output<string>;
+type NodeText = "address" | "secondaryAddress" | "instanceId" | "providerId";
 export type Shown = Promise<pulumi.Input<object | string>>;
 
 function describe({ subject, subjectAltName, validTo, serialNumber }: X509Certificate): string {
@@ -69,26 +70,42 @@ export async function shownBinaries(pending: Promise<GenerationView>, key: Key):
   return known ? maskedEach(key, binariesOf(known), open && binariesOf(open)) : unknown;
 }
 
-export function shownHost(settings: ResolvedSpec, name: string, state: NodeState, key: Key): object {
-  const shown = (text: pulumi.Output<string>): Shown => masked(key, text, text);
-  const instanceId = settings.instanceId(name) as pulumi.Output<string>;
-  const isAbsent = peek(instanceId).then(({ known }) => known && known.value === undefined);
-  return {
-    state,
-    address: shown(settings.identity(name).address),
-    instanceId: isAbsent.then((absent) => (absent ? undefined : shown(instanceId))),
+/** Those of these arguments that the node has. */
+export function shownOfNode(settings: ResolvedSpec, name: string, key: Key, ...fields: NodeText[]): object {
+  const shown = async (field: NodeText): Promise<unknown> => {
+    const text = settings.input.derive([`nodes ${name} ${field}`], ({ nodes }) => nodes![name]![field]!);
+    const { known } = await peek(text);
+    return known && known.value === undefined ? undefined : masked(key, text, text);
   };
+  return Object.fromEntries(
+    fields.filter((field) => settings.hasOwn(name, field)).map((field) => [field, shown(field)]),
+  );
 }
 
-export async function shownMetadata(settings: ResolvedSpec, name: string, key: Key): Shown {
-  const whole = settings.metadata(name);
+export function shownHost(settings: ResolvedSpec, name: string, key: Key): object {
+  return { state: settings.stateOf(name), ...shownOfNode(settings, name, key, "address", "instanceId") };
+}
+
+/** A node's or, given no name, that of a pool's worker with none of its own. */
+export async function shownMetadata(
+  settings: ResolvedSpec,
+  node: string | undefined,
+  key: Key,
+  pool = settings.poolOf(node!),
+): Shown {
+  const name = node ?? OWN.name;
+  const resolve = (input: ClusterInput): NodeMetadata =>
+    resolveMetadata(node ? input : { ...input, nodes: { [name]: { role: Role.Worker, pool } } }, name);
+  const whole = node
+    ? settings.metadata(node)
+    : settings.input.derive([`pools ${pool} labels|annotations|taints`], resolve);
   const peeked = await peek(whole);
   if (peeked.known && !peeked.isSecret && !holdsCredential(peeked.known.value)) return whole;
   const showable = await settings.input.showable;
-  const [known, open] = [resolveMetadata(showable.known, name), resolveMetadata(showable.open(), name)];
+  const [known, open] = [resolve(showable.known), resolve(showable.open())];
   const unknownIn = (...fields: string[]): (string | undefined)[] =>
     showable.unknownPaths.flatMap((path) => {
-      const [field = "", entry] = asSeenBy(poolOf(showable.known, name), name, path) ?? [];
+      const [field = "", entry] = asSeenBy(pool, name, path) ?? [];
       return fields.includes(field) ? [entry] : [];
     });
   const entries = (field: "labels" | "annotations"): unknown =>

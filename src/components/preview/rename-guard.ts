@@ -28,7 +28,7 @@ export function holdingsOf(settings: ResolvedSpec): pulumi.Output<Holding>[] {
 type Place = Omit<Holding, "ssh"> & { route: string };
 
 function routeOf({ host, port = 22, proxy }: Connection): string {
-  return `${host} ${port}${proxy ? ` through ${routeOf(proxy as Connection)}` : ""}`;
+  return `${host} ${port}${proxy ? ` through ${routeOf(proxy)}` : ""}`;
 }
 
 /** What the delete of a stored command would take away. */

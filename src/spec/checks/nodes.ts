@@ -59,6 +59,21 @@ export function checkHostsDiffer(input: ClusterInput, root: Place): void {
   refuseShared(dialled, root, "SSH host and port", "ssh", "host");
 }
 
+/** What the driver records of a pool must fit in one environment variable. */
+const MAX_POOL = 1200;
+
+export function checkPoolSizes(input: ClusterInput, root: Place): void {
+  const sizes = new Map<string, number>();
+  for (const [, { role, pool = DEFAULT_POOL }] of withHosts(input.nodes))
+    if (role === Role.Worker) sizes.set(pool, (sizes.get(pool) ?? 0) + 1);
+  for (const [pool, size] of sizes) {
+    if (size > MAX_POOL)
+      root
+        .at("nodes")
+        .refuse(`has ${size} workers in the pool ${pool}; move some to another, as one takes ${MAX_POOL}`);
+  }
+}
+
 export function checkPools({ nodes = {}, pools = {} }: ClusterInput, root: Place): void {
   const names = Object.keys(pools);
   for (const [name, { pool = DEFAULT_POOL }] of Object.entries(nodes)) {

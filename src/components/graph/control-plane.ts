@@ -1,0 +1,101 @@
+import * as pulumi from "@pulumi/pulumi";
+import { type Facts, factsIn, parseFacts } from "../../protocol/host-report";
+import { withProgram } from "../../protocol/payload";
+import type { Target } from "../../protocol/records";
+import { NODE_TYPE } from "../../protocol/resource-types";
+import type { Values } from "../../protocol/verb-data";
+import { fingerprint } from "../../renderers/format/hashes";
+import type { RolloutSpec } from "../../spec/resolve/pool";
+import type { ExpectedReceipt } from "../preview/applied-record";
+import { shownHost, shownMetadata } from "../preview/diff-inputs";
+import { type ClusterHandle, sshOf, targetOf } from "./cluster-handle";
+import { bindNodeGeneration } from "./generation";
+import { bootSecondsOf, preflightValues, rollTriggers, type Surroundings } from "./preflight";
+import { type After, type Call, type Command, dataOf, remote } from "./remote";
+
+/** One active control plane. Its inputs exist only to be read in previews, and its commands do the work. */
+export class ControlPlaneNode extends pulumi.ComponentResource {
+  readonly target: pulumi.Output<Target>;
+  readonly staged: pulumi.CustomResource;
+  readonly facts: pulumi.Output<Facts>;
+  private readonly receipt: ExpectedReceipt;
+  private readonly rollout: pulumi.Output<RolloutSpec>;
+  private readonly peers: pulumi.Output<Values>;
+  private rolled?: Command;
+
+  constructor(
+    private readonly cluster: ClusterHandle,
+    readonly nodeName: string,
+    surroundings: Surroundings,
+  ) {
+    const { settings, pki, prefix, parent, dialling } = cluster;
+    const generation = bindNodeGeneration(cluster, nodeName, pki.credentials[nodeName]!);
+    const shown = {
+      host: shownHost(settings, nodeName, pki.fingerprintKey),
+      ...generation.shown,
+      metadata: shownMetadata(settings, nodeName, pki.fingerprintKey),
+    };
+    super(NODE_TYPE, `${prefix}/${nodeName}`, shown, { parent });
+    const pool = settings.poolOf(nodeName);
+    this.rollout = settings.rollout(pool);
+    this.target = targetOf(cluster, nodeName);
+    this.peers = surroundings.controlPlanes.apply((controlPlanes) => ({ controlPlanes }));
+    const incarnation = pulumi
+      .all([pki.fingerprintKey, settings.identity(nodeName).address, settings.instance(nodeName)])
+      .apply(([key, address, instance]) => fingerprint(key, `${address} ${instance}`));
+    this.receipt = generation
+      .receipt()
+      .then((entries) => entries && { ...entries, "host identity": pulumi.unsecret(incarnation) });
+
+    const data = dataOf(
+      "stage",
+      this.target,
+      generation.values,
+      preflightValues(cluster, pool, surroundings),
+      pulumi.output({ bootSeconds: settings.ssh(nodeName).apply(bootSecondsOf) }),
+      rollTriggers(cluster, pool),
+    ).apply((statements) => withProgram("controlPlane", statements));
+    dialling.register.checkBefore(nodeName, data);
+    const stage = this.run("stage", { verb: "stage", isFirst: true, data }, [dialling.register.command]);
+    this.staged = stage;
+    this.facts = pulumi
+      .all([stage.stdout, pki.caCertificate, pki.credentials[nodeName]!["kubernetes-ca.crt"]!])
+      .apply(([stdout, ...cas]) => parseFacts(stdout, nodeName, ...cas));
+    this.registerOutputs();
+  }
+
+  join(after: pulumi.Resource[]): pulumi.CustomResource {
+    const data = dataOf("join", this.target, this.facts, this.peers, this.rollout);
+    const retain = this.cluster.settings.retainHosts;
+    return this.run("join", { verb: "join", takesHold: true, undo: "reset", retain, data }, after);
+  }
+
+  roll(after: After): pulumi.CustomResource {
+    const { shape, skipChecks } = this.cluster.settings;
+    const data = dataOf(
+      "roll",
+      this.target,
+      this.facts,
+      this.rollout,
+      this.peers,
+      pulumi.output({ skippedChecks: skipChecks }),
+    );
+    const isAlone = shape.controlPlanes.length === 1 && shape.workers.length === 0;
+    const circumstances = {
+      drain: isAlone ? undefined : this.rollout.drain,
+      hasPausedPeer: shape.controlPlanes.some((name) => shape.paused.includes(name)),
+    };
+    this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, circumstances }, after);
+    return this.rolled;
+  }
+
+  /** Needs `roll` to have been called. */
+  configVersion(): pulumi.Output<string> {
+    return this.rolled!.stdout.apply((stdout) => factsIn(stdout).get("config-version") ?? "");
+  }
+
+  run(name: string, call: Omit<Call, "ssh">, after: After): Command {
+    const ssh = sshOf(this.cluster, this.nodeName);
+    return remote(`${this.cluster.prefix}/${this.nodeName}/${name}`, { ...call, ssh }, this, after);
+  }
+}

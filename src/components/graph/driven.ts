@@ -1,0 +1,77 @@
+// Commands that run the driver on this machine.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as command from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import { encodeJob, type Job } from "../../protocol/jobs";
+import { type Ledger, ledgerIn } from "../../protocol/ledger";
+import { hookOf } from "../engine/hook";
+import { REMAKEABLE } from "../engine/irreplaceable";
+import { isMocked } from "../engine/mocks";
+import { peek } from "../engine/outputs";
+import { untraced } from "../engine/untraced";
+import type { After } from "./remote";
+
+const DRIVER = join(__dirname, "../../../dist/driver/main.js");
+
+/**
+ * A path in the command would be a diff for every other checkout. So it names a launcher in Pulumi's home, which each
+ * update writes anew. An inline program may not know the home that the engine was given, and writes to the usual one.
+ */
+function launch(id: string): string {
+  const file = `kubestrap/${id}.cjs`;
+  if (!pulumi.runtime.isDryRun() && !isMocked()) {
+    const home = process.env.PULUMI_HOME || join(homedir(), ".pulumi");
+    mkdirSync(join(home, "kubestrap"), { recursive: true });
+    writeFileSync(join(home, file), `require(${JSON.stringify(DRIVER)});\n`);
+  }
+  return `require([process.env.PULUMI_HOME, os.homedir() + '/.pulumi'].map(home => home + '/${file}').find(fs.existsSync))`;
+}
+
+/** What starts the driver for one component. */
+export function launcherOf(clusterId: pulumi.Output<string>): pulumi.Output<string> {
+  return clusterId.apply(launch);
+}
+
+export interface Run<T> {
+  launcher: pulumi.Output<string>;
+  job: pulumi.Output<Job>;
+  hasSecretLedger?: boolean;
+  /** Is called in a preview in which it will run, with its last ledger. */
+  foresee?: (last: Ledger<T>) => Promise<void>;
+}
+
+export class DrivenCommand<T> {
+  readonly command: command.local.Command;
+  readonly ledger: pulumi.Output<Ledger<T>>;
+  /** The same, or the last one in a preview in which the command will run. */
+  readonly latest: Promise<{ ledger: Ledger<T>; isFinal: boolean }>;
+
+  constructor(name: string, run: Run<T>, parent: pulumi.Resource, after: After) {
+    let last: Ledger<T> = {};
+    const remember = async ({ oldOutputs }: pulumi.ResourceHookArgs): Promise<void> => {
+      last = ledgerIn((await peek<string | undefined>(pulumi.output(oldOutputs?.stdout))).known?.value);
+      await run.foresee?.(last);
+    };
+    const isPreview = pulumi.runtime.isDryRun() && !isMocked();
+    const hook = isPreview && hookOf(`kubestrap:driver:${name}`, remember, { onDryRun: true });
+    const args = {
+      // With no shell between, cancelling reaches it.
+      interpreter: ["node", "-e"],
+      create: run.launcher,
+      stdin: pulumi.secret(run.job.apply(encodeJob)),
+      addPreviousOutputInEnv: true,
+      logging: "stderr" as const,
+    };
+    const options = {
+      ...{ parent, dependsOn: after, ...REMAKEABLE },
+      hideDiffs: ["stdin", "stdout", "stderr"],
+      additionalSecretOutputs: run.hasSecretLedger ? ["stdout"] : [],
+      hooks: hook ? { beforeCreate: [hook], beforeUpdate: [hook] } : undefined,
+    };
+    this.command = untraced(() => new command.local.Command(name, args, options));
+    this.ledger = this.command.stdout.apply(ledgerIn<T>);
+    this.latest = peek(this.ledger).then(({ known }) => ({ ledger: known?.value ?? last, isFinal: Boolean(known) }));
+  }
+}

@@ -1,0 +1,59 @@
+// One run of the driver: what it tells people, and whether it goes on.
+import { MAX_OUTPUT } from "../protocol/ledger";
+
+/** A host's line is passed on only if nothing follows it for this long, as it then says what the host waits for. */
+const QUIET_MS = 2000;
+
+/** Beyond so many failures, the cause is hardly one host's own. */
+const ENOUGH_FAILURES = 20;
+
+export type Say = (line: string) => void;
+
+export class Progress {
+  private readonly failures: [name: string, reason: string][] = [];
+  private readonly parent = process.ppid;
+  private printed = 0;
+  private expected = 0;
+  private done = 0;
+
+  constructor(private readonly write: Say) {}
+
+  expect(hosts: number): void {
+    this.expected = hosts;
+  }
+
+  /** `work` gives the word for what it did. */
+  async on(name: string, work: (say: Say) => Promise<string>): Promise<void> {
+    let pending: NodeJS.Timeout | undefined;
+    const say: Say = (line) => {
+      clearTimeout(pending);
+      pending = setTimeout(() => this.print(`${name}: ${line.slice(0, 300)}`, MAX_OUTPUT / 4), QUIET_MS);
+    };
+    const outcome = await work(say).catch((error: Error) => {
+      this.failures.push([name, error.message]);
+      return "failed";
+    });
+    clearTimeout(pending);
+    this.print(`${name}: ${outcome} (${++this.done} of ${this.expected})`, MAX_OUTPUT);
+  }
+
+  /** A plugin that is killed leaves the driver running. */
+  readonly mayGoOn = (): boolean => process.ppid === this.parent && this.failures.length < ENOUGH_FAILURES;
+
+  readonly isFlawless = (): boolean => this.mayGoOn() && this.failures.length === 0;
+
+  /** Throws, unless every host is done. */
+  conclude(): void {
+    const left = this.expected - this.done;
+    if (left === 0 && this.failures.length === 0) return;
+    const reasons = this.failures.sort().map(([name, reason]) => `${name} failed:\n${reason}`);
+    throw new Error(["", ...reasons, ...(left > 0 ? [`Not begun: ${left} of ${this.expected}.`] : [])].join("\n"));
+  }
+
+  private print(line: string, room: number): void {
+    const size = Buffer.byteLength(line) + 1;
+    if (this.printed + size > room) return;
+    this.printed += size;
+    this.write(line);
+  }
+}

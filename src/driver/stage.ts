@@ -1,0 +1,51 @@
+// A pool's `stage`.
+import { factsIn, parseFacts } from "../protocol/host-report";
+import type { StageJob, WorkerToStage } from "../protocol/jobs";
+import { type Ledger, ledgerId, type Staged } from "../protocol/ledger";
+import { SERVING_FILES, stillFits } from "../protocol/serving-pair";
+import type { Values } from "../protocol/verb-data";
+import { kubeletServer } from "../renderers/certificates";
+import type { Dialer } from "./dialer";
+import { atOnce, MOST_AT_ONCE } from "./lanes";
+import { issueLeaf } from "./leaf-certificate";
+import type { Progress } from "./progress";
+import { verbsOn } from "./worker-session";
+
+/** `reported` is the output of `serving`. */
+async function withServingPair({ serving, caKey }: StageJob, worker: WorkerToStage, reported: string): Promise<Values> {
+  const { names, target, values } = worker;
+  const held = Buffer.from(factsIn(reported).get("serving-certificate") ?? "", "base64").toString();
+  if (stillFits(held, names, serving)) return { keptFiles: Object.values(SERVING_FILES) };
+  const { commonName, organization } = kubeletServer(target.node);
+  const subject = { user: commonName, groups: [organization!], servedNames: names };
+  const pair = await issueLeaf({ certificate: serving.issuer, key: caKey }, subject, new Date(serving.until));
+  const issued = { [SERVING_FILES.certificate]: pair.certificate + serving.chain, [SERVING_FILES.key]: pair.key };
+  return {
+    stagedContents: values.stagedContents!.map(([path, content]) => [path, issued[path] ?? content]),
+    issuedAt: Math.max(values.issuedAt ?? 0, Math.floor(Date.now() / 1000)),
+  };
+}
+
+export async function stage(
+  job: StageJob,
+  last: Ledger<Staged>,
+  dialer: Dialer,
+  progress: Progress,
+): Promise<Ledger<Staged>> {
+  const idOf = ({ target }: WorkerToStage): string => ledgerId(target.node);
+  const ledger = Object.fromEntries(job.workers.map((worker) => [idOf(worker), last[idOf(worker)]]));
+  const differing = job.workers.filter((worker) => last[idOf(worker)]?.digest !== worker.digest);
+  const work = (worker: WorkerToStage): Promise<void> =>
+    progress.on(worker.target.node, (say) =>
+      dialer.with(worker.login.connection, async (session) => {
+        const run = verbsOn(session, worker, say);
+        const stdout = await run("stage", await withServingPair(job, worker, await run("serving")));
+        const facts = parseFacts(stdout, worker.target.node, job.caBundle, job.serving.issuer);
+        ledger[idOf(worker)] = { digest: worker.digest, facts };
+        return "staged";
+      }),
+    );
+  progress.expect(differing.length);
+  await atOnce(differing, MOST_AT_ONCE, work, progress.mayGoOn);
+  return ledger;
+}
