@@ -84,7 +84,8 @@ export class Lab {
     return attempt(...this.inside(command, options));
   }
 
-  private inside(command: string[], options?: RunOptions): [string[], RunOptions] {
+  /** That command and its options, for another way to run it. */
+  inside(command: string[], options?: RunOptions): [string[], RunOptions] {
     if (!this.isOpen()) throw new Error("The lab is not running. Start it with: npm run lab -- up NAME...");
     const env = {
       PATH: `${join(this.directory, "bin")}:${process.env.PATH}`,

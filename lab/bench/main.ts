@@ -17,7 +17,18 @@ const NAMED: Record<string, [size: string, measure: Case]> = {
   upgrade: ["3+2", upgrade],
   members: ["4+2", members],
 };
-const DEFAULT_CASES = ["render", "preview", "scale-25", "1+2", "3+2", "1+20", "change", "upgrade", "members"];
+const DEFAULT_CASES = [
+  "render",
+  "preview",
+  "scale-100",
+  "scale-1000",
+  "1+2",
+  "3+2",
+  "1+20",
+  "change",
+  "upgrade",
+  "members",
+];
 const USAGE =
   "Usage: npm run bench -- [--runs N] [--timeline] [render | preview | scale-WORKERS | change | upgrade | members | CONTROL_PLANES+WORKERS]...";
 

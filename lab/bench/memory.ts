@@ -1,26 +1,34 @@
 // The resident memory of a Pulumi run, by the part that holds it.
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import type { Daemon } from "../daemon";
 import type { Lab } from "../lab";
 
-type Megabytes = Record<"engine" | "program" | "plugins", number>;
+type Megabytes = Record<"engine" | "program" | "plugins" | "driver", number>;
 
-function total({ engine, program, plugins }: Megabytes): number {
-  return engine + program + plugins;
+function total(sizes: Megabytes): number {
+  return Object.values(sizes).reduce((sum, size) => sum + size);
 }
 
 function partOf(pid: string): keyof Megabytes {
   if (readFileSync(`/proc/${pid}/comm`, "utf8") === "pulumi\n") return "engine";
-  return readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("@pulumi/pulumi/cmd/run") ? "program" : "plugins";
+  const command = readFileSync(`/proc/${pid}/cmdline`, "utf8");
+  return command.includes("@pulumi/pulumi/cmd/run")
+    ? "program"
+    : command.startsWith("node\0-e\0")
+      ? "driver"
+      : "plugins";
 }
 
-/** Of every process on the mirror's network but the mirror. */
-function megabytesBeside(mirror: string): Megabytes {
-  const network = readlinkSync(`/proc/${mirror}/ns/net`);
-  const sizes = { engine: 0, program: 0, plugins: 0 };
-  for (const pid of readdirSync("/proc").filter((name) => /^\d/.test(name) && name !== mirror)) {
+/** Of every process on the network of these, but for them and their children. */
+function megabytesBeside(others: string[]): Megabytes {
+  const network = readlinkSync(`/proc/${others[0]}/ns/net`);
+  const sizes = { engine: 0, program: 0, plugins: 0, driver: 0 };
+  for (const pid of readdirSync("/proc").filter((name) => /^\d/.test(name) && !others.includes(name))) {
     try {
       if (readlinkSync(`/proc/${pid}/ns/net`) !== network) continue;
-      sizes[partOf(pid)] += Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024;
+      const status = readFileSync(`/proc/${pid}/status`, "utf8");
+      if (others.includes(/PPid:\s*(\d+)/.exec(status)![1]!)) continue;
+      sizes[partOf(pid)] += Number(/VmRSS:\s*(\d+)/.exec(status)?.[1] ?? 0) / 1024;
     } catch {
       // It has ended.
     }
@@ -29,11 +37,11 @@ function megabytesBeside(mirror: string): Megabytes {
 }
 
 /** The peak while `step` runs, and each part's share of it. */
-export async function peakMemory(lab: Lab, step: () => Promise<unknown>): Promise<string> {
-  const mirror = String(await lab.mirror.pid());
-  let peak = megabytesBeside(mirror);
+export async function peakMemory(lab: Lab, leftOut: Daemon[], step: () => Promise<unknown>): Promise<string> {
+  const others = (await Promise.all([lab.mirror, ...leftOut].map((daemon) => daemon.pid()))).map(String);
+  let peak = megabytesBeside(others);
   const sampler = setInterval(() => {
-    const now = megabytesBeside(mirror);
+    const now = megabytesBeside(others);
     if (total(now) > total(peak)) peak = now;
   }, 250);
   await step().finally(() => clearInterval(sampler));

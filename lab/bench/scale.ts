@@ -1,77 +1,105 @@
-// What Pulumi itself costs as a cluster grows. The commands dial no host.
-import { readdirSync, statSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+// What a stack costs as its cluster grows. The engine, program, driver and SSH are real, and the hosts are simulated.
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
-import type { NodeArgs } from "../../src";
+import type { ClusterArgs, NodeArgs } from "../../src";
+import { Daemon } from "../daemon";
 import type { Lab } from "../lab";
+import { eventually } from "../shell";
 import { hostNames, Stack } from "../stack";
-import { writeStandIn } from "../toolchain/engine";
 import { secondsOf } from "./cases";
-import { eventLog } from "./kubestrap";
 import { peakMemory } from "./memory";
-import { timeline } from "./timeline";
 
 const UP = ["up", "--yes", "--skip-preview"];
 const PREVIEW = ["preview", "--expect-no-changes"];
 
-async function emptyStack(lab: Lab): Promise<Stack> {
+const callLog = (lab: Lab): string => join(lab.directory, "calls.log");
+
+async function withFleet<T>(lab: Lab, measure: (stack: Stack, fleet: Daemon) => Promise<T>): Promise<T> {
   await lab.down();
   await lab.up([]);
-  const plugins = join(lab.directory, "pulumi/plugins");
-  const folder = readdirSync(plugins).find((name) => name.startsWith("resource-command-v"))!;
-  await rm(join(plugins, folder), { recursive: true });
-  const environment = { PLUGIN_VERSION: folder.split("-v")[1]!, DIAL_NO_HOST: "yes" };
-  await writeStandIn(join(plugins, folder), "pulumi-resource-command", environment);
-  return new Stack(lab);
+  await lab.run(["ip", "route", "add", "local", "10.50.0.0/16", "dev", "lo"]);
+  const fleet = new Daemon(join(lab.directory, "fleet"));
+  await fleet.start(lab.inside([process.execPath, "--import", "tsx", join(__dirname, "fleet.ts"), callLog(lab)])[0]);
+  try {
+    await eventually("the simulated hosts", 30, () => lab.run(["bash", "-c", ": <>/dev/tcp/10.50.0.1/22"]));
+    return await measure(new Stack(lab), fleet);
+  } finally {
+    await fleet.kill();
+  }
 }
 
-function nodes(workers: number): Record<string, NodeArgs> {
+/** On 3 control planes, whose keys and the workers' are learnt. */
+function clusterOf(workers: number): Partial<ClusterArgs> {
   const node = (name: string, index: number): [string, NodeArgs] => [
     name,
     { role: name.startsWith("cp-") ? "control-plane" : "worker", address: `10.50.${index >> 7}.${(index & 127) + 1}` },
   ];
-  return Object.fromEntries(hostNames(3, workers).map(node));
+  const nodes = Object.fromEntries(hostNames(3, workers).map(node));
+  return { nodes, network: { podCidrs: ["10.128.0.0/12"] }, ssh: {} };
 }
 
-async function timeAndMemory(lab: Lab, stack: Stack, command: string[]): Promise<string> {
-  let seconds = 0;
-  const memory = await peakMemory(lab, async () => (seconds = await secondsOf(() => stack.run(command))));
-  return `${seconds.toFixed(1)} s in ${memory}`;
+function stateOf(lab: Lab): { bytes: number; joins: string[]; resources: number } {
+  const file = join(lab.directory, `.pulumi/stacks/kubestrap/${lab.name}.json`);
+  const { resources }: { resources: { urn: string; modified: string }[] } = JSON.parse(readFileSync(file, "utf8"))
+    .checkpoint.latest;
+  const joins = resources.filter(({ urn }) => /\/w-\d+\//.test(urn)).map(({ urn, modified }) => `${urn} ${modified}`);
+  return { bytes: statSync(file).size, joins, resources: resources.length };
 }
 
-/** On 3 control planes. */
-export async function scale(lab: Lab, workers: number): Promise<string> {
-  const stack = await emptyStack(lab);
-  const stateSize = (): number => statSync(join(lab.directory, `.pulumi/stacks/kubestrap/${lab.name}.json`)).size;
-  await stack.configure({ nodes: nodes(workers) });
-  const first = await timeAndMemory(lab, stack, UP);
-  const [before, preview] = [stateSize(), await timeAndMemory(lab, stack, PREVIEW)];
-  await stack.configure({ nodes: nodes(workers + 1) });
-  const added = await secondsOf(() =>
-    stack.run([...UP, "--event-log", eventLog(lab)], { env: { PULUMI_DEBUG_COMMANDS: "true" } }),
-  );
-  const commands = (await timeline(eventLog(lab))).map((line) => line.split("cluster/")[1]);
-  return [
-    `${workers} workers: first up ${first}, state ${(before / 1e6).toFixed(1)} MB, unchanged preview ${preview}`,
-    `  one more: ${added.toFixed(1)} s and ${((stateSize() - before) / 1e3).toFixed(0)} KB, running ${commands.join(", ")}`,
-  ].join("\n");
+export function scale(lab: Lab, workers: number): Promise<string> {
+  return withFleet(lab, async (stack, fleet) => {
+    const timed = async (command: string[]): Promise<string> => {
+      let seconds = 0;
+      writeFileSync(callLog(lab), "");
+      const memory = await peakMemory(lab, [fleet], async () => (seconds = await secondsOf(() => stack.run(command))));
+      return `${seconds.toFixed(1)} s in ${memory}`;
+    };
+    const dialled = (): number => new Set(readFileSync(callLog(lab), "utf8").match(/^w-\d+/gm)).size;
+    const say = (line: string): string => (console.error(`  ${line}`), line);
+
+    await stack.configure(clusterOf(0));
+    await stack.run(UP);
+    const base = stateOf(lab);
+    await stack.run(["destroy", "--yes", "--skip-preview"]);
+    await stack.configure(clusterOf(workers));
+    const lines = [say(`first up: ${await timed(UP)}`)];
+    const first = stateOf(lab);
+    const each = ((first.bytes - base.bytes) / workers / 1e3).toFixed(1);
+    lines.push(
+      say(
+        `state: ${(first.bytes / 1e6).toFixed(1)} MB, ${each} KB a worker, ${first.resources - base.resources} more resources than with none`,
+      ),
+      say(`unchanged preview: ${await timed(PREVIEW)}`),
+    );
+    const changed = { kubelet: { config: { maxPods: 99 } } };
+    await stack.configure({ ...clusterOf(workers), ...changed });
+    const change = await timed(UP);
+    const before = new Set(first.joins);
+    const written = stateOf(lab).joins.filter((entry) => !before.has(entry)).length;
+    lines.push(say(`a kubelet change: ${change}, dialling ${dialled()} workers and writing the state of ${written}`));
+    await stack.configure({ ...clusterOf(workers + 1), ...changed });
+    lines.push(say(`one more: ${await timed(UP)}, dialling ${dialled()} worker`));
+    return [`${workers} workers`, ...lines].join("\n  ");
+  });
 }
 
 /** Seconds for each run, of 3+2 and of a program with one key and one CA, in turns. */
-export async function previews(lab: Lab, runs: number): Promise<[ours: number[], least: number[]]> {
-  const stack = await emptyStack(lab);
-  await stack.configure({ nodes: nodes(2) });
-  const cwd = join(lab.directory, "one-ca");
-  await mkdir(cwd);
-  const runtime = { name: "nodejs", options: { typescript: false } };
-  const main = relative(cwd, join(__dirname, "one-ca.js"));
-  await writeFile(join(cwd, "Pulumi.yaml"), JSON.stringify({ name: "one-ca", runtime, main }));
-  await stack.run(["stack", "init"], { cwd });
-  for (const options of [{}, { cwd }]) await stack.run(UP, options);
-  const [ours, least]: [number[], number[]] = [[], []];
-  for (let turn = 0; turn < runs; turn++) {
-    ours.push(await secondsOf(() => stack.run(PREVIEW)));
-    least.push(await secondsOf(() => stack.run(PREVIEW, { cwd })));
-  }
-  return [ours, least];
+export function previews(lab: Lab, runs: number): Promise<[ours: number[], least: number[]]> {
+  return withFleet(lab, async (stack) => {
+    await stack.configure(clusterOf(2));
+    const cwd = join(lab.directory, "one-ca");
+    await mkdir(cwd);
+    const runtime = { name: "nodejs", options: { typescript: false } };
+    const main = relative(cwd, join(__dirname, "one-ca.js"));
+    await writeFile(join(cwd, "Pulumi.yaml"), JSON.stringify({ name: "one-ca", runtime, main }));
+    await stack.run(["stack", "init"], { cwd });
+    for (const options of [{}, { cwd }]) await stack.run(UP, options);
+    const [ours, least]: [number[], number[]] = [[], []];
+    for (let turn = 0; turn < runs; turn++) {
+      ours.push(await secondsOf(() => stack.run(PREVIEW)));
+      least.push(await secondsOf(() => stack.run(PREVIEW, { cwd })));
+    }
+    return [ours, least];
+  });
 }

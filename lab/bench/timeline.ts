@@ -13,7 +13,7 @@ export async function timeline(eventLog: string): Promise<string[]> {
   const spans = new Map<string, number[]>();
   for (const { timestamp, resourcePreEvent, resOutputsEvent } of events) {
     const { urn = "", op } = (resourcePreEvent ?? resOutputsEvent)?.metadata ?? {};
-    const [, name] = urn.split("command:remote:Command::");
+    const [, name] = urn.split(/command:\w+:Command::/);
     if (name && op !== "same") spans.set(name, [...(spans.get(name) ?? []), timestamp - events[0]!.timestamp]);
   }
   return [...spans].map(

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { test } from "node:test";
 import fc from "fast-check";
-import { issueClient } from "../../src/cli/kubeconfig/client-certificate";
 import { accessTo, requestFrom } from "../../src/cli/kubeconfig/command";
 import { resourcesIn } from "../../src/cli/stack-state";
+import { issueLeaf } from "../../src/driver/leaf-certificate";
 import { embeddedKubeconfig } from "../../src/renderers/format/kubeconfig";
 import { certificate } from "../certificates";
 import { SEEDED } from "../fixtures";
@@ -26,7 +26,7 @@ test("a certificate is the CA's, for its own key, and names exactly the user and
   );
   const notAfter = new Date("2099-01-01T00:00:00Z");
   const property = fc.asyncProperty(name, fc.array(name, { maxLength: 3 }), async (user, groups) => {
-    const pair = await issueClient({ certificate: ca.cert, key: ca.key }, { user, groups }, notAfter);
+    const pair = await issueLeaf({ certificate: ca.cert, key: ca.key }, { user, groups }, notAfter);
     const [issued, issuer] = [pair.certificate, ca.cert].map((pem) => new X509Certificate(pem));
     assert.ok(issued.checkIssued(issuer) && issued.verify(issuer.publicKey) && !issued.ca);
     assert.ok(issued.checkPrivateKey(createPrivateKey(pair.key)));

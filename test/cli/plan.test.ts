@@ -19,11 +19,12 @@ const node = (op, name, before, after) => ({
   oldState: before && { inputs: { files: before } },
   newState: after && { inputs: { files: after } },
 });
-const roll = (name) => ({
-  op: "update",
-  urn: `${CLUSTER}kubestrap:index:Node$command:remote:Command::c/${name}/roll`,
-  newState: { dependencies: name.startsWith("w") ? [`${OBJECTS}$command:remote:Command::c/objects`] : [] },
-});
+const commandUrn = (name) => `${CLUSTER}kubestrap:index:Node$command:remote:Command::c/${name}`;
+const roll = (name) => ({ op: "update", urn: commandUrn(`${name}/roll`) });
+const reset = (name) => ({ op: "delete", urn: commandUrn(`${name}/join`), oldState: { inputs: { delete: "reset" } } });
+const poolUrn = (name = "default") => `${CLUSTER}kubestrap:index:Workers::c/pools/${name}`;
+const ACTIVE = { host: { state: "active", address: "a" } };
+const poolInputs = (files, members) => ({ inputs: { files, servingCertificates: "from a CA", members } });
 const roster = (op) => ({ op, urn: `${OBJECTS}$command:remote:Command::c/roster` });
 const info = (urn, message) => ({ urn, message: `${message}\n`, severity: "info" });
 const plan = (steps, diagnostics = []) => planOf(parsePreview(JSON.stringify({ steps, diagnostics })));
@@ -33,14 +34,18 @@ const resized = (name, pods) => node("update", name, config(name, 110), config(n
 
 const SAMPLE = {
   steps: [
-    ...["w-2", "w-1", "cp-1"].flatMap((name) => [resized(name, name === "cp-1" ? 50 : 200), roll(name)]),
-    roster("update"),
-    node("delete", "w-3", config("w-3", 110)),
+    ...[resized("cp-1", 50), roll("cp-1"), roster("update"), reset("w-3")],
+    {
+      op: "update",
+      urn: poolUrn(),
+      oldState: poolInputs(config("own", 110), { "w-2": ACTIVE, "w-1": ACTIVE, "w-3": ACTIVE }),
+      newState: poolInputs(config("own", 200), { "w-2": ACTIVE, "w-1": ACTIVE }),
+    },
     { op: "create", urn: "urn:pulumi:prod::infra::aws:s3/bucket:Bucket::logs" },
   ],
   diagnostics: [
     info(nodeUrn("cp-1"), "Will restart: etcd, kubelet"),
-    ...["w-2", "w-1"].map((name) => info(nodeUrn(name), "Will restart: kubelet; Will reload: kube-api-proxy")),
+    info(poolUrn(), "w-2, w-1: Will restart: kubelet; Will reload: kube-api-proxy"),
     ...["kube-proxy", "coredns"].map((addon) => info(`${OBJECTS}::c`, `Will restart: ${addon}`)),
   ],
 };
@@ -80,7 +85,7 @@ The preview also changes 1 other resource, not shown here.
 '/config' changes on 'c/w-1', 'c/w-2'
 
 '''diff
- address: w-1
+ address: own
 -maxPods: 110
 +maxPods: 200
 '''
@@ -109,7 +114,7 @@ test("a replaced CA is a danger, a renewed leaf is not, and a cluster that goes 
     key("etcd-ca/initial"),
     key("cp-1/etcd"),
     roster("delete"),
-    node("delete", "w-1", {}),
+    reset("w-1"),
   ]);
   assert.deepEqual([lostKeys, removed, drained], [["c/etcd-ca/initial"], ["c/w-1"], []]);
 });
@@ -139,10 +144,7 @@ test("no text in a name, a path, a file or a message changes the comment's struc
       .flatMap(({ type, tokens = [], items = [] }) => [type, ...structure([...tokens, ...items])])
       .filter((type) => type !== "text");
   const structureWith = (text) => {
-    const steps = [
-      node("update", text, { [`/${text}`]: "" }, { [`/${text}`]: `a${text}` }),
-      node("delete", `${text}2`, {}),
-    ];
+    const steps = [node("update", text, { [`/${text}`]: "" }, { [`/${text}`]: `a${text}` }), reset(`${text}2`)];
     return structure(lexer(toMarkdown(plan(steps, [{ severity: "warning", message: `a${text}` }]))));
   };
   const markup = fc.constantFrom(
@@ -204,4 +206,45 @@ test("a plan names the nodes that are lost, move to another host or are restored
     { op: "create", urn: `${CLUSTER}kubestrap:index:Node$command:remote:Command::c/cp-1/monday/restore` },
   ]);
   assert.deepEqual([lost, replaced, restored], [["c/lost"], ["c/moved", "c/rebuilt"], ["c/cp-1"]]);
+});
+
+const changedLines = ({ changes }) =>
+  changes.map(({ targets, subject, lines }) =>
+    [...targets, subject, ...lines.filter((line) => line[0] !== " ")].join(" "),
+  );
+
+test("a worker's diff is its own, also with overrides, in another pool, or while it is paused", () => {
+  const own = (from) => ({ ...ACTIVE, files: { "/config": [" address: own", `-maxPods: ${from}`, "+maxPods: 50"] } });
+  const paused = { host: { ...ACTIVE.host, state: "paused" } };
+  const found = plan([
+    {
+      op: "update",
+      urn: poolUrn(),
+      oldState: poolInputs(config("own", 110), { a: ACTIVE, b: own(110), c: ACTIVE, d: paused, e: ACTIVE }),
+      newState: poolInputs(config("own", 200), { a: ACTIVE, b: own(200), c: own(200), d: paused }),
+    },
+    { op: "create", urn: poolUrn("gpu"), newState: poolInputs(config("own", 9), { e: ACTIVE, f: ACTIVE }) },
+  ]);
+  assert.deepEqual(changedLines(found), [
+    "c/a /config -maxPods: 110 +maxPods: 200",
+    "c/c /config -maxPods: 110 +maxPods: 50",
+    "c/e /config -maxPods: 110 +maxPods: 9",
+  ]);
+  assert.deepEqual([found.added, found.removed], [["c/f"], []]);
+});
+
+test("the move from format 1 removes no worker, and shows only what really changes", () => {
+  const flags = (name, address) => `FLAGS=--hostname-override=${name} --node-ip=${address}\n`;
+  const files = { ...config("own", 110), "/flags": flags("w-1", "a"), "/etc/kubernetes/kubelet/server.key": "secret" };
+  const now = { ...config("own", 200), "/flags": flags("kubestrap-own-name", "kubestrap-own-address") };
+  const found = plan([
+    { op: "create", urn: poolUrn(), newState: poolInputs(now, { "w-1": ACTIVE }) },
+    { op: "create", urn: `${CLUSTER}kubestrap:index:Node::c`, newState: { inputs: {} } },
+    { op: "delete", urn: nodeUrn("w-1"), oldState: { inputs: { ...ACTIVE, files } } },
+    { ...roll("w-1"), op: "delete" },
+  ]);
+  assert.deepEqual(
+    [found.added, found.removed, changedLines(found)],
+    [[], [], ["c/w-1 /config -maxPods: 110 +maxPods: 200"]],
+  );
 });

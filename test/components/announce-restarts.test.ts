@@ -3,22 +3,20 @@ import { test } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
 import { Cluster } from "../../src";
 import { forecast } from "../../src/components/preview/announce-restarts";
+import { knownEntriesOf } from "../../src/components/preview/applied-record";
 import { SMALLEST, worker } from "../fixtures";
-import { record, revealed, valueOf } from "./record";
+import { record, valueOf } from "./record";
 
 async function receiptOf(command, args = {}) {
-  const { find } = await record(() => valueOf(new Cluster("c", { ...SMALLEST, ...args }).ready));
-  const [, encoded] = /^receipt='?([\w+/=]+)/m.exec(revealed(find("Command", `c/${command}`).inputs.stdin));
+  const { sent } = await record(() => valueOf(new Cluster("c", { ...SMALLEST, ...args }).ready));
+  const { receipt, stdin } = sent[`c/${command}`];
+  if (receipt) return receipt;
+  const [, encoded] = /^receipt='?([\w+/=]+)/m.exec(stdin);
   return JSON.parse(atob(encoded));
 }
 
 async function between(command, before, after, drain = "auto") {
-  const live = await receiptOf(command, before);
-  const entries = Object.entries(await receiptOf(command, after)).map(([name, version]) => [
-    name,
-    pulumi.output(version),
-  ]);
-  const found = await forecast(live, Promise.resolve(Object.fromEntries(entries)), drain);
+  const found = forecast(await receiptOf(command, before), await receiptOf(command, after), drain);
   return Object.fromEntries(Object.entries(found).filter(([, value]) => value === true || value.length > 0));
 }
 
@@ -34,6 +32,8 @@ const on = (kubernetesVersion) => ({ kubernetesVersion });
 const CASES = {
   "a new login": ["w-1/roll", {}, { ssh: { user: "ops" }, repair: "1" }, {}],
   "a patch release on a worker": ["w-1/roll", {}, { kubernetesVersion: "1.34.4" }, { restarts: ["kubelet"] }],
+  "a worker's provider id": ["w-1/roll", {}, worker({ providerId: "vm://1" }), { restarts: ["kubelet"] }],
+  "a shorter life of certificates": ["w-1/roll", {}, { pki: { validityDays: 200 } }, { restarts: ["kubelet"] }],
   "a secret": ["w-1/roll", cloud("a"), cloud("b"), { restarts: ["kubelet"] }],
   "a file's mode": ["w-1/roll", file(), file({ mode: "0400" }), { restarts: ["containerd"] }],
   "a file that leaves": ["w-1/roll", file(), {}, { restarts: ["containerd"] }],
@@ -79,14 +79,14 @@ test("what is unknown may restart, and is never refused", async () => {
   const live = { "restart etcd": "a", "fixed role": "b" };
   const unknown = pulumi.output(pulumi.unknown);
   const expected = { "restart etcd": unknown, "fixed role": unknown };
-  assert.deepEqual(await forecast(live, Promise.resolve(expected)), {
+  assert.deepEqual(forecast(live, await knownEntriesOf(Promise.resolve(expected))), {
     drains: false,
     restarts: ["etcd"],
     reloads: [],
     refusals: [],
     warnings: [],
   });
-  assert.deepEqual((await forecast(live, Promise.resolve(undefined))).restarts, ["any service"]);
+  assert.deepEqual(forecast(live, undefined).restarts, ["any service"]);
 });
 
 test("rollout.drain decides what drains", async () => {

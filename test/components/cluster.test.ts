@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
+import { homedir } from "node:os";
 import { test } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
 import { parse } from "yaml";
+import { CHECKOUT } from "../../lab/paths";
 import { Cluster, ClusterPki } from "../../src";
 import { DeferredArgs } from "../../src/components/inputs/deferred-args";
 import { validateCluster } from "../../src/spec/validate";
 import { SMALLEST, SSH_KEY } from "../fixtures";
 import { unpacked } from "../payloads";
-import { record, revealed, valueOf, withoutSecrets } from "./record";
+import { jobOf, record, revealed, valueOf, withoutSecrets } from "./record";
 
 const CONFIG = "/var/lib/kubelet/config.yaml";
 
@@ -41,32 +43,30 @@ test("the commands run in their order", async () => {
     "cp-2/roll",
     "cp-3/roll",
     "objects",
-    "w-1/roll",
-    "w-2/roll",
+    "pools/default/roll",
     "roster",
   ];
   for (const [index, name] of order.slice(1).entries())
     assert.ok(waitsFor(`c/${name}`, `c/${order[index]}`), `${name} after ${order[index]}`);
-  for (const node of Object.keys(nodes(3, 2)))
-    assert.ok(waitsFor("c/found", `c/${node}/stage`), `found after ${node}'s stage`);
+  for (const part of ["cp-1", "cp-2", "cp-3", "pools/default"])
+    assert.ok(waitsFor("c/found", `c/${part}/stage`) && waitsFor(`c/${part}/stage`, "c/hosts"), part);
   for (const node of ["cp-1", "w-1"]) assert.ok(waitsFor(`c/${node}/join`, "c/departures"));
-  assert.ok(waitsFor("c/w-1/join", "c/found") && waitsFor("c/w-1/roll", "c/w-1/join"));
+  assert.ok(waitsFor("c/w-1/join", "c/found") && waitsFor("c/pools/default/roll", "c/w-1/join"));
   assert.ok(!waitsFor("c/w-1/join", "c/cp-1/join"));
-  assert.ok(!waitsFor("c/w-2/join", "c/w-1/join") && !waitsFor("c/w-2/stage", "c/cp-1/stage"));
-});
-
-test("a new worker is no canary, and waits for none", async () => {
-  const { waitsFor } = await graph({ nodes: { ...nodes(1, 2), "a-new": { role: "worker", address: "10.0.2.1" } } });
-  assert.ok(waitsFor("c/a-new/roll", "c/objects") && waitsFor("c/w-2/roll", "c/w-1/roll"));
-  assert.ok(!waitsFor("c/w-1/roll", "c/a-new/roll") && !waitsFor("c/a-new/roll", "c/w-1/roll"));
+  assert.ok(!waitsFor("c/w-2/join", "c/w-1/join") && !waitsFor("c/pools/default/stage", "c/cp-1/stage"));
 });
 
 test("a worker never rolls again without being staged again", async () => {
-  const stageOf = async (rollout) =>
-    (await graph({ nodes: nodes(1, 1), rollout })).find("Command", "c/w-1/stage").inputs;
-  const usual = await stageOf({});
-  for (const rollout of [{ drain: "never" }, { drainTimeoutSeconds: 30 }, { timeoutSeconds: 30 }])
-    assert.notDeepEqual(await stageOf(rollout), usual);
+  const digestOf = async (args) => (await graph({ nodes: nodes(1, 1), ...args })).sent["c/w-1/stage"].digest;
+  const usual = await digestOf({});
+  for (const rollout of [
+    { drain: "never" },
+    { drainTimeoutSeconds: 30 },
+    { timeoutSeconds: 30 },
+    { deleteEmptyDirData: true },
+  ])
+    assert.notEqual(await digestOf({ rollout }), usual);
+  assert.equal(await digestOf({ rollout: { maxUnavailable: 5 } }), usual);
 });
 
 test("no Output holds a resource, through which the SDK would search the whole program for each worker", async () => {
@@ -103,11 +103,24 @@ test("no input that is stored in plain holds a key, password or token", async ()
 
 test("adding a worker changes no other node's commands", async () => {
   const [before, after] = [await graph(), await graph({ nodes: nodes(3, 3) })];
-  const changed = commandsIn(before).filter(
-    ({ name, inputs }) => JSON.stringify(inputs) !== JSON.stringify(after.find("Command", name).inputs),
-  );
+  const changed = Object.values(before.sent).filter(({ name, stdin }) => stdin !== after.sent[name].stdin);
   assert.deepEqual(changed.map(({ name }) => name).sort(), ["c/departures", "c/objects", "c/roster"]);
-  assert.equal(after.resources.length - before.resources.length, 7);
+  assert.equal(after.sent["c/w-1/stage"].digest, before.sent["c/w-1/stage"].digest);
+  assert.equal(after.resources.length - before.resources.length, 1);
+});
+
+test("a change of every kubelet changes no worker's resource", async () => {
+  const [before, after] = [await graph(), await graph({ kubelet: { config: { maxPods: 9 } }, repair: "1" })];
+  const ofWorkers = ({ resources }) => resources.filter(({ name }) => name.includes("/w-"));
+  assert.equal(ofWorkers(before).length, 2);
+  assert.deepEqual(ofWorkers(after), ofWorkers(before));
+});
+
+test("no command names a path of this machine", async () => {
+  const { resources } = await graph();
+  const jobs = resources.map(({ inputs }) => jobOf(inputs)).filter(Boolean);
+  assert.deepEqual(jobs.map(({ verb }) => verb).sort(), ["register", "roll", "stage"]);
+  for (const path of [CHECKOUT, `${homedir()}/.pulumi`]) assert.ok(!JSON.stringify([resources, jobs]).includes(path));
 });
 
 test("dependencies and payloads grow by no more for later workers than for earlier ones", async () => {
@@ -132,6 +145,7 @@ test("repair runs every command but found again", async () => {
     same.filter(({ inputs }) => inputs.create),
     [],
   );
+  assert.notEqual(after.sent["c/w-1/stage"].digest, before.sent["c/w-1/stage"].digest);
 });
 
 const withState = (states) => {
@@ -149,6 +163,10 @@ test("paused and lost hosts run nothing, and only a paused one is reset", async 
   const recorded = await graph(withState({ "cp-1": "lost", "w-1": "paused" }));
   assert.doesNotMatch(dialling(recorded, "create").join(), /cp-1|w-1/);
   assert.deepEqual(
+    Object.keys(recorded.sent).filter((name) => /w-.\/(stage|roll)/.test(name)),
+    ["c/w-2/stage", "c/w-2/roll"],
+  );
+  assert.deepEqual(
     dialling(recorded, "delete").filter((name) => /cp-1|w-1/.test(name)),
     ["c/w-1/join"],
   );
@@ -162,7 +180,7 @@ test("with no active control plane, no command runs", async () => {
 
 test("a restore is checked, fences every control plane, and runs before any join", async () => {
   const { waitsFor } = await graph({ etcd: { restore: { id: "a", node: "cp-2" } } });
-  assert.ok(waitsFor("c/cp-2/a/inspect", "c/w-1/stage"));
+  assert.ok(waitsFor("c/cp-2/a/inspect", "c/pools/default/stage"));
   for (const name of ["cp-1", "cp-2", "cp-3"]) {
     assert.ok(waitsFor(`c/${name}/a/fence`, "c/cp-2/a/inspect") && waitsFor("c/cp-2/a/restore", `c/${name}/a/fence`));
     assert.ok(waitsFor(`c/${name}/join`, "c/cp-2/a/restore"));
@@ -177,23 +195,46 @@ test("what decides which resources exist cannot hide in an Output", async () => 
   );
 });
 
-test("a node's files are readable one by one, with fingerprints for secrets", async () => {
-  const { files } = (await graph({ kubelet: { config: { maxPods: 200 } } })).find("Node", "c/w-1").inputs;
+test("a node's files are readable one by one", async () => {
+  const { files } = (await graph({ kubelet: { config: { maxPods: 200 } } })).find("Workers", "c/pools/default").inputs;
   assert.equal(parse(files[CONFIG]).maxPods, 200);
   assert.match(files["/etc/kubernetes/kube-api-proxy/haproxy.cfg"], /server cp-3 10\.0\.0\.3:6443/);
-  assert.match(files["/etc/kubernetes/bootstrap-kubelet.conf"], /^secret, fingerprint [0-9a-f]{16}$/);
 });
 
-test("after a canary, each pool changes in as many lanes as its maxUnavailable", async () => {
-  const all = nodes(1, 9);
-  for (const name of ["w-7", "w-8", "w-9"]) all[name].pool = "batch";
+test("a worker shows only where it differs from its pool", async () => {
+  const all = nodes(1, 3);
+  Object.assign(all["w-2"], { kubelet: { config: { maxPods: 50 } }, labels: { disk: "ssd" }, providerId: "vm://2" });
+  const pools = { default: { labels: { zone: "a" } } };
+  const { members, metadata } = (await graph({ nodes: all, pools, kubelet: { config: { maxPods: 200 } } })).find(
+    "Workers",
+    "c/pools/default",
+  ).inputs;
+  assert.deepEqual(
+    [members["w-1"], metadata.labels],
+    [{ host: { state: "active", address: "10.0.1.1" } }, { zone: "a" }],
+  );
+  const { host, files, ...rest } = members["w-2"];
+  assert.deepEqual([host.providerId, rest], ["vm://2", { metadata: { labels: { disk: "ssd" } } }]);
+  assert.deepEqual(Object.keys(files), [CONFIG]);
+  assert.deepEqual(
+    files[CONFIG].filter((line) => line[0] !== " "),
+    ["-maxPods: 200", "+maxPods: 50"],
+  );
+});
+
+test("each pool has a job of its own, with its maxUnavailable", async () => {
+  const all = nodes(1, 3);
+  all["w-3"].pool = "batch";
   const pools = { batch: { rollout: { maxUnavailable: "100%" } } };
   const { find } = await graph({ nodes: all, pools, rollout: pulumi.output({ maxUnavailable: 2 }) });
-  const before = (worker) =>
-    find("Command", `c/w-${worker}/roll`)
-      .after.flatMap((name) => /w-(\d)\/roll/.exec(name)?.[1] ?? [])
-      .join();
-  assert.deepEqual([1, 2, 3, 4, 5, 6, 7, 8, 9].map(before), ["", "1", "1", "2", "3", "4", "", "7", "7"]);
+  const jobs = ["default", "batch"].map((pool) => jobOf(find("Command", `c/pools/${pool}/roll`).inputs));
+  assert.deepEqual(
+    jobs.map(({ maxUnavailable, workers }) => [maxUnavailable, ...workers.map(({ target }) => target.node)]),
+    [
+      ["2", "w-1", "w-2"],
+      ["100%", "w-3"],
+    ],
+  );
 });
 
 test("bad plain input is refused at once, as Pulumi's property errors", () => {
@@ -228,7 +269,7 @@ test("the provider is made on first use, once, with a constant identifier", asyn
     parse(revealed(inputs.kubeconfig)).clusters.map(({ name, cluster }) => [name, cluster.server]),
     [["prod", "https://lb.example.com:6443"]],
   );
-  assert.ok(after.includes("c/objects") && after.includes("c/w-1/join") && !after.includes("c/roster"));
+  assert.ok(after.includes("c/objects") && after.includes("c/joined") && !after.includes("c/roster"));
 });
 
 test("two clusters in one stack share no name", async () => {

@@ -5,7 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { Cluster, ClusterPki, HostService, NodePool } from "../../src";
 import { POOL_ACCESS, SMALLEST, worker } from "../fixtures";
-import { record, revealed, valueOf } from "./record";
+import { record, valueOf } from "./record";
 
 const SERVICE = { ssh: { host: "10.0.0.30" }, unit: "[Service]\nExecStart=/bin/sleep inf" };
 const COMPONENTS = {
@@ -47,7 +47,7 @@ for (const [kind, construct] of Object.entries(COMPONENTS)) {
 
 test("the first command waits for a host that another resource describes", async () => {
   const address = pulumi.output("10.0.0.21");
-  const { find } = await record(() => valueOf(new Cluster("c", { ...SMALLEST, ...worker({ address }) }).ready));
-  const limitOf = (name) => revealed(find("Command", name).inputs.connection).dialErrorLimit;
+  const { sent } = await record(() => valueOf(new Cluster("c", { ...SMALLEST, ...worker({ address }) }).ready));
+  const limitOf = (name) => sent[name].connection.dialErrorLimit;
   assert.deepEqual(["c/w-1/stage", "c/w-1/join", "c/cp-1/stage"].map(limitOf), [68, 10, 10]);
 });

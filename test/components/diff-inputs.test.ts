@@ -10,15 +10,19 @@ const MASK = /secret, fingerprint [0-9a-f]{16}/g;
 const unknown = () => pulumi.output(pulumi.unknown);
 
 async function shown(args = {}) {
-  const { resources } = await record(() => valueOf(new Cluster("c", { ...SMALLEST, ...args }).caCertificate), true);
+  const { resources, shown: nodes } = await record(
+    () => valueOf(new Cluster("c", { ...SMALLEST, ...args }).caCertificate),
+    true,
+  );
   assert.doesNotMatch(withoutSecrets(resources), /hunter/);
   const flat = (path, value) =>
     typeof value === "string"
       ? [[path, value]]
       : Object.entries(value).flatMap(([key, entry]) => flat(`${path} ${key}`, entry));
-  const components = resources.filter(({ type }) => /:(Node|ClusterObjects)$/.test(type));
+  const components = resources.filter(({ type }) => /:(Node|Workers|ClusterObjects)$/.test(type));
   assert.doesNotMatch(withoutSecrets(components), /\[secret\]/);
-  return Object.fromEntries(components.flatMap(({ name, inputs }) => flat(name, inputs)));
+  const objects = components.find(({ type }) => type.endsWith("ClusterObjects")).inputs;
+  return Object.fromEntries(Object.entries({ ...nodes, c: objects }).flatMap(([name, inputs]) => flat(name, inputs)));
 }
 
 const differing = (first, second) =>
@@ -99,7 +103,6 @@ test("an unknown value hides only what depends on it", async () => {
       "c/cp-1 files /etc/kubernetes/kube-apiserver/audit-policy.yaml",
       "c/cp-1 files /etc/kubernetes/manifests/kube-apiserver.yaml",
       "c/w-1 files /etc/a",
-      "c/w-1 files /etc/kubernetes/kubelet/flags.env",
       "c/w-1 host address",
       "c/w-1 metadata labels zone",
     ],

@@ -16,7 +16,7 @@ import { POOL_ACCESS, SMALLEST } from "../fixtures";
 import { unpacked } from "../payloads";
 import { argumentsOf, changed, COMPONENTS, samplesFor, withSamples } from "./every-argument";
 import { exposureOf, holds } from "./exposure";
-import { valueOf } from "./record";
+import { jobOf, valueOf } from "./record";
 
 const DUAL_STACK = { podCidrs: ["10.244.0.0/16", "fd01::/56"], serviceCidrs: ["10.96.0.0/12", "fd02::/112"] };
 const access = JSON.parse(POOL_ACCESS);
@@ -127,7 +127,9 @@ for (const [component, title, takes, base] of PROGRAMS) {
       const made = new kubestrap[component]("own", marked(args, paths));
       return valueOf(made.ready ?? made.kubeconfig);
     });
-    const everything = JSON.stringify([resources, outputs]) + payloads.map(unpacked).join();
+    const everything =
+      JSON.stringify([resources, outputs, resources.map(({ inputs }) => jobOf(inputs))]) +
+      payloads.map(unpacked).join();
     const faults = accepted.flatMap(({ path, needle }) => {
       // A number or a switch cannot be looked for.
       if (!needle) return isPublic(path) || path.includes("ssh") ? [] : `${nameOf(path)} has no needle`;

@@ -15,7 +15,7 @@ test("every example gets through a preview", async () => {
   });
   const results = printed.split("\n").flatMap((line) => (line.startsWith("[") ? [JSON.parse(line)] : []));
   assert.deepEqual(
-    results.flatMap(([name, nodes, rolls]) => (nodes > 1 && nodes === rolls ? name : [])),
+    results.flatMap(([name, nodes, joins]) => (nodes > 1 && nodes === joins ? name : [])),
     names,
   );
 });

@@ -8,7 +8,7 @@ import { planOf } from "../../src/cli/plan/plan";
 import { script } from "../../src/protocol/host-program";
 import { KUBELET_LOG_FILTER } from "../../src/spec/host-paths";
 import { CRI_RUNTIME } from "../../src/spec/upstream/document-policies";
-import { record, revealed, withoutSecrets } from "./record";
+import { record, withoutSecrets } from "./record";
 
 /** Each line's words, as `renderers/shell.ts` quotes them. */
 function statementsIn(text) {
@@ -68,7 +68,7 @@ export async function exposureOf(program) {
   const [outputs, messages] = [[], []];
   const original = { ...console };
   for (const level of ["log", "info", "warn", "error"]) console[level] = (...words) => messages.push(...words);
-  const { resources } = await record(() => {
+  const { resources, sent } = await record(() => {
     const monitor = pulumi.runtime.getMonitor();
     const register = monitor.registerResourceOutputs.bind(monitor);
     monitor.registerResourceOutputs = (request, done) => {
@@ -83,11 +83,10 @@ export async function exposureOf(program) {
     newState: { inputs: JSON.parse(withoutSecrets(inputs)) },
   }));
   const plan = planOf({ steps, diagnostics: [] });
-  const payloads = resources
-    .filter(({ type }) => type.endsWith("remote:Command"))
-    .map(({ inputs }) => revealed(inputs.stdin));
+  const payloads = Object.values(sent).map(({ stdin }) => stdin);
   return {
     resources,
+    sent,
     outputs,
     payloads,
     inPulumi: {

@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { Cluster, NodePool } from "../../src";
 import { POOL_ACCESS, SMALLEST } from "../fixtures";
 import { unpacked } from "../payloads";
-import { record, revealed, valueOf, withoutSecrets } from "./record";
+import { record, valueOf, withoutSecrets } from "./record";
 
 const NODES = { "t-1": { address: "10.0.1.11" } };
 const RANGES = { addressRanges: ["10.0.1.0/24"] };
@@ -17,19 +17,19 @@ for (const [kind, args, node] of [
   ["self-joining", RANGES, "team/user-data"],
 ]) {
   test(`a ${kind} pool shows its files, with its own settings over the cluster's, and no secret`, async () => {
-    const { find, resources } = await recordPool({ ...args, kubelet: { config: { podPidsLimit: 99 } } });
-    const { files } = find("Node", node).inputs;
+    const { shown, resources } = await recordPool({ ...args, kubelet: { config: { podPidsLimit: 99 } } });
+    const { files } = shown[node];
     assert.match(files["/var/lib/kubelet/config.yaml"], /maxPods: 50\n[^]*podPidsLimit: 99\n/);
     assert.match(files["/etc/kubernetes/kube-api-proxy/haproxy.cfg"], /server cp-1 10.0.0.11:6443/);
     assert.doesNotMatch(withoutSecrets(resources), new RegExp(`PRIVATE KEY|hunter2|${btoa("pull:hunter2")}`));
   });
 
   test(`the hosts of a ${kind} pool get neither the CA's key nor the control plane's login`, async () => {
-    const commands = (await recordPool(args)).resources.filter(({ type }) => type.endsWith("remote:Command"));
-    assert.ok(commands.some(({ inputs }) => unpacked(revealed(inputs.stdin)).includes("podLogsDir: /var/log/pods\n")));
-    for (const { name, inputs } of commands) {
-      assert.doesNotMatch(unpacked(revealed(inputs.stdin)), /of the CA|OPENSSH/);
-      assert.equal(Boolean(revealed(inputs.connection).privateKey), !name.includes("t-1"));
+    const commands = Object.values((await recordPool(args)).sent);
+    assert.ok(commands.some(({ stdin }) => unpacked(stdin).includes("podLogsDir: /var/log/pods\n")));
+    for (const { name, stdin, connection } of commands) {
+      assert.doesNotMatch(unpacked(stdin), /of the CA|OPENSSH/);
+      assert.equal(Boolean(connection.privateKey), !name.includes("t-1"));
     }
   });
 }
@@ -38,7 +38,7 @@ test("a pool in the cluster's own stack waits for its API", async () => {
   const { waitsFor } = await record(() =>
     valueOf(new NodePool("team", { cluster: new Cluster("c", SMALLEST).poolAccess, nodes: NODES }).ready),
   );
-  assert.ok(waitsFor("team/t-1/stage", "c/objects"));
+  assert.ok(waitsFor("team/workers/stage", "c/objects"));
 });
 
 test("a pool has the same resources while its cluster is unknown", async () => {

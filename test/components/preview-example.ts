@@ -1,4 +1,4 @@
-// preview-example.ts NAME...: previews each under mocks, and prints how many nodes and rolls it has.
+// preview-example.ts NAME...: previews each under mocks, and prints how many nodes and joins it has.
 import * as pulumi from "@pulumi/pulumi";
 import { certificate } from "../certificates";
 import { SSH_KEY } from "../fixtures";
@@ -14,12 +14,14 @@ async function main() {
   for (const [key, value] of Object.entries(CONFIG)) pulumi.runtime.setConfig(`project:${key}`, value);
   pulumi.runtime.setConfig("hcloud:token", "three");
   for (const name of process.argv.slice(2)) {
-    const { resources } = await record(async () => {
+    const { resources, shown } = await record(async () => {
       const outputs = await import(`../../examples/${name}/index.ts`);
       await pulumi.output({ ...outputs }).promise();
     }, true);
-    const count = (ending) => resources.filter(({ type, name }) => `${type} ${name}`.match(ending)).length;
-    console.log(JSON.stringify([name, count(/index:Node (?!.*user-data)/), count(/remote:Command .*\/roll$/)]));
+    const count = (ending) => resources.filter(({ name }) => name.endsWith(ending)).length;
+    console.log(
+      JSON.stringify([name, Object.keys(shown).filter((node) => !node.endsWith("user-data")).length, count("/join")]),
+    );
   }
 }
 

@@ -1,11 +1,47 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
+import { workerPayload } from "../../src/driver/worker-session";
+import { decodeJob } from "../../src/protocol/jobs";
+import { encodeLedger, ledgerId } from "../../src/protocol/ledger";
+import { withOverrides } from "../../src/protocol/overrides";
 import { POOL_ACCESS } from "../fixtures";
 
 const SIGNATURE = "4dabf18193072939515e22adb298388d";
 
 export const withoutSecrets = (value) => JSON.stringify(value, (_, entry) => (entry?.[SIGNATURE] ? "[secret]" : entry));
 export const revealed = (value) => (value?.[SIGNATURE] ? value.value : value);
+
+export function jobOf({ interpreter, stdin }) {
+  const text = revealed(stdin);
+  return interpreter && typeof text === "string" && text !== pulumi.runtime.unknownValue ? decodeJob(text) : undefined;
+}
+
+function ledgerFor({ workers = [] }) {
+  const facts = (digest) => ({ nonce: digest, needsCertificate: true });
+  return encodeLedger(
+    Object.fromEntries(workers.map(({ target, digest }) => [ledgerId(target.node), { digest, facts: facts(digest) }])),
+  );
+}
+
+/** What the driver would send to each worker, as `<component>/<node>/<verb>`. */
+function sentBy({ name, inputs }) {
+  const { verb, workers = [] } = jobOf(inputs) ?? {};
+  return workers.map((worker) => ({
+    ...worker,
+    name: `${name.split("/")[0]}/${worker.target.node}/${verb}`,
+    stdin: workerPayload(verb, worker),
+    connection: worker.login.connection,
+  }));
+}
+
+/** Each node's part of what previews show, a worker's put together from its pool's. */
+function shownBy({ type, name, inputs: { members, ...common } }) {
+  if (type === "kubestrap:index:Node") return common.host || common.files ? [[name, common]] : [];
+  return Object.entries(members ?? {}).map(([node, own]) => [
+    `${name.split("/")[0]}/${node}`,
+    withOverrides(common, own),
+  ]);
+}
 
 function outputsFor({ type, name, inputs }) {
   const digest = createHash("sha256")
@@ -18,8 +54,8 @@ function outputsFor({ type, name, inputs }) {
   if (type.startsWith("hcloud:")) return { ipv4: "192.0.2.1", ipv4Address: "192.0.2.2" };
   if (type.endsWith("CertRequest")) return { certRequestPem: `request ${digest}` };
   if (type.endsWith("Cert")) return { certPem: `certificate ${digest}`, validityEndTime: "2030-01-01T00:00:00Z" };
-  const unclaimed = name.includes("-new/") ? "\nkubestrap-fact:unclaimed=yes" : "";
-  return name.endsWith("/stage") ? { stdout: `kubestrap-fact:nonce=${digest}${unclaimed}` } : {};
+  if (jobOf(inputs)?.verb === "stage") return { stdout: ledgerFor(jobOf(inputs)) };
+  return name.endsWith("/stage") ? { stdout: `kubestrap-fact:nonce=${digest}` } : {};
 }
 
 /** Runs a program under Pulumi's mocks, and returns each resource that it registers, by type and name. */
@@ -54,7 +90,11 @@ export async function record(program, preview = false) {
   const find = (type, name) => resources.find((resource) => resource.type.endsWith(type) && resource.name === name);
   const waitsFor = (later, earlier) =>
     find("Command", later)?.after.some((name) => name === earlier || waitsFor(name, earlier)) ?? false;
-  return { resources, find, waitsFor };
+  const remote = resources
+    .filter(({ type }) => type.endsWith("remote:Command"))
+    .map(({ name, inputs }) => ({ name, stdin: revealed(inputs.stdin), connection: revealed(inputs.connection) }));
+  const sent = Object.fromEntries([...remote, ...resources.flatMap(sentBy)].map((each) => [each.name, each]));
+  return { resources, find, waitsFor, sent, shown: Object.fromEntries(resources.flatMap(shownBy)) };
 }
 
 export const valueOf = (output) => new Promise((resolve) => output.apply(resolve));

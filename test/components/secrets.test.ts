@@ -17,7 +17,7 @@ import { validateCluster, validateHostService } from "../../src/spec/validate";
 import { anyLine, contentsOf, generationOf, POOL_ACCESS, SEEDED, SMALLEST, valid, worker } from "../fixtures";
 import { unpacked } from "../payloads";
 import { exposureOf, holds } from "./exposure";
-import { revealed, valueOf } from "./record";
+import { valueOf } from "./record";
 
 const { secret } = pulumi;
 const KEY = "-----BEGIN EC PRIVATE KEY-----\nneedle\n-----END EC PRIVATE KEY-----\n";
@@ -276,11 +276,11 @@ test("each host is told the secret words of its own files, to keep them out of t
     unit: "[Service]",
     files: { "/etc/a": { content: "password=needle-own" }, "/etc/b": { content: "ordinary" } },
   };
-  const { resources } = await exposureOf(() =>
+  const { sent } = await exposureOf(() =>
     valueOf(pulumi.all([new Cluster("c", args).ready, new HostService("own", service).ready])),
   );
   const wordsOf = (command) => {
-    const payload = unpacked(revealed(resources.find(({ name }) => name === command).inputs.stdin));
+    const payload = unpacked(sent[command].stdin);
     return /^secret_words=('[^']*'|\S+)/m.exec(payload)[1].replaceAll("'", "").split("\n");
   };
   const needles = (command) =>

@@ -78,7 +78,6 @@ test("`protect` guards those, and no other resource that a provider makes", asyn
   const { resources } = await everything({ protect: true });
   const guarded = resources.filter(({ type, protect }) => protect && !type.startsWith("kubestrap:"));
   assert.deepEqual(guarded.map(named).sort(), PINNED.toSorted());
-  assert.equal(resources.find(({ name }) => name === "c/lost").protect, false);
 });
 
 test("a teardown depends on its component and on no part of it, and the roster not on the teardown", async () => {

@@ -4,8 +4,12 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { test } from "node:test";
 import { Server, utils } from "ssh2";
-import { runOver } from "../../src/driver/ssh";
+import { Dialer, LIKE_THE_PLUGIN, WHILE_BUSY } from "../../src/driver/dialer";
+import { execute } from "../../src/driver/ssh";
 import { keyForSsh2 } from "../../src/driver/ssh-key";
+
+const runOver = (connection, command, input, patience = WHILE_BUSY) =>
+  new Dialer(patience).with(connection, (session) => execute(session, command, input));
 
 /** An SSH server that echoes its input, once it has turned a dial away in each of these ways. */
 async function busyServer(context, refusals) {
@@ -34,7 +38,14 @@ test("a dial that a busy sshd turns away is made again", async (context) => {
   assert.equal(seen.dials, 3);
 });
 
-test("a wrong password is tried only once", async (context) => {
+test("like the plugin, the driver tries once more than its limit, whatever the cause", async (context) => {
+  const { connection, seen } = await busyServer(context, []);
+  const wrong = { ...connection, password: "wrong", dialErrorLimit: 2 };
+  await assert.rejects(runOver(wrong, "cat", "", LIKE_THE_PLUGIN), /^Error: No login to 127.0.0.1, port \d+: All/);
+  assert.equal(seen.dials, 3);
+});
+
+test("the command line tries a wrong password only once", async (context) => {
   const { connection, seen } = await busyServer(context, []);
   await assert.rejects(runOver({ ...connection, password: "wrong" }, "cat", ""), /authentication methods failed/);
   assert.equal(seen.dials, 1);

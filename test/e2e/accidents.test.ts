@@ -38,13 +38,17 @@ step("a cluster comes up with pods, a NodePool and a HostService", async () => {
   before = await site.identity();
 });
 
-harmless("`--replace` works on every command that holds a delete, and on the rosters", async () => {
-  const names = ["*/*/join", "prod/found", "*/roster", "team/objects", "web/web/stage"];
-  assert.match(await site.edit({}, { flags: each("--replace", ...names) }), /\+-9 replaced/);
-  assert.match(await site.edit({}, { flags: each("--target-replace", "*/*/join") }), /\+-4 replaced/);
+harmless("`--replace` works on the commands that dial a host", async () => {
+  const names = ["prod/cp-1/join", "prod/found", "*/roster", "team/objects", "web/web/stage", "prod/pools/default/*"];
+  assert.match(await site.edit({}, { flags: each("--replace", ...names) }), /\+-8 replaced/);
+  assert.match(await site.edit({}, { flags: each("--target-replace", "prod/cp-1/join") }), /\+-1 replaced/);
 });
 
-harmless("it is refused for a key and for a teardown", async () => {
+harmless("it is refused for a worker's `join`, a key and a teardown", async () => {
+  await site.edit(
+    {},
+    { flags: [GO_ON, ...each("--replace", "prod/w-1/join", "team/t-1/join")], fails: /w-1\/join would reset its host/ },
+  );
   await site.run(
     ["preview", ...each("--replace", "prod/seed")],
     {},
@@ -58,7 +62,7 @@ harmless("it is refused for a key and for a teardown", async () => {
 
 harmless("`replaceOnChanges` works, and with `deleteBeforeReplace` it stops", async () => {
   const replacing = (repair, more) => ({ cluster: { repair }, ofCommands: { replaceOnChanges: ["*"], ...more } });
-  assert.match(await site.run(UP, replacing("1")), /prod\/w-1\/join replaced/);
+  assert.match(await site.run(UP, replacing("1")), /prod\/cp-1\/join replaced/);
   await site.run(UP, replacing("2", { deleteBeforeReplace: true }), { fails: REFUSED });
   await site.edit();
 });
@@ -75,10 +79,9 @@ harmless("`destroy` of a part stops, with or without its dependents", async () =
 
 harmless("a node that leaves without the roster, by `--target` or `--exclude`, is not reset", async () => {
   const without = { cluster: { nodes: { "w-2": null } } };
-  const targets = [...each("--target", "prod/w-2", "prod/w-2/*"), "--target-dependents"];
-  // In parallel, the engine may write the resources that it carries over in the wrong order, and then refuses its own state.
+  const targets = [...each("--target", "prod/w-2/join"), "--target-dependents"];
   for (const flags of [targets, each("--exclude", "prod/roster")])
-    assert.doesNotMatch(await site.run([...UP, ...flags, "--parallel=1"], without), /deleted/);
+    assert.doesNotMatch(await site.run([...UP, ...flags], without), /deleted/);
   await site.edit();
 });
 

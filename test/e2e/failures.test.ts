@@ -101,7 +101,7 @@ step(
       // The provider sends no keepalives, so it learns of the dead connection only when something is sent on it.
       await lab.run(["ss", "--kill", "dst", host.address]);
     };
-    await Promise.all([cutPower(), up(NAMES, args, { fails: /w-1\/roll/ })]);
+    await Promise.all([cutPower(), up(NAMES, args, { fails: /w-1 failed:\s[^]*The connection was lost/ })]);
     await up(NAMES, args);
     await host.run(isLive);
     await waitForNodes(NAMES);

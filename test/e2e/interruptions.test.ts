@@ -67,7 +67,10 @@ step("with Pulumi killed, the host finishes alone, and reverting the program tak
 
 step("with SSH cut, the host finishes alone, and the next `up` converges", async () => {
   const change = nextChange("w-2");
-  await Promise.all([change.midway().then(() => cutSsh("w-2")), up(NAMES, change.args, { fails: /w-2\/roll/ })]);
+  await Promise.all([
+    change.midway().then(() => cutSsh("w-2")),
+    up(NAMES, change.args, { fails: /w-2 failed:\s[^]*The connection was lost/ }),
+  ]);
   await change.assertWhole("new");
   await change.assertConverges();
   await assertNoFailures();
@@ -82,7 +85,7 @@ step("a host that loses power boots on its old files, and the next `up` converge
     // The provider sends no keepalives, so it learns of the dead connection only when something is sent on it.
     await cutSsh("w-2");
   };
-  await Promise.all([cutPower(), up(NAMES, change.args, { fails: /w-2\/roll/ })]);
+  await Promise.all([cutPower(), up(NAMES, change.args, { fails: /w-2 failed:\s[^]*The connection was lost/ })]);
   await change.assertWhole("old");
   assert.deepEqual(await cordonedNodes(), ["w-2"]);
   await change.assertConverges();

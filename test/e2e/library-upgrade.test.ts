@@ -81,7 +81,9 @@ step(
     before = await site.identity();
     const pid = await servicePid();
     const change = { library: null, cluster: { artifacts: await artifactsWith() } };
-    assert.doesNotMatch(await site.run(["preview"], change), /to (delete|replace)/);
+    const plan = await site.plan(change);
+    assert.deepEqual([plan.errors, plan.lostKeys, plan.added, plan.removed, plan.replaced], [[], [], [], [], []]);
+    assert.deepEqual(plan.rollout.workers, ["prod/w-1", "prod/w-3", "team/t-1"]);
     await site.edit(change);
     assert.deepEqual([await site.identity(), await servicePid()], [before, pid]);
     assert.equal(await askHello(lab), "Hello from a pod on w-1");

@@ -1,10 +1,12 @@
 // Runs `site-program.js`: a cluster, a NodePool and a HostService in one stack.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { labSettings } from "../../lab/settings";
 import { nodesFor } from "../../lab/stack";
 import { merge } from "../../src/spec/resolve/merge";
-import { etcdOf, get, lab, outputOf, pulumi, stack, userProject } from "./scenario";
+import { etcdOf, get, kubestrap, lab, outputOf, pulumi, stack, userProject } from "./scenario";
 
 export const UP = ["up", "--yes", "--skip-preview"];
 export const DESTROY = ["destroy", "--yes", "--skip-preview"];
@@ -47,6 +49,32 @@ export class Site {
     this.program = merge(this.program, change);
     writeFileSync(lab.kubeconfig, await outputOf("kubeconfig", this.cwd));
     return output;
+  }
+
+  /** Signals an `up` at a moment: a line of its output, or when a function has ended. SIGKILL ends its plugins too. */
+  async interrupt(change, moment, signal) {
+    const [pidFile, log] = ["pid", "log"].map((kind) => join(lab.directory, `interrupted.${kind}`));
+    const within = signal === "SIGKILL" ? "unshare --pid --fork --kill-child" : "";
+    const script = `echo $$ >"$0"; exec ${within} pulumi ${UP.join(" ")} --non-interactive --stack ${lab.name} >"$1" 2>&1`;
+    const env = { SITE: JSON.stringify(merge(this.program, change)) };
+    writeFileSync(log, "");
+    let hasEnded = false;
+    const ended = lab
+      .attempt(["sh", "-c", script, pidFile, log], { cwd: this.cwd, env })
+      .finally(() => (hasEnded = true));
+    if (moment instanceof RegExp) while (!hasEnded && !moment.test(readFileSync(log, "utf8"))) await sleep(20);
+    else await Promise.race([moment(), ended]);
+    assert.ok(!hasEnded, readFileSync(log, "utf8").slice(-4000));
+    process.kill(Number(readFileSync(pidFile, "utf8")), signal);
+    await ended;
+    await this.run(["cancel", "--yes"]);
+  }
+
+  /** What `kubestrap plan` makes of a change. */
+  async plan(change = {}) {
+    const env = { SITE: JSON.stringify(merge(this.program, change)) };
+    const input = await stack.run(["preview", "--json"], { cwd: this.cwd, env });
+    return JSON.parse((await kubestrap(["plan", "--json"], { input })).stdout);
   }
 
   assertNoChanges() {

@@ -164,7 +164,7 @@ export class TestHost {
   }
 
   run(verb, { fault = "", faultAt = "", unusable, ...values } = {}) {
-    const data = this.dataFor("join", { unusableCertificate: unusable, ...values });
+    const data = this.dataFor("join", { unusableHash: unusable && sha256(unusable).slice(0, 16), ...values });
     return this.execute(verb, [assign("fault", fault), assign("fault_at", faultAt), ...data]);
   }
 

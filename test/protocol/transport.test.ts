@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { bootstrapToken, clusterId, encryptionKey, fingerprintKey } from "../../src/components/pki/derived-secrets";
-import { inLanes, inTurn } from "../../src/driver/lanes";
 import { parseFacts } from "../../src/protocol/host-report";
 import { commandLine, payload } from "../../src/protocol/payload";
 import { fingerprint } from "../../src/renderers/format/hashes";
@@ -56,25 +55,4 @@ test("each node has a well-formed token of its own", () => {
   const tokens = Array.from({ length: 500 }, (_, index) => bootstrapToken("seed", `w-${index}`));
   assert.equal(new Set(tokens.map((token) => token.slice(0, 6))).size, 500);
   for (const token of tokens) assert.match(token, /^[a-z0-9]{6}\.[a-z0-9]{16}$/);
-});
-
-test("in turn, each step waits for all before it", () => {
-  assert.deepEqual(
-    inTurn(["a", "b", "c"], ["0"], (item, after) => item + after.length),
-    ["a1", "b2", "c3"],
-  );
-});
-
-test("in lanes, a canary goes alone, and then maxUnavailable of the pool at a time", async () => {
-  const depth = async (_, after) => ((await after) ?? 0) + 1;
-  const depths = (length, limit, exempt = []) =>
-    Promise.all(
-      inLanes([...Array(length).keys()], Promise.resolve(limit), depth, async (item) => exempt.includes(item)),
-    );
-  assert.deepEqual(await depths(3, "10%"), [1, 2, 3]);
-  assert.deepEqual((await depths(30, "10%")).slice(0, 8), [1, 2, 2, 2, 3, 3, 3, 4]);
-  assert.deepEqual(await depths(6, "2"), [1, 2, 2, 3, 3, 4]);
-  assert.deepEqual(await depths(4, "100%"), [1, 2, 2, 2]);
-  assert.deepEqual(await depths(5, "1", [0, 2]), [1, 1, 1, 2, 3]);
-  assert.deepEqual(await depths(2, "1", [0, 1]), [1, 1]);
 });

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { inLanes } from "../../src/driver/lanes";
 import { judgeKeyring, nearExpiry } from "../../src/spec/transitions/keyrings";
 import { judgeMembership } from "../../src/spec/transitions/membership";
 import { SEEDED } from "../fixtures";
@@ -97,35 +96,4 @@ test("an expiry is told of only within its window", () => {
     "expires on 2030-02-01",
     "expired on 2030-02-01",
   ]);
-});
-
-test("in any order and with any failures, no more workers are down than allowed, and a failed canary stops all", () => {
-  const limit = fc.oneof(fc.integer({ min: 1, max: 8 }).map(String), fc.constantFrom("10%", "50%", "100%"));
-  const workers = fc.array(fc.record({ fails: fc.nat(5).map((n) => n === 0), pace: fc.nat(), isNew: fc.boolean() }), {
-    minLength: 1,
-    maxLength: 30,
-  });
-  const property = fc.asyncProperty(workers, limit, async (pool, maxUnavailable) => {
-    const all = inLanes(
-      pool,
-      Promise.resolve(maxUnavailable),
-      (worker, after) => ({ ...worker, after }),
-      async ({ isNew }) => isNew,
-    );
-    for (const step of all) step.after = await step.after;
-    assert.ok(all.every(({ isNew, after }) => !(isNew && after)));
-    const steps = all.filter(({ isNew }) => !isNew);
-    const amount = parseInt(maxUnavailable);
-    const allowed = Math.max(1, maxUnavailable.endsWith("%") ? (pool.length * amount) / 100 : amount);
-    const done = new Set();
-    for (;;) {
-      const down = steps.filter((step) => !done.has(step) && (!step.after || done.has(step.after)));
-      assert.ok(down.length <= (done.size === 0 ? 1 : allowed));
-      const [next] = down.filter(({ fails }) => !fails).sort((first, second) => first.pace - second.pace);
-      if (!next) break;
-      done.add(next);
-    }
-    assert.equal(done.size === steps.length, !steps.some(({ fails }) => fails));
-  });
-  return fc.assert(property, SEEDED);
 });
