@@ -37,7 +37,7 @@ const OWN_TOOLS: Record<string, () => Promise<unknown>> = {
   "kubernetes-upgrade": () => otherReleases("1.33.4"),
   lifecycle: () => otherReleases("1.33.4").then(() => debianPackages(["keepalived", "openssl"])),
   "library-upgrade": () => otherReleases(VERSIONS.kubernetes).then(() => libraryAt(FORMATS[1])),
-  driver: () => libraryAt(FORMATS[1]),
+  driver: () => contentOf(VERSIONS.kubernetes, EARLIER).then(() => libraryAt(FORMATS[1])),
   used: () => hostImage(NEWER_SUITE),
 };
 

@@ -75,5 +75,5 @@ erase_host() {
       dismantle
     fi
   done
-  remove_trees "$state"/{current,generations,hold,replaced} "$restores" "$restoring" "$state/program"
+  remove_trees "$state"/{current,generations,hold,replaced} "$restores" "$restoring" "$state"/{program,entry}
 }

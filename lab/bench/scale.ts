@@ -13,6 +13,9 @@ import { peakMemory } from "./memory";
 const UP = ["up", "--yes", "--skip-preview"];
 const PREVIEW = ["preview", "--expect-no-changes"];
 
+/** A `null` takes the lab's own key out. */
+const UNPINNED = { hostKey: null as never };
+
 const callLog = (lab: Lab): string => join(lab.directory, "calls.log");
 
 async function withFleet<T>(lab: Lab, measure: (stack: Stack, fleet: Daemon) => Promise<T>): Promise<T> {
@@ -36,7 +39,7 @@ function clusterOf(workers: number): Partial<ClusterArgs> {
     { role: name.startsWith("cp-") ? "control-plane" : "worker", address: `10.50.${index >> 7}.${(index & 127) + 1}` },
   ];
   const nodes = Object.fromEntries(hostNames(3, workers).map(node));
-  return { nodes, network: { podCidrs: ["10.128.0.0/12"] }, ssh: {} };
+  return { nodes, network: { podCidrs: ["10.128.0.0/12"] }, ssh: UNPINNED };
 }
 
 function stateOf(lab: Lab): { bytes: number; joins: string[]; resources: number } {

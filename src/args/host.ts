@@ -1,7 +1,7 @@
 import type { types } from "@pulumi/kubernetes";
 import type { Input } from "@pulumi/pulumi";
-import type { KubeletConfiguration } from "./upstream-types";
 import type { DocumentInput, FlagsInput, TextsInput } from "./inputs";
+import type { KubeletConfiguration } from "./upstream-types";
 
 export const Swap = {
   /** Swap stays as it is. Pods get none. */
@@ -24,7 +24,7 @@ export interface SshArgs {
   passphrase?: Input<string>;
   /** For password logins. Default: none. */
   password?: Input<string>;
-  /** The host's public key, as in `/etc/ssh/ssh_host_ed25519_key.pub`. Default: the host is not verified. */
+  /** The host's public key, as in `/etc/ssh/ssh_host_ed25519_key.pub`. Default: the one that it has at first contact. */
   hostKey?: Input<string>;
   /** What sudo asks for, if it does. Default: none. */
   sudoPassword?: Input<string>;
@@ -50,7 +50,7 @@ export interface BastionArgs {
   passphrase?: Input<string>;
   /** Default: none. `ssh.password` is never sent to the bastion. */
   password?: Input<string>;
-  /** The bastion's public key. Default: it is not verified. */
+  /** The bastion's public key. Default: the one that it has at first contact. */
   hostKey?: Input<string>;
 }
 

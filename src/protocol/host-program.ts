@@ -25,13 +25,14 @@ const COMMON = [script("contract.sh"), ...scriptsIn("core", "node", "verbs/node"
 const CONTROL_PLANE = scriptsIn("etcd", "cluster", "verbs/control-plane");
 
 export const SHIM = script("shim.sh");
+export const ENTRY = script("entry.sh");
 
 function programWith(...parts: string[]): string {
   return [assign("shim", SHIM), ...COMMON, ...parts, script("main.sh"), ""].join("\n");
 }
 
 export const PROGRAMS = {
-  worker: programWith(),
+  worker: programWith(assign("entry_script", ENTRY)),
   controlPlane: programWith(...CONTROL_PLANE),
   selfJoiningWorker: programWith(script("verbs/optional/enlist.sh")),
   hostService: programWith(script("verbs/optional/unit.sh")),

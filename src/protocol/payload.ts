@@ -2,7 +2,7 @@ import { gzipSync } from "fflate";
 import { assign } from "../renderers/format/shell";
 import { STATE } from "../spec/host-paths";
 import type { Login } from "./connection";
-import { PROGRAMS, script } from "./host-program";
+import { ENTRY, PROGRAMS, script } from "./host-program";
 
 // Node's own zlib gives other bytes on other processors, which would be a diff on every host.
 export function pack(text: string): string {
@@ -24,7 +24,7 @@ export function packed(statements: string[]): string {
 
 export const USER_DATA_PROGRAM = script("user-data.sh");
 
-const ENTRY = script("entry.sh");
+const STAGED_ENTRY = script("staged-entry.sh");
 
 /** `found` keeps its first payload, whose sudo password may be long out of date. Its delete seldom has any work. */
 const ONLY_IF_UNJOINED = `test -e ${STATE}/claim -a ! -e ${STATE}/joined || exit 0; `;
@@ -39,6 +39,15 @@ export function payload(statements: string[]): string {
   return ["{", ENTRY, ...statements, 'start "$@"', "}", ""].join("\n");
 }
 
-export function payloadFor({ sudoPassword }: Pick<Login, "sudoPassword">, statements: string[]): string {
-  return payload([...(sudoPassword ? [assign("sudo_password", sudoPassword)] : []), ...statements]);
+/** A tenth of the size, for a worker that has been staged. It does nothing on a host that has nothing of ours. */
+export function shortPayload(statements: string[], state = STATE): string {
+  return ["{", ...statements, assign("dir", state), STAGED_ENTRY, "}", ""].join("\n");
+}
+
+export function payloadFor(
+  { sudoPassword }: Pick<Login, "sudoPassword">,
+  statements: string[],
+  wrap = payload,
+): string {
+  return wrap([...(sudoPassword ? [assign("sudo_password", sudoPassword)] : []), ...statements]);
 }

@@ -1,8 +1,11 @@
 // The driver on real hosts: the move from format 1 and its traps, host keys, Ctrl-C, and whom it dials.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { contentOf } from "../../lab/lab";
+import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { editedLibrary, FORMATS, libraryAt } from "../../lab/toolchain/library";
+import { EARLIER } from "../../lab/toolchain/programs";
 import { apply, busyboxPod } from "../../lab/workload";
 import * as scenario from "./scenario";
 import { DESTROY, Site, siteOn, UP } from "./site";
@@ -35,7 +38,9 @@ step("format 1's release makes a cluster that pins no key", async () => {
   await site.open({ ...(await siteOn(NAMES)), library: await libraryAt(FORMATS[1]) });
   // Its add-ons stay as they are, so that only the move is left to do.
   const network = { kubeProxy: { config: { mode: "nftables" } }, flannel: { config: { EnableNFTables: true } } };
-  await site.edit({ cluster: { ssh: { hostKey: null }, network } });
+  await lab.serveAlso(await contentOf(lab.kubernetesVersion, EARLIER));
+  const { artifacts } = await labSettings(lab.kubernetesVersion, EARLIER);
+  await site.edit({ cluster: { ssh: { hostKey: null }, network, artifacts } });
   await apply(
     lab,
     WORKERS.map((name) => busyboxPod(name, name, "sleep inf")),

@@ -45,7 +45,7 @@ step("a failed preflight or a wrong digest on one host starts nothing on any", a
 
 step("a host with another key, or a user who cannot sudo, is refused", async () => {
   const hostKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA";
-  await up(NAMES, onWorker({ ssh: { hostKey } }), { fails: /after 10 failed attempts: ssh: handshake failed/ });
+  await up(NAMES, onWorker({ ssh: { hostKey } }), { fails: /does not have the host key that is pinned for it/ });
   await lab.host("w-1").run("useradd --create-home --password '*' guest");
   await up(NAMES, onWorker({ ssh: { user: "guest" } }), { fails: /guest cannot become root[^]*passwordless sudo/ });
 });

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
-import { run } from "../../lab/shell";
+import { attempt, run } from "../../lab/shell";
 import { reportPayload } from "../../src/cli/hosts/report";
-import { PROGRAMS } from "../../src/protocol/host-program";
+import { ENTRY, PROGRAMS } from "../../src/protocol/host-program";
 import { factsIn } from "../../src/protocol/host-report";
-import { commandLine } from "../../src/protocol/payload";
+import { commandLine, shortPayload } from "../../src/protocol/payload";
+import { SERVING_FILES } from "../../src/protocol/serving-pair";
 import { assign } from "../../src/renderers/format/shell";
 import { script, served, sha256, TestHost, urlOf } from "./test-host";
 
@@ -65,4 +66,32 @@ test("a report runs the program that it brings, and not the host's copy", async 
   const identity = ["cluster", "node", "identity"].map((name) => assign(name, host.target[name]));
   const input = `entered=yes ${assign("root", host.root)}\n${reportPayload(identity)}`;
   assert.match(await run(["sh", "-c", commandLine("report drift")], { input }), /^kubestrap-fact:report=/);
+});
+
+test("a worker's short reset runs the entry that `stage` left, and fails only if a claimed host lacks that", async () => {
+  const host = await TestHost.joined();
+  const state = host.path("var/lib/kubestrap");
+  const reset = () => attempt(["sh", "-c", commandLine("reset")], { input: shortPayload([], state) });
+  assert.equal(host.read("var/lib/kubestrap/entry"), `${ENTRY}\n`);
+  host.write("var/lib/kubestrap/entry", 'start() { echo "ran $1"; return 3; }');
+  await host.fails(reset(), /^ran reset\n$/);
+  rmSync(`${state}/entry`);
+  await host.fails(reset(), /cannot read \S+\/entry. Set `repair`/);
+  rmSync(state, { recursive: true });
+  assert.deepEqual(await reset().then(({ code, output }) => [code, output]), [0, ""]);
+});
+
+test("a worker reports its serving certificate, and keeps the pair when told to", async () => {
+  const [certificate, key] = Object.values(SERVING_FILES);
+  const files = (text) => ({ files: { [certificate]: `certificate ${text}`, [key]: `key ${text}` } });
+  const host = new TestHost();
+  const reported = async () => factsIn((await host.run("serving")).stdout).get("serving-certificate");
+  assert.equal(await reported(), undefined);
+  host.write(certificate, "another's");
+  await host.succeeds(host.stage(files("one")));
+  for (const verb of ["join", "roll"]) await host.succeeds(host.run(verb));
+  assert.equal(await reported(), btoa("certificate one"));
+  await host.succeeds(host.stage(files("two"), { keptFiles: [certificate, key] }));
+  await host.succeeds(host.run("roll"));
+  assert.deepEqual([host.read(certificate), host.read(key)], ["certificate one", "key one"]);
 });

@@ -285,17 +285,27 @@ test("the endpoint is the first control plane, unless one is given", () => {
   });
 });
 
+test("a pool takes 1,200 workers", () => {
+  const withWorkers = (length) => {
+    const workers = Array.from({ length }, (_, i) => [
+      `w-${i}`,
+      { role: "worker", address: `10.1.${i >> 7}.${(i & 127) + 1}` },
+    ]);
+    const nodes = { "cp-1": SMALLEST.nodes["cp-1"], ...Object.fromEntries(workers) };
+    return validateCluster({ ...SMALLEST, nodes, network: { podCidrs: ["10.128.0.0/12"] } }).problems;
+  };
+  assert.deepEqual(withWorkers(1200), []);
+  assert.match(withWorkers(1201)[0].reason, /^has 1201 workers in the pool default; move some/);
+});
+
 test("warnings name what is legal but unwise", () => {
   const nodes = {
     a: SMALLEST.nodes["cp-1"],
-    b: { role: "control-plane", address: "10.0.0.12", ssh: { hostKey: "ssh-ed25519 AAAAC3" } },
+    b: { role: "control-plane", address: "10.0.0.12" },
   };
   const { warnings } = validateCluster({ ...SMALLEST, nodes });
-  assert.match(
-    warnings.join("\n"),
-    /^Ordinary pods can run nowhere.*\n2 control planes survive.*\n.*sent to a without/,
-  );
-  assert.deepEqual(validateCluster({ ...SMALLEST, ssh: { hostKey: PENDING } }).warnings, []);
+  assert.match(warnings.join("\n"), /^Ordinary pods can run nowhere.*\n2 control planes survive.*$/);
+  assert.deepEqual(validateCluster(SMALLEST).warnings, []);
 });
 
 test("a value that holds itself is refused as too large", () => {

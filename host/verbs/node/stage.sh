@@ -35,6 +35,7 @@ publish_staged() {
     adopt_shared_program
     printf %s "$shim" | write_atomically "$state/program"
   fi
+  if [[ ${entry_script-} ]]; then echo "$entry_script" | write_atomically "$state/entry"; fi
   fact nonce "$nonce"
 }
 

@@ -121,7 +121,7 @@ export function planOf(preview: Preview): Plan {
   const named = (some: NodeStep[]): string[] => some.map(({ name }) => name).sort();
   // Deleting its `join` is what resets a host. A lost node's has no reset.
   const removed = namesOf(ofType(COMMAND, "delete").filter(({ oldState }) => oldState?.inputs?.delete)).flatMap(
-    (name) => /^(.+)\/join$/.exec(name)?.[1] ?? [],
+    (name) => /^(.+)\/join$/s.exec(name)?.[1] ?? [],
   );
   // A cluster that goes as a whole drains nothing.
   const rosters = ofType(COMMAND, "update").map(nameOf);

@@ -1,5 +1,6 @@
 // A `join` that runs nothing, and holds a host's reset: every worker's, and that of a control plane which is paused or lost.
 import * as pulumi from "@pulumi/pulumi";
+import { NodeState } from "../../args";
 import { NODE_TYPE } from "../../protocol/resource-types";
 import { irreplaceable, REMAKEABLE } from "../engine/irreplaceable";
 import { shownHost } from "../preview/diff-inputs";
@@ -17,7 +18,11 @@ export function dormantJoin(
   const data = dataOf("reset", targetOf(cluster, name));
   const call: Call = { ssh: sshOf(cluster, name), verb: "join", dormant: true, data, retain: settings.retainHosts };
   // Its host would not be told of a successor.
-  const reset = { undo: "reset" as const, hooks: irreplaceable("reset its host") };
+  const reset = {
+    undo: "reset" as const,
+    hooks: irreplaceable("reset its host"),
+    isShort: settings.stateOf(name) === NodeState.Active,
+  };
   return remote(
     `${prefix}/${name}/join`,
     settings.shape.lost.includes(name) ? call : { ...call, ...reset },

@@ -1,6 +1,7 @@
 // Workers with the same settings have the same files, but for their names, addresses and credentials. Previews need one of each.
 import * as pulumi from "@pulumi/pulumi";
 import { likeWorkersRendering, ownPatterns } from "../../protocol/plan";
+import { shortHash } from "../../renderers/format/hashes";
 import { toJson } from "../../renderers/format/serialize";
 import { pick } from "../../spec/argument-patterns";
 import type { ExpectedReceipt } from "../preview/applied-record";
@@ -19,7 +20,7 @@ export function likeWorkersIn(cluster: ClusterHandle, pool: string): [LikeWorker
     ...workerCredentials.trust,
     ...sharedReferences(cluster, "worker"),
     // A pair is renewed when these change.
-    "kubelet-server.crt": workerCredentials.serving.apply(toJson),
+    "kubelet-server.crt": workerCredentials.serving.apply((terms) => shortHash(toJson(terms))),
     "kubelet-server.key": pulumi.output(""),
     "bootstrap-token": pulumi.output(""),
   };

@@ -1,7 +1,7 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { connection } from "../../protocol/connection";
-import { commandLine, packed, payloadFor } from "../../protocol/payload";
+import { commandLine, packed, payload, payloadFor, shortPayload } from "../../protocol/payload";
 import type { Target } from "../../protocol/records";
 import { type Values, verbData } from "../../protocol/verb-data";
 import type { VerbName } from "../../protocol/verbs";
@@ -31,6 +31,8 @@ export interface Call {
   takesHold?: boolean;
   /** Runs nothing and dials no host, and keeps its `undo`. */
   dormant?: boolean;
+  /** The host is a worker that has been staged. */
+  isShort?: boolean;
   /** Deleting the command does not run its `undo`. */
   retain?: boolean;
   /** Nor does deleting it in the same run as this. */
@@ -63,7 +65,9 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
   const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
   const stdin = pulumi
     .all([call.data, receipt, call.ssh])
-    .apply(([data, text, ssh]) => payloadFor(ssh, [...data, assign("receipt", text)]));
+    .apply(([data, text, ssh]) =>
+      payloadFor(ssh, [...data, assign("receipt", text)], call.isShort ? shortPayload : payload),
+    );
   const login = call.ssh.apply((ssh) => connection(ssh, call.isFirst));
   const { unknownValue } = pulumi.runtime;
   const again = call.once ? "true" : call.takesHold ? commandLine(call.verb) : undefined;

@@ -1,10 +1,8 @@
 import type { ClusterInput } from "../parse/cluster";
 import type { Place } from "../parse/combinators";
-import { resolveSsh } from "../resolve/node";
 import { resolveShape } from "../resolve/shape";
 import { minorOf, NEWEST_MINOR, SUPPORTED_MINORS } from "../upstream/versions";
 import { clusterDnsWarnings } from "./cluster-dns";
-import { isSettledInAll, layersOf } from "./layers";
 
 /** What is legal, but unwise. */
 export function warningsFor(input: ClusterInput, root: Place): string[] {
@@ -23,14 +21,6 @@ export function warningsFor(input: ClusterInput, root: Place): string[] {
   if (controlPlanes.length % 2 === 0) {
     warnings.push(
       `${controlPlanes.length} control planes survive no more failures than ${controlPlanes.length - 1}. Use 1, 3 or 5.`,
-    );
-  }
-  const unpinned = active.controlPlanes.filter(
-    (name) => !resolveSsh(input, name).hostKey && isSettledInAll(layersOf(input, name, root), "ssh", "hostKey"),
-  );
-  if (unpinned.length > 0) {
-    warnings.push(
-      `The cluster's CA key is sent to ${unpinned.join(", ")} without checking who answers. Set each one's ssh.hostKey.`,
     );
   }
   return warnings;
