@@ -33,13 +33,15 @@ export function stillFits(
     const [own, ...rest] = certificatesIn(file);
     const [from, to] = [Date.parse(own!.validFrom), Date.parse(own!.validTo)];
     const held = own!.subjectAltName!.replace(/DNS:|IP Address:/g, "").split(", ");
+    // Pulumi issued those of format 1, for whole days, and perhaps a little before the one that is now their clock.
+    const slack = (to - from) % (24 * HOUR) === 0 ? HOUR : 999;
     const listed = (all: string[]): string => [...new Set(all.map(canonical))].sort().join();
     return (
       own!.verify(certificatesIn(issuer)[0]!.publicKey) &&
       own!.issuer === certificatesIn(issuer)[0]!.subject &&
       rest.join() === certificatesIn(chain).join() &&
       listed(held) === listed(names) &&
-      to > Date.parse(until) - HOUR &&
+      to >= Date.parse(until) - slack &&
       to - from < (validityDays * 24 + 1) * HOUR
     );
   } catch {

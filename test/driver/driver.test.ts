@@ -99,10 +99,15 @@ test("a worker keeps its serving certificate while its names, issuer, chain and 
     [fits({}), fits({ until: inDays(100) }), fits({ chain: other }, worker.names, held + other)],
     [true, true, true],
   );
+  const ofFormat1 = certificate("/CN=w-1", { issuer: CA, days: 365, extension: "subjectAltName=DNS:w-1" }).cert;
+  assert.deepEqual(
+    [365.01, 365.1].map((days) => fits({ until: inDays(days) }, ["w-1"], ofFormat1)),
+    [true, false],
+  );
   const unfit = [
     { issuer: other },
     { chain: other },
-    { until: inDays(366) },
+    { until: inDays(365.001) },
     { validityDays: 300, until: inDays(300) },
   ];
   const verdicts = [

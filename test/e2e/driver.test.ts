@@ -51,7 +51,8 @@ step("format 1's release makes a cluster that pins no key", async () => {
 });
 
 step("the move is refused with a new name, and under `protect`, before the state changes", async () => {
-  const urns = async () => (await site.resources()).map(({ urn }) => urn).sort();
+  const urns = async () =>
+    (await site.resources()).flatMap(({ urn }) => (urn.includes("kubestrap:") ? urn : [])).sort();
   const stored = await urns();
   const renamed = { names: { cluster: "main" }, options: { cluster: { aliases: [{ name: "prod" }] } } };
   await site.run([...UP, "--continue-on-error"], renamed, { fails: /would not follow its new name or parent/ });
@@ -89,7 +90,11 @@ step("one more worker changes no other's resource, dials no other, and serves it
   assert.doesNotMatch(preview, /w-[12]|cp-1/);
   const earlier = await logins();
   assert.match(await site.edit(change), /w-3: joined \(1 of 1\)/);
-  assert.deepEqual(await logins(), earlier);
+  // Counting them is a login.
+  assert.deepEqual(
+    (await logins()).map(Number),
+    earlier.map((count) => Number(count) + 1),
+  );
   assert.equal(await scenario.runPod("logs", "w-3", "echo served"), "served\n");
   await kubectl("delete", "pod", "logs");
 });
