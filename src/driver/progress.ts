@@ -1,7 +1,7 @@
 // One run of the driver: what it tells people, and whether it goes on.
 import { MAX_OUTPUT } from "../protocol/ledger";
 
-/** A host's line is passed on only if nothing follows it for this long, as it then says what the host waits for. */
+/** A host's lines are held back until it has been quiet for this long, so that those of a failure are printed only once. */
 const QUIET_MS = 2000;
 
 /** Beyond so many failures, the cause is hardly one host's own. */
@@ -24,16 +24,21 @@ export class Progress {
 
   /** `work` gives the word for what it did. */
   async on(name: string, work: (say: Say) => Promise<string>): Promise<void> {
-    let pending: NodeJS.Timeout | undefined;
+    const held: string[] = [];
+    const passOn = (): void =>
+      held.splice(0).forEach((line) => this.print(`${name}: ${line.slice(0, 300)}`, MAX_OUTPUT / 4));
+    const quiet = setTimeout(passOn, QUIET_MS);
     const say: Say = (line) => {
-      clearTimeout(pending);
-      pending = setTimeout(() => this.print(`${name}: ${line.slice(0, 300)}`, MAX_OUTPUT / 4), QUIET_MS);
+      held.push(line);
+      quiet.refresh();
     };
     const outcome = await work(say).catch((error: Error) => {
       this.failures.push([name, error.message]);
+      held.length = 0;
       return "failed";
     });
-    clearTimeout(pending);
+    clearTimeout(quiet);
+    passOn();
     this.print(`${name}: ${outcome} (${++this.done} of ${this.expected})`, MAX_OUTPUT);
   }
 

@@ -77,6 +77,29 @@ test("every host's failure is reported, until there are too many", async (contex
   assert.equal(called("stage").length, 2 + 83);
 });
 
+test("what a host says is passed on, within what Pulumi can keep", async (context) => {
+  const { connection } = await fleet(context, ({ verb }) => ({
+    stderr: verb === "roll" ? `${"busy ".repeat(50)}\n`.repeat(300) : "",
+  }));
+  const { lines } = await run(roll, { workers: numbered(3).map((name) => workerAt(connection, name)) });
+  assert.deepEqual([lines[0].slice(0, 9), lines.at(-1)], ["w-1: busy", "w-3: rolled (3 of 3)"]);
+  assert.ok(lines.join("\n").length < MAX_OUTPUT);
+});
+
+test("a connection that is cut fails its host, and nothing is run again", async (context) => {
+  const sockets = [];
+  const { hosts, connection, called } = await fleet(
+    context,
+    ({ verb }) => void (verb === "roll" && sockets[0].destroy()),
+  );
+  hosts.listener.on("connection", (socket) => sockets.push(socket));
+  await assert.rejects(
+    run(roll, { workers: [workerAt({ ...connection, dialErrorLimit: 3 }, "w-1")] }),
+    /w-1 failed:\nThe connection was lost/,
+  );
+  assert.deepEqual(called("roll"), ["w-1"]);
+});
+
 test("a worker keeps its serving certificate while its names, issuer, chain and dates are right", async (context) => {
   let held = "";
   const { hosts, connection } = await fleet(context, ({ verb }) =>

@@ -111,7 +111,9 @@ step("a second `up` changes nothing", async () => {
 step("a changed setting shows file by file in `preview --diff`", async () => {
   await stack.configure({ nodes: nodesFor(lab, NAMES), kubelet: { config: { maxPods: 200 }, flags: { v: 2 } } });
   const diff = await pulumi(["preview", "--diff"]);
-  assert.equal(diff.match(/~ \/var\/lib\/kubelet\/config\.yaml/g).length, 5);
+  // Once for each control plane, and once for the pool.
+  assert.equal(diff.match(/~ \/var\/lib\/kubelet\/config\.yaml/g).length, 4);
+  assert.match(diff, /w-1, w-2: Will restart: kubelet$/m);
   assert.match(diff, /\+ maxPods *: 200/);
   assert.match(diff, /\+ --v=2/);
   assert.doesNotMatch(diff, /plan_file|~ \/etc\/containerd/);

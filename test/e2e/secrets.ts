@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { resourcesIn } from "../../src/cli/stack-state";
+import { decodeJob } from "../../src/protocol/jobs";
 import { packedIn, unpacked } from "../payloads";
 import { lab, stack } from "./scenario";
 
@@ -30,7 +32,9 @@ export function watchCommandLines() {
 
 /** Every private key's lines, token and encryption key of the stack, the SSH key's lines, and the data that packs them. */
 export async function secretsOfStack() {
-  const state = unpacked((await stack.run(["stack", "export", "--show-secrets"])).replace(/\\+n/g, "\n"));
+  const exported = await stack.run(["stack", "export", "--show-secrets"]);
+  const jobs = resourcesIn(exported).flatMap(({ inputs }) => (inputs?.interpreter ? inputs.stdin : []));
+  const state = unpacked((exported + JSON.stringify(jobs.map(decodeJob))).replace(/\\+n/g, "\n"));
   const found = (pattern) => [...state.matchAll(pattern)].map(([, secret]) => secret);
   const lines = found(/PRIVATE KEY-----\n([^-]+)-----END/g).flatMap((body) => body.split("\n"));
   // A private key holds its public half, and some lines hold nothing else.
@@ -40,7 +44,7 @@ export async function secretsOfStack() {
   return {
     keys: [...new Set(lines.filter((line) => line.length >= 64 && !publicHalves.includes(line)))],
     // Only the start, since a log may cut a line.
-    packed: packedIn(state).packed.map((data) => data.slice(0, 100)),
+    packed: [...packedIn(state).packed, ...jobs].map((data) => data.slice(0, 100)),
     tokens: [...new Set(found(/token: [a-z0-9]{6}\.([a-z0-9]{16})/g))],
     encryptionKeys: [...new Set(found(/secret: ([\w+/]{43}=)/g))],
   };

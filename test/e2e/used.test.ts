@@ -169,12 +169,12 @@ step(
     printf '[Service]\\nExecStart=\\nExecStart=/var/other-kubelet $FLAGS' >/etc/systemd/system/kubelet.service.d/later.conf
     systemctl daemon-reload; systemctl restart kubelet`,
     );
-    await on(FIREWALLD, String.raw`sed -i '1i printf "caf\\351"' ~ops/.bashrc`);
+    await on(CP, String.raw`sed -i '1i printf "caf\\351"' ~ops/.bashrc`);
     const fails = /containerd runs, but does not answer[^]*systemctl restart containerd/;
     const output = await site.edit({ cluster: { repair: "1" } }, { fails, flags: ["--continue-on-error"] });
     assert.match(output, /later\.conf overrides how kubelet runs/);
     assert.match(output, /string field contains invalid UTF-8/);
-    await on(FIREWALLD, "sed -i 1d ~ops/.bashrc");
+    await on(CP, "sed -i 1d ~ops/.bashrc");
     await on(BARE, "systemctl restart containerd");
     await on(USED, "rm /etc/systemd/system/kubelet.service.d/later.conf");
   },
