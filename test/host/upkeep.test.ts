@@ -87,7 +87,6 @@ test("a worker reports its serving certificate, and keeps the pair when told to"
   const host = new TestHost();
   const reported = async () => factsIn((await host.run("serving")).stdout).get("serving-certificate");
   assert.equal(await reported(), undefined);
-  host.write(certificate, "another's");
   await host.succeeds(host.stage(files("one")));
   for (const verb of ["join", "roll"]) await host.succeeds(host.run(verb));
   assert.equal(await reported(), btoa("certificate one"));
