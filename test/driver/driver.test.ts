@@ -185,12 +185,11 @@ test("after a failure no further worker is begun", async (context) => {
 });
 
 test("a driver whose plugin has gone begins no further worker", async (context) => {
-  let plugin;
   const { connection, called } = await fleet(context, async ({ verb }) => {
     if (verb === "roll" && plugin.kill("SIGKILL")) await once(plugin, "exit");
   });
   const driver = [process.execPath, "--import", "tsx", join(__dirname, "../../src/driver/main.ts")];
-  plugin = spawn("sh", ["-c", '"$@"; true', "plugin", ...driver]);
+  const plugin = spawn("sh", ["-c", '"$@"; true', "plugin", ...driver]);
   plugin.stdin.end(
     encodeJob({
       verb: "roll",
