@@ -5,6 +5,7 @@ import type { Values } from "../../protocol/verb-data";
 import { OWNER } from "../../renderers/objects/object";
 import type { ResolvedSsh } from "../../spec/parse/ssh";
 import { identityOf } from "../../spec/resolve/node";
+import { detached } from "../engine/outputs";
 import { ResolvedSpec } from "../inputs/resolved-spec";
 import type { Credentials, WorkerCredentials } from "../pki/credentials";
 import type { Dialling } from "./dialling";
@@ -21,6 +22,11 @@ export interface ClusterHandle {
   apiServers: pulumi.Output<ControlPlane[]>;
   /** Those whose steps a worker must take in order. */
   workersKeyrings: pulumi.Output<KeyringRecords>;
+}
+
+/** How the URNs of its component's children begin. */
+export async function urnStartOf({ parent, prefix }: ClusterHandle): Promise<string> {
+  return (await detached(parent.urn, "")).slice(0, -`::${prefix}`.length);
 }
 
 /** With its host key. */

@@ -9,6 +9,7 @@ import type { RolloutSpec } from "../../spec/resolve/pool";
 import type { ExpectedReceipt } from "../preview/applied-record";
 import { shownHost, shownMetadata } from "../preview/diff-inputs";
 import { type ClusterHandle, sshOf, targetOf } from "./cluster-handle";
+import { refuseFormerWorker } from "./earlier-receipts";
 import { bindNodeGeneration } from "./generation";
 import { bootSecondsOf, preflightValues, rollTriggers, type Surroundings } from "./preflight";
 import { type After, type Call, type Command, dataOf, remote } from "./remote";
@@ -85,7 +86,8 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
       drain: isAlone ? undefined : this.rollout.drain,
       hasPausedPeer: shape.controlPlanes.some((name) => shape.paused.includes(name)),
     };
-    this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, circumstances }, after);
+    const hooks = refuseFormerWorker(this.cluster, this.nodeName);
+    this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, circumstances, hooks }, after);
     return this.rolled;
   }
 

@@ -20,7 +20,7 @@ export function dormantJoin(
   // Its host would not be told of a successor.
   const reset = {
     undo: "reset" as const,
-    hooks: irreplaceable("reset its host"),
+    hooks: irreplaceable(`${prefix}/joins`, "reset its host"),
     isShort: settings.stateOf(name) === NodeState.Active,
   };
   return remote(

@@ -42,6 +42,9 @@ export interface Run<T> {
   foresee?: (last: Ledger<T>) => Promise<void>;
 }
 
+/** Components of different types may share a name, and hooks may not. */
+let hookCount = 0;
+
 export class DrivenCommand<T> {
   readonly command: command.local.Command;
   readonly ledger: pulumi.Output<Ledger<T>>;
@@ -55,7 +58,7 @@ export class DrivenCommand<T> {
       await run.foresee?.(last);
     };
     const isPreview = pulumi.runtime.isDryRun() && !isMocked();
-    const hook = isPreview && hookOf(`kubestrap:driver:${name}`, remember, { onDryRun: true });
+    const hook = isPreview && hookOf(`kubestrap:driver:${name}:${++hookCount}`, remember, { onDryRun: true });
     const args = {
       // With no shell between, cancelling reaches it.
       interpreter: ["node", "-e"],

@@ -11,7 +11,7 @@ import type { ResolvedSpec } from "../inputs/resolved-spec";
 import type { Outlook } from "../preview/announce-workers";
 import { knownEntriesOf, receiptIn } from "../preview/applied-record";
 import { earlierHolder, holdingsOf } from "../preview/rename-guard";
-import type { ClusterHandle } from "./cluster-handle";
+import { type ClusterHandle, urnStartOf } from "./cluster-handle";
 import { bindNodeGeneration } from "./generation";
 
 /** The SDK keeps these, and passes a parent's on to its children. */
@@ -71,9 +71,9 @@ export function asWorkersCertificate(prefix: string, worker: string): pulumi.Cus
 
 /** Its receipt was of its own files, with its certificate. Nothing, if it has none. */
 export async function format1Receipts(cluster: ClusterHandle, name: string): Promise<Partial<Outlook> | undefined> {
-  const { parent, prefix, settings, workerCredentials } = cluster;
+  const { prefix, settings, workerCredentials } = cluster;
   const stored = await storedResources();
-  const types = (await peek(parent.urn)).known!.value.slice(0, -`::${prefix}`.length);
+  const types = await urnStartOf(cluster);
   const roll = stored[`${types}$${NODE_TYPE}$command:remote:Command::${prefix}/${name}/roll`];
   if (!roll) return undefined;
   const outputsOf = (type: string): Record<string, unknown> | undefined =>

@@ -20,7 +20,7 @@ export function teardown(
 ): Command {
   const urns = [component, ...after].map(({ urn }) => new Promise<string>((resolve) => urn.apply(resolve)));
   const whole = Promise.all(urns).then(([urn]) => new pulumi.DependencyResource(urn!));
-  const hooks = irreplaceable("begin to take its nodes down");
+  const hooks = irreplaceable(name, "begin to take its nodes down");
   return remote(name, { ...call, verb: "teardown", dormant: true, detached: true, hooks }, component, [
     whole,
     ...dependsOn,

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Drain } from "../../args";
+import { Drain, NodeState } from "../../args";
 import type { JoiningNode, RosterEntry } from "../../protocol/cluster-work";
 import { loginOf } from "../../protocol/connection";
 import { type Facts, parseFacts } from "../../protocol/host-report";
@@ -51,7 +51,7 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
     const inputs = shownWorkers({ settings, pool, names, common: common.shown, shown, serving }, pki.fingerprintKey);
     super(WORKERS_TYPE, path, inputs, { parent, ...REMAKEABLE });
     this.path = path;
-    this.paused = names.filter((name) => !active.has(name));
+    this.paused = names.filter((name) => settings.stateOf(name) === NodeState.Paused);
     this.workers = workers;
     if (!settings.isDormant) {
       const job = pulumi

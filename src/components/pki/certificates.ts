@@ -14,10 +14,10 @@ export interface Pair {
 }
 
 /** Options for a key, or a CA's certificate, that hosts know the cluster by. */
-export function lasting(parent: pulumi.Resource): pulumi.CustomResourceOptions {
+export function lasting(name: string, parent: pulumi.Resource): pulumi.CustomResourceOptions {
   return {
     parent,
-    hooks: irreplaceable("lose a key that the hosts run on. A rotation gives a keyring a new one"),
+    hooks: irreplaceable(name, "lose a key that the hosts run on. A rotation gives a keyring a new one"),
   };
 }
 
@@ -28,7 +28,7 @@ function ellipticKey(name: string, options: pulumi.CustomResourceOptions): pulum
 }
 
 export function lastingKey(name: string, parent: pulumi.Resource): pulumi.Output<string> {
-  return ellipticKey(name, lasting(parent));
+  return ellipticKey(name, lasting(name, parent));
 }
 
 function pairOf(key: Pair["key"], { certPem, validityEndTime }: tls.SelfSignedCert | tls.LocallySignedCert): Pair {
@@ -47,7 +47,7 @@ export function rootAuthority(name: string, commonName: string, parent: pulumi.R
   };
   return pairOf(
     key,
-    untraced(() => new tls.SelfSignedCert(name, args, lasting(parent))),
+    untraced(() => new tls.SelfSignedCert(name, args, lasting(name, parent))),
   );
 }
 

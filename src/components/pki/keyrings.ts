@@ -87,7 +87,9 @@ export class Keys {
     const { active, all } = this.each<{ privateKeyPem: Text; publicKeyPem: Text }>("service-account", {
       generated: (name) => {
         // RSA, as some clouds' identity federation takes nothing else.
-        const key = untraced(() => new tls.PrivateKey(name, { algorithm: "RSA", rsaBits: 2048 }, lasting(this.parent)));
+        const key = untraced(
+          () => new tls.PrivateKey(name, { algorithm: "RSA", rsaBits: 2048 }, lasting(name, this.parent)),
+        );
         const publicKeyPem = orIfMocked(key.publicKeyPem);
         return [{ privateKeyPem: orIfMocked(key.privateKeyPem), publicKeyPem }, publicKeyPem];
       },

@@ -20,7 +20,7 @@ export interface Circumstances {
   hasPausedPeer?: boolean;
 }
 
-function refusal(argument: string): string {
+export function refusal(argument: string): string {
   return argument.startsWith("network.")
     ? `${argument} cannot change on a running cluster. Put it back, or make a new cluster.`
     : `A node's ${argument} cannot change. Put it back, or remove the node in one pulumi up and add it in the next.`;
