@@ -114,9 +114,12 @@ export function hardeningSteps() {
     );
   });
 
-  step("a worker holds no key of the stack but its own kubelet's, and no right to Secrets", async () => {
+  step("a worker holds no key of the stack, and no right to Secrets", async () => {
     const { keys, encryptionKeys } = await secretsOfStack();
-    const input = [...keys, ...encryptionKeys].join("\n");
+    // Its own shows that the search finds a key.
+    const own = (await lab.host("w-1").run(`sed -n 2p ${KUBERNETES}/kubelet/server.key`)).trim();
+    assert.ok(!keys.includes(own));
+    const input = [...keys, ...encryptionKeys, own].join("\n");
     const holders = await lab
       .host("w-1")
       .run("grep -rlsFf - -D skip /etc /run /root /home /var/lib/kubestrap /var/lib/kubelet /var/log; true", { input });
