@@ -37,7 +37,7 @@ const artifactsWith = async (companions) => (await labSettings(lab.kubernetesVer
 /** Opens connections without pause, to a Service and to the outside, and tries none twice. */
 async function startClients() {
   const urls = `http://${(await get("service", "hello")).spec.clusterIP} ${MIRROR}/empty`;
-  const script = `while sleep 0.1; do for url in ${urls}; do timeout 30 wget -qO /dev/null $url && echo ok; done; done`;
+  const script = `while sleep 0.1; do for url in ${urls}; do timeout 30 wget -qO /dev/null $url && echo ok || echo "$url at $(date +%T)"; done; done`;
   await apply(
     lab,
     CLIENTS.map((node) => busyboxPod(node, node, script)),
@@ -126,6 +126,7 @@ step("the add-ons have moved to iptables, left nothing behind, and lost no conne
     const chains = await nft(lab.host(name), "list chains");
     assert.doesNotMatch(chains, /table \S+ (kube-proxy|flannel)/, name);
     assert.match(chains, /KUBE-SERVICES/);
+    assert.doesNotMatch(await nft(lab.host(name), "list chain ip nat POSTROUTING"), /masquerade/i, name);
   }
   assert.doesNotMatch(await kubectl("get", "--namespace=kube-system", "daemonsets,configmaps,pods"), /handover/);
 });

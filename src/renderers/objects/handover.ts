@@ -30,8 +30,29 @@ function agentsOnIptables(cluster: ClusterSpec): NodeAgent[] {
   return agents.filter(({ rules }) => rules === "iptables");
 }
 
+const iptablesFor = (range: string): string => (familyOf(range) === "IPv4" ? "iptables" : "ip6tables");
+
+/**
+ * A flannel that starts empties the chain which it shares with its copy, and only then fills it. So the copy keeps a rule
+ * of its own, for a while after the last flannel has counted as ready.
+ */
+function masquerading({ network }: ClusterSpec): object {
+  const script = (commandOf: (rule: (action: string) => string) => string): string[] =>
+    network.podCidrs.map((range) =>
+      commandOf(
+        (action) =>
+          `${iptablesFor(range)} -w -t nat ${action} POSTROUTING -s ${range} ! -d ${range} -m comment --comment kubestrap-handover -j MASQUERADE`,
+      ),
+    );
+  const running = (lines: string[]): object => ({ exec: { command: ["/bin/sh", "-c", lines.join("\n")] } });
+  return {
+    postStart: running(script((rule) => `${rule("-C")} || ${rule("-A")} || exit`)),
+    preStop: running(["sleep 10", ...script((rule) => rule("-D"))]),
+  };
+}
+
 function handover(cluster: ClusterSpec, agent: NodeAgent): KubernetesObject[] {
-  const iptables = familyOf(cluster.network.podCidrs[0]!) === "IPv4" ? "iptables" : "ip6tables";
+  const iptables = iptablesFor(cluster.network.podCidrs[0]!);
   const container = {
     name: agent.name,
     // It must take no room, and no port, from what runs.
@@ -40,6 +61,7 @@ function handover(cluster: ClusterSpec, agent: NodeAgent): KubernetesObject[] {
       ...{ httpGet: null, tcpSocket: null, periodSeconds: 2, timeoutSeconds: 10 },
       exec: { command: [iptables, "-w", "-t", "nat", "-S", NAT_CHAINS[agent.name]] },
     },
+    ...(agent.addon === "flannel" && { lifecycle: masquerading(cluster) }),
     volumeMounts: [{ name: "no-nft", mountPath: "/usr/sbin/nft" }],
   };
   const patch = { spec: { containers: [container], volumes: [{ name: "no-nft", hostPath: { path: "/dev/null" } }] } };
