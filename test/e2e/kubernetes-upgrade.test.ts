@@ -43,8 +43,8 @@ step("a skipped minor is refused in preview, and by the hosts", async () => {
   await up({ kubernetesVersion: "1.35.0" }, { fails: /runs Kubernetes 1\.33, and cannot skip a minor/ });
 });
 
-step("`--target` cannot take a worker past the API servers", async () => {
-  const flags = ["--target=**/w-1", "--target=**/w-1/*"];
+step("`--target` cannot take a pool past the API servers", async () => {
+  const flags = ["--target=**/pools/default", "--target=**/pools/default/*"];
   const attempt = () => up(current, { flags, fails: /runs 1\.33, and no kubelet or add-on may be newer/ });
   assert.deepEqual(await restartedDuring(NAMES, attempt), []);
   assert.deepEqual(await kubelets(), Array(5).fill(FROM));
