@@ -87,7 +87,7 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
     ignoreChanges: call.once ? ["stdin"] : [],
     hideDiffs: ["stdin", "stdout", "stderr"],
     // They are empty. At each write the engine encrypts its last thousand secrets anew and keeps the result, so with
-    // more small ones among them, a thousand workers take a third less memory.
+    // more small ones among them, that takes less memory.
     additionalSecretOutputs: call.isShort ? ["stdout", "stderr"] : [],
     hooks: (forecast ?? call.hooks) && { ...forecast, ...call.hooks },
     retainOnDelete: call.retain,
