@@ -5,20 +5,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { type AnyAuthMethod, Client, type ConnectConfig, type ServerHostKeyAlgorithm, utils } from "ssh2";
 import { keyForSsh2 } from "../../src/driver/ssh-key";
+import type { Connection as Given } from "../../src/protocol/connection";
 import { isEncrypted } from "../../src/spec/parse/ssh";
 import type { Operation } from "./provider";
 
-export interface Connection {
-  host: string;
-  port?: number;
-  user?: string;
-  password?: string;
-  privateKey?: string;
-  privateKeyPassword?: string;
+/** With the fields that the library never sets. */
+export interface Connection extends Given {
   agentSocketPath?: string;
-  dialErrorLimit?: number;
   perDialTimeout?: number;
-  hostKey?: string;
   proxy?: Connection;
 }
 

@@ -5,7 +5,7 @@ import { encodeLedger, type Ledger, ledgerId, MAX_OUTPUT, type Rolled } from "..
 import type { Dialer } from "./dialer";
 import { atOnce, countLanes, inLanes, MOST_AT_ONCE } from "./lanes";
 import type { Progress } from "./progress";
-import { verbsOn } from "./worker-session";
+import { idOf, verbsOn } from "./worker-session";
 
 export async function roll(
   job: RollJob,
@@ -13,7 +13,6 @@ export async function roll(
   dialer: Dialer,
   progress: Progress,
 ): Promise<Ledger<Rolled>> {
-  const idOf = ({ target }: WorkerToRoll): string => ledgerId(target.node);
   const done = { ...last };
   const staged = job.workers.filter((worker) => last[idOf(worker)]?.nonce !== worker.values.nonce);
   const work = (worker: WorkerToRoll): Promise<void> =>

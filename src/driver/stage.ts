@@ -1,7 +1,7 @@
 // A pool's `stage`.
 import { factsIn, parseFacts } from "../protocol/host-report";
 import type { StageJob, WorkerToStage } from "../protocol/jobs";
-import { type Ledger, ledgerId, type Staged } from "../protocol/ledger";
+import type { Ledger, Staged } from "../protocol/ledger";
 import { SERVING_FILES, stillFits } from "../protocol/serving-pair";
 import type { Values } from "../protocol/verb-data";
 import { kubeletServer } from "../renderers/certificates";
@@ -9,7 +9,7 @@ import type { Dialer } from "./dialer";
 import { atOnce, MOST_AT_ONCE } from "./lanes";
 import { issueLeaf } from "./leaf-certificate";
 import type { Progress } from "./progress";
-import { verbsOn } from "./worker-session";
+import { idOf, verbsOn } from "./worker-session";
 
 /** `reported` is the output of `serving`. */
 async function withServingPair({ serving, caKey }: StageJob, worker: WorkerToStage, reported: string): Promise<Values> {
@@ -32,7 +32,6 @@ export async function stage(
   dialer: Dialer,
   progress: Progress,
 ): Promise<Ledger<Staged>> {
-  const idOf = ({ target }: WorkerToStage): string => ledgerId(target.node);
   const ledger = Object.fromEntries(job.workers.map((worker) => [idOf(worker), last[idOf(worker)]]));
   const differing = job.workers.filter((worker) => last[idOf(worker)]?.digest !== worker.digest);
   const work = (worker: WorkerToStage): Promise<void> =>

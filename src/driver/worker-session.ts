@@ -1,5 +1,6 @@
 // Runs the host program's verbs on one worker.
 import type { Worker } from "../protocol/jobs";
+import { ledgerId } from "../protocol/ledger";
 import { commandLine, payloadFor, withProgram } from "../protocol/payload";
 import { type Values, verbData } from "../protocol/verb-data";
 import type { Session } from "./dialer";
@@ -7,6 +8,9 @@ import type { Say } from "./progress";
 import { execute } from "./ssh";
 
 export type WorkerVerb = "serving" | "stage" | "join" | "roll";
+
+/** Its key in a ledger. */
+export const idOf = ({ target }: Worker): string => ledgerId(target.node);
 
 /** The first two bring the program, and the others run the one that `stage` left. */
 export function workerPayload(verb: WorkerVerb, { login, target, values }: Worker, more?: Values): string {
