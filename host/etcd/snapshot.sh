@@ -33,8 +33,12 @@ save_snapshot() {
   fi
 }
 
-# keep_newest COUNT PATH...: the paths come oldest first.
-keep_newest() { if (($# - 1 > $1)); then remove_trees "${@:2:$#-1-$1}"; fi; }
+# keep_newest COUNT NEW PATH...: the paths come oldest first, but for NEW if the clock was set back.
+keep_newest() {
+  local path older=()
+  for path in "${@:3}"; do [[ $path == "$2" ]] || older+=("$path"); done
+  if ((${#older[@]} >= $1)); then remove_trees "${older[@]:0:${#older[@]}-$1+1}"; fi
+}
 
 take_snapshot() {
   local folder
@@ -46,7 +50,7 @@ take_snapshot() {
     fail "The snapshot failed, so etcd was not changed: $last_output" "Correct that, and run pulumi up."
   fi
   cp "$root${setting[encryption_config]}" "$folder/"
-  keep_newest "$kept_snapshots" "$state"/snapshots/*
+  keep_newest "$kept_snapshots" "$folder" "$state"/snapshots/*
 }
 
 # A timer that runs takes up a new schedule when systemd reloads.

@@ -35,6 +35,18 @@ test("a staged program runs its own commands and the deletes, and what is live k
   assert.equal(await answer(host.throughShim("which")), "new");
 });
 
+for (const [when, clock] of [
+  ["in the same second", "2030-01-01"],
+  ["after the clock was set back", "2029-01-01"],
+])
+  test(`the deletes run the program that was staged last, ${when}`, async () => {
+    const at = (time, random) => `\ndate() { command date -d ${time} "$@"; }; unset RANDOM; RANDOM=${random}`;
+    const host = await TestHost.joined({}, release("old") + at("2030-01-01", 9));
+    host.extra = release("new") + at(clock, 1);
+    await host.succeeds(host.stage({ kubelet: "two" }));
+    assert.equal(await answer(host.throughShim("reset")), "new");
+  });
+
 test("a program that reads a new setting has it, from the kubelet's first start", async () => {
   const host = await staged('echo "${setting[added]}" >"$root/seen"', { added: "here" });
   await host.succeeds(host.throughShim("roll", host.dataFor("roll")));

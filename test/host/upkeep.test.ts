@@ -94,3 +94,15 @@ test("a worker reports its serving certificate, and keeps the pair when told to"
   await host.succeeds(host.run("roll"));
   assert.deepEqual([host.read(certificate), host.read(key)], ["certificate one", "key one"]);
 });
+
+for (const [title, taken, kept] of [
+  ["the oldest snapshots go", "4", ["3", "4"]],
+  ["a snapshot that was taken after the clock was set back stays", "1", ["1", "4"]],
+])
+  test(title, async () => {
+    const host = Object.assign(new TestHost(), { program: PROGRAMS.controlPlane });
+    for (const name of "1234") host.write(`snapshots/${name}`, "");
+    host.extra = `verb_trim() { keep_newest 2 "$root/snapshots/${taken}" "$root"/snapshots/*; }`;
+    await host.succeeds(host.run("trim"));
+    assert.deepEqual(host.list("snapshots"), kept);
+  });

@@ -23,6 +23,6 @@ verb_backup() {
   snapshot=$directory/$(date -u +%Y%m%dT%H%M%SZ)-$node.db
   save_snapshot "$snapshot" || fail "The snapshot failed: $last_output"
   say "Saved $snapshot"
-  keep_newest "${BACKUP_KEEP?}" "$directory"/????????T??????Z"-$node.db"
+  keep_newest "${BACKUP_KEEP?}" "$snapshot" "$directory"/????????T??????Z"-$node.db"
   if [[ ${service_of[${setting[upload_script]}]-} ]]; then upload "$snapshot"; fi
 }

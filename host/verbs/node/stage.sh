@@ -10,9 +10,20 @@ discard_staged() {
   say "Nothing that runs was changed$elsewhere."
 }
 
+# The shim takes the last by name for the newest, so each sorts after the others, whatever the clock says.
+name_generation() {
+  local stamp other
+  stamp=$(date -u +%Y%m%d%H%M%S)
+  for other in "$state"/generations/????????T??????Z-*; do
+    other=${other##*/} other=${other:0:8}${other:9:6}
+    ((stamp > other)) || stamp=$((other + 1))
+  done
+  nonce=${stamp:0:8}T${stamp:8}Z-$RANDOM$RANDOM
+}
+
 # stage_generation CHECK...
 stage_generation() {
-  nonce=$(date -u +%Y%m%dT%H%M%SZ)-$RANDOM$RANDOM
+  name_generation
   on_failure=discard_staged
   clear_plan
   eval "$plan"
