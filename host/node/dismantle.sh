@@ -1,10 +1,14 @@
 # shellcheck shell=bash
 # Takes the cluster off a host, with neither the API nor a quorum. Downloads and images stay, as a cache.
 
-stop_pods() {
-  release_host_ports
+kill_pods() {
   systemctl kill --signal KILL kubepods.slice 2>/dev/null || true
   systemctl stop kubepods.slice 2>/dev/null || true
+}
+
+stop_pods() {
+  release_host_ports
+  kill_pods
   systemctl is-active --quiet containerd || return 0
   local ids cleanup
   remove_kubelet_container || true
@@ -54,6 +58,8 @@ dismantle() {
   # Its shims would outlive a plain stop.
   if is_containerd_ours; then systemctl kill --signal KILL containerd 2>/dev/null || true; fi
   for unit in $(services_of_kind unit) kubestrap-recover; do systemctl disable --no-reload --now "$unit" 2>/dev/null || true; done
+  # It may have been starting one.
+  kill_pods
   drop_unwanted_virtual_ip
   remove_leftovers "${setting[leftovers]}"
   # Wherever the kubelet's folder leads, its key is ours.

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { rmSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
+import { PROGRAMS } from "../../src/protocol/host-program";
 import { TestHost } from "./test-host";
 
 const isClaimed = (host) => Boolean(host.read("var/lib/kubestrap/claim"));
@@ -128,4 +129,21 @@ test("etcd's data is not moved from under a mount", async () => {
   mountAt(host, "var/lib/etcd/member/wal");
   await host.fails(host.run("reset"), /cannot be set aside while these are mounted/);
   assert.equal(host.read("var/lib/etcd/member/wal/0.wal"), "data");
+});
+
+test("a teardown outlasts a slow answer of etcd and of the API, as nothing would run it again", async () => {
+  const host = await TestHost.joined();
+  host.program = PROGRAMS.controlPlane;
+  host.target.timeout = 60;
+  host.extra = `second_time() { [[ -e $root/$1.asked ]] && : >"$root/$1.done" || { : >"$root/$1.asked"; false; }; }
+    etcdctl() { second_time etcd; }
+    kubectl() { second_time api; }`;
+  await host.succeeds(host.run("teardown"));
+  assert.deepEqual([host.read("etcd.done"), host.read("api.done")], ["", ""]);
+});
+
+test("a reset ends a pod that containerd starts after the kubelet has gone", async () => {
+  const host = await TestHost.joined();
+  await host.succeeds(host.run("reset"));
+  assert.match(host.read("steps"), /KILL containerd\n[^]*KILL kubepods.slice\n/);
 });

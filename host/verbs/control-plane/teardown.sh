@@ -13,9 +13,11 @@ unmark_nodes() {
 verb_teardown() {
   is_ours || return 0
   load_plan "$state/current"
-  etcdctl del "$established_key" >/dev/null 2>&1 || {
+  # Nothing runs this again, so one slow answer must not leave the hosts held.
+  local timeout=$((timeout < 20 ? timeout : 20))
+  until_deadline "etcd to answer" etcdctl del "$established_key" || {
     say "etcd has no quorum, so the teardown was not recorded."
     return
   }
-  unmark_nodes || say "No API server answers, so the Nodes keep their marks."
+  until_deadline "the API" unmark_nodes || say "No API server answers, so the Nodes keep their marks."
 }
