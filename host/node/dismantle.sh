@@ -19,7 +19,8 @@ stop_pods() {
   ctr containers delete "${ids[@]}" >/dev/null 2>&1 || true
   mapfile -t ids < <(ctr sandboxes list | cut -d ' ' -f 1 | tail -n +2)
   ctr sandboxes remove --force "${ids[@]}" >/dev/null 2>&1 || true
-  for cleanup in "${cleanups[@]}"; do eval "run_cleanup $cleanup"; done
+  # Twice: an add-on and its handover may each have written the same rule, and a cleanup deletes one.
+  for cleanup in "${cleanups[@]}" "${cleanups[@]}"; do eval "run_cleanup $cleanup"; done
 }
 
 # The host may have no iptables or nft of its own, and the add-ons' images do.

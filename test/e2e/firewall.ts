@@ -1,11 +1,13 @@
 import { run } from "../../lab/shell";
 import { containerBase } from "../../lab/toolchain/debian";
 
-/** Hosts have no nft of their own. */
-export async function nft(host, script) {
-  const inside = ["nsenter", `--net=/run/netns/${host.namespace}`, "chroot", await containerBase()];
-  return run([...inside, "/usr/sbin/nft", script]);
+/** Hosts have no firewall tools of their own. */
+async function borrowed(host, ...command) {
+  return run(["nsenter", `--net=/run/netns/${host.namespace}`, "chroot", await containerBase(), ...command]);
 }
+
+export const nft = (host, script) => borrowed(host, "/usr/sbin/nft", script);
+export const iptables = (host, ...args) => borrowed(host, "/usr/sbin/iptables-nft", ...args);
 
 /** Replaces the host's own rules for what comes in, or goes out. */
 export function setFirewall(host, rules, hook = "input") {

@@ -7,7 +7,7 @@ import { labSettings } from "../../lab/settings";
 import { editedLibrary, FORMATS, libraryAt } from "../../lab/toolchain/library";
 import { EARLIER, NEXT_ETCD } from "../../lab/toolchain/programs";
 import { apply, askHello, busyboxPod, deployHello } from "../../lab/workload";
-import { nft } from "./firewall";
+import { iptables, nft } from "./firewall";
 import * as scenario from "./scenario";
 import { DESTROY, Site, siteOn } from "./site";
 
@@ -15,6 +15,10 @@ const { assertBare, configz, get, kubectl, lab, restartedDuring, step } = scenar
 const OWN = ["cp-1", "w-1", "w-2", "w-3"];
 const ACTIVE = ["cp-1", "t-1", "w-1", "w-3"];
 const CLIENTS = ["cp-1", "t-1"];
+const DOUBLED = [
+  ["kubernetes postrouting rules", "KUBE-POSTROUTING"],
+  ["flanneld masq", "FLANNEL-POSTRTG"],
+];
 
 const site = new Site();
 const onWorker = (command) => lab.host("w-1").run(command);
@@ -141,7 +145,21 @@ step("the old release's snapshot is restored, under etcd 3.7", async () => {
   assert.equal(await askHello(lab), "Hello from a pod on w-1");
 });
 
-step("`destroy` leaves bare hosts", async () => {
+step("`destroy` leaves bare hosts, though an add-on and its handover have each written a rule", async () => {
+  for (const [comment, chain] of DOUBLED)
+    await iptables(
+      lab.host("w-1"),
+      "-t",
+      "nat",
+      "-A",
+      "POSTROUTING",
+      "-m",
+      "comment",
+      "--comment",
+      comment,
+      "-j",
+      chain,
+    );
   await site.run(DESTROY);
   await assertGone([...OWN, "t-1"]);
 });

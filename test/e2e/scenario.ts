@@ -215,7 +215,7 @@ export async function assertBare(names) {
     assert.equal(await lab.host(name).run("bash", { input: leftovers }), "", name);
     assert.doesNotMatch(
       await nft(lab.host(name), "list chains"),
-      /kube-proxy|flannel|FLANNEL|KUBE-SERVICES|CNI-DN-/,
+      /kube-proxy|flannel|FLANNEL|KUBE-(SERVICES|POSTROUTING)|CNI-DN-/,
       name,
     );
   }
