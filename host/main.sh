@@ -12,18 +12,17 @@ finish() {
   exit "$status"
 }
 
+# A pool's commands have one of their own, as they may come while its cluster's drain a node.
 take_lock() {
-  exec 9>"$root/run/${state##*/}.lock"
-  # A pool's command may come while its cluster's waits for one thing after another.
-  local patience=$timeout
-  if [[ $verb == pool_* ]]; then patience=$((timeout * 10)); fi
-  flock --wait "$patience" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
+  exec 9>"$root/run/${state##*/}${pool_id:+-$pool_id}.lock"
+  flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
 }
 
 # Another stack may still know this worker's address as a control plane's.
 refuse_verb() {
   declare -F command_data >/dev/null || fail "Usage: bash $state/program erase"
   if [[ $verb == unfound || $verb == *teardown ]]; then exit 0; fi
+  if [[ $verb == pool_* ]]; then fail "This pool's kubestrap is older than its cluster's. Upgrade the package in this stack."; fi
   fail "This host is not a control plane of the cluster. Run pulumi up in the cluster's stack, with no --target, and then here."
 }
 
@@ -44,7 +43,7 @@ main() {
   if declare -F command_data >/dev/null; then command_data; fi
   read_control_planes
   # These run beside the command that holds the lock.
-  if [[ ! $verb =~ ^(backup|prepare_.*|report|watch)$ ]]; then take_lock; fi
+  if [[ ! $verb =~ ^(ask|backup|prepare_.*|report|watch)$ ]]; then take_lock; fi
   "verb_$verb" "${@:2}" </dev/null
   if [[ ${receipt-} ]]; then fact receipt "$receipt"; fi
 }

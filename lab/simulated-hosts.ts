@@ -68,14 +68,22 @@ export class SimulatedHosts {
       );
   }
 
+  private nodeList(): string {
+    const status = { conditions: [{ type: "Ready", status: "True" }] };
+    return JSON.stringify({
+      kind: "List",
+      items: [...this.joined].map((name) => ({ metadata: { name }, spec: {}, status })),
+    });
+  }
+
   private usualOutput({ verb, node, payload }: Call): string {
     if (verb === "join") this.joined.add(node);
     const time = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
-    const ready = [...payload.matchAll(/^expect_node (\S+)/gm)].map(([, name]) => [`ready.${name}`, "yes"]);
     const facts = {
       ...(verb === "stage" && { nonce: `${time}-${digits()}${digits()}`, unclaimed: !this.joined.has(node) && "yes" }),
       ...(verb === "roll" && { "config-version": crypto.randomUUID().replaceAll("-", "").slice(-16) }),
-      ...Object.fromEntries(ready),
+      ...(verb === "begin_work" && { time: Math.floor(Date.now() / 1000) }),
+      ...(/^question=.* nodes\)$/m.test(payload) && { stdout: btoa(this.nodeList()) }),
       receipt: /^receipt='?([^'\n]*)/m.exec(payload)?.[1],
     };
     return Object.entries(facts)

@@ -54,12 +54,12 @@ retire_earlier_control_plane() {
 
 # Fills $departed with our Nodes that the program lacks or has lost. Needs `read_nodes`.
 find_departed() {
-  local name kept=" ${active_nodes[*]%% *} ${expected[*]-} ${paused[*]} "
+  local name kept=" ${active_nodes[*]%% *} ${paused[*]} "
   departed=()
   for name in "${registered[@]}"; do
     if [[ ${node_owner[$name]} != "$owner" || $kept == *" $name "* ]]; then continue; fi
     # No roster knows a host that joined by itself.
-    if [[ -z $pool_token || ${node_generation[$name]} ]]; then departed+=("$name"); fi
+    if [[ -z $joins_itself || ${node_generation[$name]} ]]; then departed+=("$name"); fi
   done
 }
 

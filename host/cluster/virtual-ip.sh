@@ -35,7 +35,7 @@ check_virtual_ip() {
 
 # Clients come as soon as `objects` has ended.
 wait_for_virtual_ip() {
-  [[ ${setting[virtual_ip]-} ]] && ! is_skipped virtual_ip || return 0
+  if is_skipped virtual_ip; then return; fi
   until_deadline "the virtual IP" probe_http --globoff --cacert "$root${setting[ca_bundle]}" \
     "https://$(with_port "${setting[virtual_ip]}" 6443)/readyz" ||
     fail "The API does not answer at ${setting[virtual_ip]}: $last_output" \

@@ -4,9 +4,6 @@
 # Marks the members that we added, by peer URL, with "NODE INSTANCE". No other member is ever removed.
 member_marks=/kubestrap/members/
 
-# Present from the first complete `up` until `destroy`. While it is, a working member refuses to be reset.
-established_key=/kubestrap/established
-
 own_etcd=https://127.0.0.1:2379
 
 etcdctl() {

@@ -24,21 +24,3 @@ remove_outgoing() {
   if ((${#down[@]} + ${#up[@]} > 0)); then take_snapshot; fi
   for id in "${down[@]}" "${up[@]}"; do remove_member "$id"; done
 }
-
-# As `judgeMembership` does in a preview. It asks this member alone, which answers without a quorum unless it has restarted since.
-check_members() {
-  local id name fate voters=0 outgoing=() only_removes=yes voting=' '
-  if ! is_control_plane || ! has_etcd_data || is_restore_pending || ! read_members --consistency s 2>/dev/null; then return; fi
-  for id in "${members[@]}"; do
-    [[ ${member_is_learner[$id]} == false ]] || continue
-    voters=$((voters + 1)) voting+="${member_name[$id]} "
-    is_outgoing "$id" || continue
-    outgoing+=("${member_name[$id]}")
-    [[ $fate == removed ]] || only_removes=''
-  done
-  for name in "${!wanted_state[@]}"; do [[ $voting == *" $name "* || ${wanted_state[$name]} == lost ]] || only_removes=''; done
-  if [[ -z $only_removes ]] && ((${#outgoing[@]} * 2 > voters)); then
-    echo "${outgoing[*]}: ${#outgoing[@]} of $voters control planes would be replaced or lost at once, and etcd needs a majority" \
-      "to stay. Change fewer in each pulumi up. If they are gone for good, set etcd.restore, or pause the rest to destroy the cluster."
-  fi
-}

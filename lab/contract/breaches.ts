@@ -51,8 +51,8 @@ function breachesOfVerb(verb: VerbName, reached: BashFunction[]): string[] {
     ...without(read, [...declared, ...own, "secretWords"]).map(
       (name) => `${verb} reads ${name}, which it does not take`,
     ),
-    // The shim reads the nonce.
-    ...without(declared, [...read, ...FOR_EVERY_VERB, "nonce"]).map((name) => `${verb} never reads ${name}`),
+    // The shim reads the nonce, and the lock the pool's id.
+    ...without(declared, [...read, ...FOR_EVERY_VERB, "nonce", "poolId"]).map((name) => `${verb} never reads ${name}`),
     ...without(printed, reports).map((name) => `${verb} reports ${name}, which it does not declare`),
     ...without(reports, printed).map((name) => `${verb} never reports ${name}`),
   ];
@@ -76,8 +76,8 @@ export function breachesOfContract(source: string): string[] {
   const declared = [...Object.keys(VERBS), ...LOCAL_VERBS];
   const checks = capturesOf(source, /^control_plane_checks=\((.*)\)/gm).flatMap((list) => list.match(/\w+/g) ?? []);
   const settings = capturesOf(source, /(?:setting\[|is_changing |current_setting )([a-z][a-z_0-9]*)/g);
-  // `report` names these by a variable.
-  const named = [...settings, "containerd_version"];
+  // `report` names the first by a variable, and the driver is given the second.
+  const named = [...settings, "containerd_version", "control_plane_version"];
   return [
     ...without(verbs, declared).map((verb) => `${verb} is no verb of the contract`),
     ...without(declared, verbs).map((verb) => `${verb} is no verb of the host program`),

@@ -2,19 +2,19 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { Connection } from "../protocol/connection";
+import { recordOfFormat1 } from "../protocol/format-1";
+import { type HostRecord, recordIn } from "../protocol/host-record";
 import { factsIn } from "../protocol/host-report";
 import { decodeJob, type RollJob } from "../protocol/jobs";
 import { ledgerId, ledgerIn, type Rolled } from "../protocol/ledger";
 import { WORKERS_TYPE } from "../protocol/resource-types";
-import { assign } from "../renderers/format/shell";
 import { componentOfPool, parseUrn } from "./urn";
 
 export interface StoredHost {
   /** `<cluster>/<node>`, or `<component>/<unit>`. */
   name: string;
   connection: Connection;
-  /** The statements that tell the host program whom a command is meant for, and how to become root. */
-  identity: string[];
+  record: HostRecord;
   /** What the last `up` that succeeded there made current. */
   generation?: string;
 }
@@ -41,13 +41,9 @@ export function resourcesIn(state: string): Resource[] {
 
 /** A control plane's or a HostService's. */
 function hostOf({ urn, inputs: { connection, stdin = "" } = {}, outputs }: Resource): StoredHost[] {
-  const identity = stdin
-    .split("\n")
-    .filter((line) => /^(KUBESTRAP_STATE|sudo_password|cluster|node|identity)=/.test(line));
-  const generation = factsIn(outputs?.stdout).get("generation");
-  return connection && stdin
-    ? [{ name: parseUrn(urn).name.slice(0, -"/roll".length), connection, identity, generation }]
-    : [];
+  if (!connection || !stdin) return [];
+  const [record, generation] = [recordIn(stdin) ?? recordOfFormat1(stdin), factsIn(outputs?.stdout).get("generation")];
+  return [{ name: parseUrn(urn).name.slice(0, -"/roll".length), connection, record, generation }];
 }
 
 function workersOf({ inputs, outputs }: Resource, component: string): StoredHost[] {
@@ -55,9 +51,7 @@ function workersOf({ inputs, outputs }: Resource, component: string): StoredHost
   return (decodeJob(inputs!.stdin!) as RollJob).workers.map(({ login, target: { cluster, node, identity } }) => ({
     name: `${component}/${node}`,
     connection: login.connection,
-    identity: Object.entries({ sudo_password: login.sudoPassword ?? "", cluster, node, identity }).map((entry) =>
-      assign(...entry),
-    ),
+    record: { cluster, node, identity, sudoPassword: login.sudoPassword },
     generation: ledger[ledgerId(node)]?.nonce,
   }));
 }

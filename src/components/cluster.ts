@@ -64,10 +64,10 @@ export class Cluster extends pulumi.ComponentResource {
     membersCheckpoint(cluster, controlPlaneJoins);
     const controlPlaneRolls = controlPlanes.roll(controlPlaneJoins);
     const joined = workers.join(begun);
-    const objects = commands.objects(controlPlaneRolls);
+    const objects = commands.objects(controlPlaneRolls).done;
     const last = [objects, joined, ...workers.roll([objects, joined]), ...idle];
     const roster = commands.roster(commands.teardown(last), last);
-    credentialsCheckpoint(cluster, [roster]);
+    credentialsCheckpoint(cluster, [roster.done]);
 
     const onceServing = gateOf(objects, [...controlPlaneJoins, joined]);
     offerProvider(name, this, pki, onceServing);
@@ -76,7 +76,7 @@ export class Cluster extends pulumi.ComponentResource {
     noteIssuer(this.poolAccess, this);
     this.ready = guard.passed(
       this,
-      roster.id.apply(() => !settings.isDormant),
+      roster.done.id.apply(() => !settings.isDormant),
     );
     this.nodes = statusOfNodes(nodes, roster);
     this.endpoint = pki.endpoint;

@@ -45,7 +45,7 @@ export class HostService extends pulumi.ComponentResource {
     const target = pulumi.output({ cluster: seed.apply(clusterId), node: unit, address: "", identity: unit, timeout });
     const triggers = input.derive(["repair"], ({ repair = "" }) => ({ triggers: [shortHash(repair)] }));
     const home = assign("KUBESTRAP_STATE", serviceState(unit));
-    const staging = dataOf("stage_unit", target, generation.values, triggers).apply((statements) => [
+    const staging = dataOf("stage_unit", target, generation.values(), triggers).apply((statements) => [
       home,
       ...withProgram("hostService", statements),
     ]);
@@ -65,7 +65,8 @@ export class HostService extends pulumi.ComponentResource {
     const staged = stage.stdout.apply((stdout) => ({ nonce: factsIn(stdout).get("nonce") ?? "none" }));
     const data = dataOf("roll_unit", target, staged).apply((statements) => [home, ...statements]);
     const receipt = generation.receipt();
-    const roll = remote(`${prefix}/roll`, { ssh, verb: "roll_unit", data, receipt }, parent, [stage]);
+    const record = target.apply((whom) => ({ ...whom, stateDirectory: serviceState(unit) }));
+    const roll = remote(`${prefix}/roll`, { ssh, verb: "roll_unit", data, receipt, record }, parent, [stage]);
 
     this.ready = guard.passed(
       this,

@@ -55,17 +55,17 @@ export class NodePool extends pulumi.ComponentResource {
     const commands = new PoolCommands(cluster, workers.nodes, template?.script);
 
     // It comes first, as it refuses a name that another stack has.
-    const objects = commands.objects([barrier(`${name}/staged`, this, workers.nodes.stages)]);
-    const joined = template ? [] : [workers.join([objects])];
-    const last = [objects, ...joined, ...workers.roll([objects, ...joined])];
+    const [undo, objects] = commands.objects([barrier(`${name}/staged`, this, workers.nodes.stages)]);
+    const joined = template ? [] : [workers.join([undo, objects])];
+    const last = [undo, objects, ...joined, ...workers.roll([objects, ...joined])];
     const roster = commands.roster(commands.teardown(last, issuerOf(args.cluster)), last);
 
     this.ready = guard.passed(
       this,
-      roster.id.apply(() => true),
+      roster.done.id.apply(() => true),
     );
     this.nodes = statusOfNodes(workers.nodes, roster);
-    this.userData = pulumi.secret(pulumi.all([template?.userData ?? "", objects.id]).apply(([text]) => text));
+    this.userData = pulumi.secret(pulumi.all([template?.userData ?? "", undo.id, objects.urn]).apply(([text]) => text));
     this.expiresAt = cluster.pki.certificatesExpireAt;
     this.registerOutputs({ ready: this.ready, nodes: this.nodes, expiresAt: this.expiresAt });
   }

@@ -1,26 +1,41 @@
-// The driver: a job on stdin, its last ledger in the environment, the next on stdout, and progress on stderr.
+// The driver: a job on stdin, its last ledger in the environment, the next or its facts on stdout, and progress on stderr.
 import { text } from "node:stream/consumers";
 import { decodeJob, type Job } from "../protocol/jobs";
 import { encodeLedger, type Ledger, ledgerIn, MAX_OUTPUT } from "../protocol/ledger";
+import { clusterWork } from "./cluster";
 import { Dialer } from "./dialer";
 import { Progress } from "./progress";
 import { register } from "./register";
 import { roll } from "./roll";
 import { stage } from "./stage";
+import { survey } from "./survey";
 
-function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]): Promise<Ledger<object>> {
-  if (job.verb === "register") return register(job, ledgerIn(last), ...means);
-  return job.verb === "stage" ? stage(job, ledgerIn(last), ...means) : roll(job, ledgerIn(last), ...means);
+function printed(ledger: Ledger<object>): string {
+  const output = encodeLedger(ledger);
+  if (output.length <= MAX_OUTPUT) return output;
+  throw new Error("These are more hosts than Pulumi can keep a record of. Move some to a NodePool.");
+}
+
+function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]): Promise<string> {
+  switch (job.verb) {
+    case "register":
+      return register(job, ledgerIn(last), ...means).then(printed);
+    case "survey":
+      return survey(job, ...means).then(printed);
+    case "stage":
+      return stage(job, ledgerIn(last), ...means).then(printed);
+    case "roll":
+      return roll(job, ledgerIn(last), ...means).then(printed);
+    default:
+      return clusterWork(job, ...means);
+  }
 }
 
 async function main(): Promise<string> {
   const progress = new Progress(console.error);
   const job = decodeJob(await text(process.stdin));
-  const ledger = await work(job, process.env.PULUMI_COMMAND_STDOUT, new Dialer(), progress);
+  const output = await work(job, process.env.PULUMI_COMMAND_STDOUT, new Dialer(), progress);
   progress.conclude();
-  const output = encodeLedger(ledger);
-  if (output.length > MAX_OUTPUT)
-    throw new Error("These are more hosts than Pulumi can keep a record of. Move some to a NodePool.");
   return output;
 }
 

@@ -43,7 +43,9 @@ export class Progress {
   }
 
   /** A plugin that is killed leaves the driver running. */
-  readonly mayGoOn = (): boolean => process.ppid === this.parent && this.failures.length < ENOUGH_FAILURES;
+  readonly isOrphaned = (): boolean => process.ppid !== this.parent;
+
+  readonly mayGoOn = (): boolean => !this.isOrphaned() && this.failures.length < ENOUGH_FAILURES;
 
   readonly isFlawless = (): boolean => this.mayGoOn() && this.failures.length === 0;
 

@@ -3,9 +3,9 @@ import { factsIn } from "../protocol/host-report";
 import type { RollJob, WorkerToRoll } from "../protocol/jobs";
 import { encodeLedger, type Ledger, ledgerId, MAX_OUTPUT, type Rolled } from "../protocol/ledger";
 import type { Dialer } from "./dialer";
+import { idOf, onHost } from "./host-session";
 import { atOnce, countLanes, inLanes, MOST_AT_ONCE } from "./lanes";
 import type { Progress } from "./progress";
-import { idOf, verbsOn } from "./worker-session";
 
 export async function roll(
   job: RollJob,
@@ -16,15 +16,12 @@ export async function roll(
   const done = { ...last };
   const staged = job.workers.filter((worker) => last[idOf(worker)]?.nonce !== worker.values.nonce);
   const work = (worker: WorkerToRoll): Promise<void> =>
-    progress.on(worker.target.node, (say) =>
-      dialer.with(worker.login.connection, async (session) => {
-        const run = verbsOn(session, worker, say);
-        await run("join");
-        const configVersion = factsIn(await run("roll")).get("config-version") ?? "";
-        done[idOf(worker)] = { nonce: worker.values.nonce!, configVersion };
-        return worker.isNew ? "joined" : "rolled";
-      }),
-    );
+    onHost(worker, dialer, progress, async ({ run }) => {
+      await run("join");
+      const configVersion = factsIn(await run("roll")).get("config-version") ?? "";
+      done[idOf(worker)] = { nonce: worker.values.nonce!, configVersion };
+      return worker.isNew ? "joined" : "rolled";
+    });
   progress.expect(staged.length);
   const [joining, running] = [staged.filter(({ isNew }) => isNew), staged.filter(({ isNew }) => !isNew)];
   await Promise.all([

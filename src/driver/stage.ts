@@ -1,20 +1,20 @@
 // A pool's `stage`.
-import { factsIn, parseFacts } from "../protocol/host-report";
+import { parseFacts, type Report, textOf } from "../protocol/host-report";
 import type { StageJob, WorkerToStage } from "../protocol/jobs";
 import type { Ledger, Staged } from "../protocol/ledger";
 import { SERVING_FILES, stillFits } from "../protocol/serving-pair";
 import type { Values } from "../protocol/verb-data";
 import { kubeletServer } from "../renderers/certificates";
 import type { Dialer } from "./dialer";
+import { idOf, onHost } from "./host-session";
 import { atOnce, MOST_AT_ONCE } from "./lanes";
 import { issueLeaf } from "./leaf-certificate";
 import type { Progress } from "./progress";
-import { idOf, verbsOn } from "./worker-session";
+import { judge } from "./survey";
 
-/** `reported` is the output of `serving`. */
-async function withServingPair({ serving, caKey }: StageJob, worker: WorkerToStage, reported: string): Promise<Values> {
+async function withServingPair({ serving, caKey }: StageJob, worker: WorkerToStage, report: Report): Promise<Values> {
   const { names, target, values } = worker;
-  const held = Buffer.from(factsIn(reported).get("serving-certificate") ?? "", "base64").toString();
+  const held = textOf(report, "serving-certificate");
   if (stillFits(held, names, serving)) return { keptFiles: Object.values(SERVING_FILES) };
   const { commonName, organization } = kubeletServer(target.node);
   const subject = { user: commonName, groups: [organization!], servedNames: names };
@@ -35,15 +35,12 @@ export async function stage(
   const ledger = Object.fromEntries(job.workers.map((worker) => [idOf(worker), last[idOf(worker)]]));
   const differing = job.workers.filter((worker) => last[idOf(worker)]?.digest !== worker.digest);
   const work = (worker: WorkerToStage): Promise<void> =>
-    progress.on(worker.target.node, (say) =>
-      dialer.with(worker.login.connection, async (session) => {
-        const run = verbsOn(session, worker, say);
-        const stdout = await run("stage", await withServingPair(job, worker, await run("serving")));
-        const facts = parseFacts(stdout, worker.target.node, job.caBundle, job.serving.issuer);
-        ledger[idOf(worker)] = { digest: worker.digest, facts };
-        return "staged";
-      }),
-    );
+    onHost(worker, dialer, progress, async (host) => {
+      const stdout = await host.run("stage", await withServingPair(job, worker, await judge(host, worker.versions)));
+      const facts = parseFacts(stdout, worker.target.node, job.caBundle, job.serving.issuer);
+      ledger[idOf(worker)] = { digest: worker.digest, facts };
+      return "staged";
+    });
   progress.expect(differing.length);
   await atOnce(differing, MOST_AT_ONCE, work, progress.mayGoOn);
   return ledger;

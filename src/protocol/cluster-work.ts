@@ -1,14 +1,20 @@
-// What `objects` and `roster` are given of the rendered objects and of the nodes, for a cluster or a NodePool.
+// What the driver's `objects` and `roster` are given of the rendered objects and of the nodes, for a cluster or a NodePool.
 import { shortHash } from "../renderers/format/hashes";
-import { toJson } from "../renderers/format/serialize";
+import { toExactJson, toJson } from "../renderers/format/serialize";
 import { type ClusterObjects, workloadsIn } from "../renderers/objects";
-import { bootstrapToken, TOKEN_HOURS } from "../renderers/objects/access";
-import { inventoryLine, nameLine } from "../renderers/objects/inventory";
-import { metadataHash, nodeObject } from "../renderers/objects/node";
-import { type KubernetesObject, ownedBy } from "../renderers/objects/object";
+import { inventoryLine } from "../renderers/objects/inventory";
+import type { KubernetesObject } from "../renderers/objects/object";
 import type { NodeMetadata } from "../spec/resolve/node";
-import { KUBE_PROXY_HEALTH_PORT } from "../spec/upstream/document-policies";
-import type { Values } from "./verb-data";
+
+/** An object to apply. `rest` has its other fields as JSON, in which a number may be too large for JavaScript. */
+export interface Document extends KubernetesObject {
+  rest: string;
+}
+
+export function documentOf({ metadata, ...rest }: KubernetesObject, serialize = toJson): Document {
+  const { apiVersion, kind } = rest;
+  return { apiVersion, kind, metadata: JSON.parse(serialize(metadata)), rest: serialize(rest) };
+}
 
 interface StagedNode {
   name: string;
@@ -29,54 +35,69 @@ export interface RosterEntry extends StagedNode {
   metadata: NodeMetadata;
 }
 
-function inventoryOf(objects: KubernetesObject[]): Values {
-  return { inventory: objects.map(inventoryLine), objectNames: objects.map(nameLine) };
+export interface Work {
+  /** A line for each object that the command answers for. */
+  inventory: string[];
+  /** The add-ons in iptables mode. */
+  iptablesAddons: string[];
+  /** Unread, but a change runs the command again. */
+  triggers: string[];
 }
 
-export function objectsValues(owner: string, objects: ClusterObjects, nodes: JoiningNode[]): Values {
-  const { early, tunnelPort, iptablesAddons, handovers } = objects;
-  const waiting = nodes.filter(({ token }) => token);
+export interface ObjectsWork extends Work {
+  verb: "objects";
+  objects: Document[];
+  handovers: Document[];
+  tunnelPort?: number;
+  /** The nodes that wait for a token. */
+  waiting: JoiningNode[];
+}
+
+export interface RosterWork extends Work {
+  verb: "roster";
+  nodes: RosterEntry[];
+  hasPodNetwork: boolean;
+  hasServiceProxy: boolean;
+  networkAddons: string[];
+  lateObjects: Document[];
+  lateAddons: string[];
+  manifests: Document[];
+  deleteWithData?: string[];
+}
+
+const documentsOf = (objects: KubernetesObject[], serialize = toJson): Document[] =>
+  objects.map((object) => documentOf(object, serialize));
+
+/** `unrecorded` are applied too, and stay when they leave the program. */
+export function objectsWork(
+  { early, tunnelPort, iptablesAddons = [], handovers = [] }: ClusterObjects,
+  nodes: JoiningNode[],
+  unrecorded: KubernetesObject[] = [],
+): ObjectsWork {
   return {
-    ...{ objects: early, tunnelPort, iptablesAddons, handovers },
-    ...inventoryOf(early),
-    tokenHours: TOKEN_HOURS,
-    tokens: waiting.map(({ name, address, instance = "", nonce, token, mayBeNew }) => [
-      name,
-      nonce,
-      toJson(ownedBy(owner, bootstrapToken(name, token!))),
-      ...(mayBeNew ? [address, instance] : []),
-    ]),
-    newWorkers: waiting.filter(({ isUnclaimed }) => isUnclaimed),
-    triggers: nodes.map(({ nonce }) => nonce),
+    ...{ verb: "objects", tunnelPort, iptablesAddons },
+    objects: documentsOf([...early, ...unrecorded]),
+    handovers: documentsOf(handovers),
+    inventory: early.map(inventoryLine),
+    waiting: nodes.filter(({ token }) => token),
+    triggers: [shortHash(nodes.map(({ nonce }) => nonce).join())],
   };
 }
 
-export function rosterValues(
-  owner: string,
-  objects: ClusterObjects,
-  manifests: KubernetesObject[],
-  nodes: RosterEntry[],
-): Values {
-  const { early, late, hasPodNetwork, hasServiceProxy, iptablesAddons } = objects;
+export function rosterWork(objects: ClusterObjects, manifests: KubernetesObject[], nodes: RosterEntry[]): RosterWork {
+  const { early, late, hasPodNetwork, hasServiceProxy, iptablesAddons = [] } = objects;
   return {
-    ...{ hasPodNetwork, iptablesAddons, manifests },
-    ...inventoryOf([...early, ...late, ...manifests]),
-    serviceProxyProbe: hasServiceProxy ? `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz` : "",
+    ...{ verb: "roster", nodes, hasPodNetwork, hasServiceProxy, iptablesAddons },
+    inventory: [...early, ...late, ...manifests].map(inventoryLine),
     networkAddons: workloadsIn(early),
-    lateObjects: late,
+    lateObjects: documentsOf(late),
     lateAddons: hasPodNetwork && hasServiceProxy ? workloadsIn(late) : [],
-    expectedNodes: nodes.map(({ name, nonce, metadata }) => [
-      name,
-      nonce,
-      metadata.taints.join(" "),
-      toJson(ownedBy(owner, nodeObject(name, nonce, metadata))),
-      metadataHash(metadata),
-    ]),
+    manifests: documentsOf(manifests, toExactJson),
     triggers: [shortHash(toJson(early))],
   };
 }
 
 /** With more that runs the command again. */
-export function triggeredBy(values: Values, ...more: string[]): Values {
-  return { ...values, triggers: [...(values.triggers ?? []), ...more] };
+export function triggeredBy<T extends Work>(work: T, ...more: string[]): T {
+  return { ...work, triggers: [...work.triggers, ...more] };
 }

@@ -1,8 +1,6 @@
 // All that the host program can be given. `host/contract.sh` is written from this. A stored delete gives an older payload
 // to a newer program, so no variable changes its name or form.
 import type { Drain } from "../args";
-import { toExactJson, toJson } from "../renderers/format/serialize";
-import type { KubernetesObject } from "../renderers/objects/object";
 import { BACKUP_UNIT, STATE, VIP_UNIT } from "../spec/host-paths";
 import { DEFAULT_DRAIN_TIMEOUT, DEFAULT_TIMEOUT } from "../spec/resolve/pool";
 import { OWN } from "../spec/validate-node-pool";
@@ -10,7 +8,18 @@ import { USUAL_WAIT } from "./connection";
 import { controlPlaneLine, keyringLines, type KeyringRecords, nodeLine } from "./records";
 import { array, calls, scalar, text, words } from "./variable-kinds";
 
+/** Our records in etcd. A NodePool's have a slash and its id after these. */
+export const ETCD_KEYS = {
+  /** Present from the first complete `up` until `destroy`. While it is, a working member refuses to be reset. */
+  establishedKey: "/kubestrap/established",
+  /** A line for each object that we may have applied, so that one which leaves the program is found again. */
+  inventoryKey: "/kubestrap/objects",
+  /** The keyrings that `roster` last saw through. */
+  settledKeyringsKey: "/kubestrap/keyrings",
+};
+
 export const CONSTANTS = {
+  ...ETCD_KEYS,
   nodeState: STATE,
   backupUnit: BACKUP_UNIT,
   vipUnit: VIP_UNIT,
@@ -18,8 +27,6 @@ export const CONSTANTS = {
   addressPlaceholder: OWN.address,
   secondAddressPlaceholder: OWN.secondaryAddress,
 };
-
-const documents = text((objects: KubernetesObject[]) => objects.map(toJson).join("\n"));
 
 /** In bash, each name is in snake case. */
 export const VARIABLES = {
@@ -43,6 +50,8 @@ export const VARIABLES = {
   skippedChecks: words(),
   /** How long other hosts may take to boot. */
   bootSeconds: scalar<number>(USUAL_WAIT),
+  /** The run has left out the `survey` that judges it. */
+  isUnsurveyed: scalar<"yes">(),
 
   // What `stage` reported.
   /** The staged generation. The shim runs its program, and without one the live program, which may lack the verb. */
@@ -74,36 +83,17 @@ export const VARIABLES = {
   restoreForce: scalar<boolean>(),
   restorePending: scalar<boolean>(),
 
-  // Objects. The inventory finds one again that has left the program.
-  objects: documents,
-  lateObjects: documents,
-  manifests: text((objects: KubernetesObject[]) => objects.map(toExactJson).join("\n")),
-  inventory: array(),
-  objectNames: array(),
-  deleteWithData: array(),
-
-  // Add-ons.
-  hasPodNetwork: scalar<boolean>(),
-  serviceProxyProbe: scalar(),
-  networkAddons: array(),
-  lateAddons: array(),
-  iptablesAddons: array(),
-  handovers: documents,
-  tunnelPort: scalar<number>(),
-
-  // Nodes that join. A token comes with an address and an instance if its host may be new.
-  tokens: calls<[node: string, nonce: string, secret: string, ...host: string[]]>("token"),
-  tokenHours: scalar<number>(),
-  newWorkers: array(({ name, address }: { name: string; address: string }) => `${name} ${address}`),
-  expectedNodes: calls<[node: string, nonce: string, taints: string, object: string, hash: string]>("expect_node"),
-
-  // A NodePool. Its id tells it from another of its name, and it has ranges and a token if its hosts boot from user data.
+  // A NodePool. Its id tells it from another of its name.
   poolId: scalar(),
+  /** Whether its hosts boot from user data, and with which addresses. */
+  joinsItself: scalar<"yes">(),
   addressRanges: array(),
-  poolToken: text<KubernetesObject>(toJson),
-  /** Whether the pool has a command for its teardown alone, and whether this is it. */
-  hasTeardown: scalar<"yes">(),
+  /** Whether this is the command for its teardown alone. */
   isTeardown: scalar<"yes">(),
+
+  // What the driver asks.
+  question: array(),
+  questionInput: scalar(),
 
   /** Unread, but a change runs the command again. Every verb takes it. */
   triggers: { statement: array().statement },

@@ -36,6 +36,8 @@ export const PROGRAMS = {
   controlPlane: programWith(...CONTROL_PLANE),
   selfJoiningWorker: programWith(script("verbs/optional/enlist.sh")),
   hostService: programWith(script("verbs/optional/unit.sh")),
+  /** For all but the verbs that stage, join and roll. A host's own program may be of another release. */
+  driver: programWith(...CONTROL_PLANE, ...scriptsIn("verbs/driver")),
   /** The `kubestrap` command brings its own, to any host. */
   report: programWith(...CONTROL_PLANE, script("verbs/optional/report.sh")),
 };

@@ -7,11 +7,20 @@ import { type VerbName, VERBS } from "./verbs";
 
 type Reported = Extract<(typeof VERBS)[VerbName], { reports: unknown }>["reports"][number];
 
-/** Any verb that is given a receipt prints it, and the driver prints a ledger. */
-export type FactName = Reported | `${Extract<Reported, `${string}.`>}${string}` | "receipt" | "ledger";
+/** Any verb that is given a receipt prints it. The rest are the driver's. */
+export type FactName = Reported | "receipt" | "ledger" | "left" | `ready.${string}`;
+
+export type Report = Map<FactName, string>;
+
+export const factLine = (name: FactName, value: string): string => `kubestrap-fact:${name}=${value}`;
+
+/** For a fact in base64. Empty if it is absent. */
+export function textOf(report: Report, name: FactName): string {
+  return Buffer.from(report.get(name) ?? "", "base64").toString();
+}
 
 /** Reads marked lines only, as login scripts print to the same stream. Pulumi's mocks give no output at all. */
-export function factsIn(stdout = ""): Map<FactName, string> {
+export function factsIn(stdout = ""): Report {
   const lines = stdout.matchAll(/kubestrap-fact:([\w.-]+)=([\w+/=-]+)$/gm);
   return new Map([...lines].map(([, name = "", value = ""]) => [name as FactName, value]));
 }

@@ -1,5 +1,7 @@
 // What the driver is given on stdin. State keeps the last of each, where the `kubestrap` command reads it.
 import { gunzipSync } from "node:zlib";
+import type { NodeVersions } from "../spec/transitions/versions";
+import type { ObjectsWork, RosterWork, Work } from "./cluster-work";
 import type { Login } from "./connection";
 import type { Receipt } from "./ledger";
 import { pack } from "./payload";
@@ -26,15 +28,26 @@ export interface RegisterJob {
   hosts: RegisteredHost[];
 }
 
-export interface Worker {
+/** A node that the driver runs verbs on. */
+export interface Dialled {
   login: Login;
   target: Target;
   values: Values;
 }
 
-export interface WorkerToStage extends Worker {
+/** A node whose next generation is judged against what it runs. */
+export interface Candidate extends Dialled {
   /** Of all that it is staged with. */
   digest: string;
+  versions: NodeVersions & { etcd?: string };
+}
+
+/** For a control plane, before its `stage`. */
+export interface SurveyJob extends Candidate {
+  verb: "survey";
+}
+
+export interface WorkerToStage extends Candidate {
   /** What its serving certificate is for. */
   names: string[];
 }
@@ -48,7 +61,7 @@ export interface StageJob {
   workers: WorkerToStage[];
 }
 
-export interface WorkerToRoll extends Worker {
+export interface WorkerToRoll extends Dialled {
   /** It has nothing to interrupt, and so takes no turn. */
   isNew: boolean;
   receipt: Receipt;
@@ -62,7 +75,17 @@ export interface RollJob {
   paused: string[];
 }
 
-export type Job = RegisterJob | StageJob | RollJob;
+/** What `objects` and `roster` have in common. They run on the first control plane, for a cluster or a NodePool. */
+export interface ClusterJob extends Dialled, Work {
+  /** Is printed once it has succeeded. */
+  receipt?: string;
+}
+
+export type ObjectsJob = ClusterJob & ObjectsWork;
+
+export type RosterJob = ClusterJob & RosterWork;
+
+export type Job = RegisterJob | SurveyJob | StageJob | RollJob | ObjectsJob | RosterJob;
 
 /** Each text stands once, however many hosts have it. */
 export function encodeJob(job: Job): string {

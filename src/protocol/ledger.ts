@@ -1,7 +1,7 @@
 // What the driver prints: an entry for each host. Its next run gets that back, and dials only the hosts that differ.
 import { brotliCompressSync, brotliDecompressSync } from "node:zlib";
 import { shortHash } from "../renderers/format/hashes";
-import { type Facts, factsIn } from "./host-report";
+import { factLine, type Facts, factsIn } from "./host-report";
 
 /** A fingerprint for `drain node` and each `restart SERVICE`, `own SERVICE`, `reload SERVICE`, `fixed ARGUMENT` and `host PART`; and each `version PART`. */
 export type Receipt = Record<string, string>;
@@ -12,6 +12,10 @@ export interface Registered {
   pool?: string;
   /** How often it has changed pools. A pool's ledger cannot tell that another has staged the host meanwhile. */
   moves?: number;
+}
+
+export interface Surveyed {
+  digest: string;
 }
 
 export interface Staged {
@@ -40,7 +44,7 @@ export function encodeLedger<T extends object>(ledger: Ledger<T>): string {
   const rows = Object.values(ledger) as Record<string, unknown>[];
   const fields = [...new Set(rows.flatMap(Object.keys))];
   const columns = Object.fromEntries(fields.map((field) => [field, rows.map((row) => row[field])]));
-  return `kubestrap-fact:ledger=${brotliCompressSync(JSON.stringify([Object.keys(ledger), columns])).toString("base64")}`;
+  return factLine("ledger", brotliCompressSync(JSON.stringify([Object.keys(ledger), columns])).toString("base64"));
 }
 
 export function ledgerIn<T>(stdout?: string): Ledger<T> {

@@ -13,6 +13,7 @@ import type { Download } from "../spec/resolve/artifacts";
 import { resolveCluster } from "../spec/resolve/cluster";
 import { resolveNode } from "../spec/resolve/node";
 import { poolOf } from "../spec/resolve/pool";
+import type { NodeVersions } from "../spec/transitions/versions";
 import { OWN } from "../spec/validate-node-pool";
 import type { HostSettings } from "./contract";
 import { hostServiceSettings, nodeSettings } from "./host-settings";
@@ -130,4 +131,11 @@ export function renderPlan(generation: HostPlan): string {
 /** What a verb that stages takes of it. `contents` has each file's text, by its path. */
 export function stagedValues(plan: HostPlan, contents: Record<string, string>): Values {
   return { plan: renderPlan(plan), stagedContents: Object.entries(contents) };
+}
+
+export function versionsOf({ settings, fixed }: HostPlan): NodeVersions & { etcd?: string } {
+  const controlPlane = settings.control_plane_version!;
+  return fixed.role === Role.Worker
+    ? { controlPlane, worker: settings.kubernetes_version }
+    : { controlPlane, etcd: settings.etcd_version };
 }

@@ -1,6 +1,6 @@
 // The records that commands carry, and the lines that hosts get them as.
 import type { NodeState } from "../args";
-import { KEYRING_OPTIONS, type KeyringName } from "../spec/resolve/keyrings";
+import { INITIAL_KEY, KEYRING_NAMES, KEYRING_OPTIONS, type KeyringName } from "../spec/resolve/keyrings";
 import type { KeyringRecord } from "../spec/transitions/keyrings";
 
 /** Whom a command is meant for. A host that is claimed otherwise refuses it. */
@@ -27,7 +27,7 @@ export function controlPlaneLine({ name, state, address, instance = "" }: Contro
   return `${name} ${state} ${address} ${instance}`.trim();
 }
 
-export function nodeLine({ node, address, instance = "" }: Target): string {
+export function nodeLine({ node, address, instance = "" }: Pick<Target, "node" | "address" | "instance">): string {
   return `${node} ${address} ${instance}`;
 }
 
@@ -39,4 +39,20 @@ export function keyringLines(keyrings: KeyringRecords): string[] {
         `${KEYRING_OPTIONS[name as KeyringName]} ${key} ${print} ${key === active ? "active" : "accepted"}`,
     ),
   );
+}
+
+/** The reverse. Where there is no record, each of the `wanted` keyrings has only the key that kubestrap made. */
+export function keyringsIn(lines: string, wanted: KeyringRecords): KeyringRecords {
+  const rows = lines.split("\n").map((line) => line.split(" "));
+  const recordOf = (name: KeyringName): KeyringRecord => {
+    const keys = rows.filter(([option]) => option === KEYRING_OPTIONS[name]);
+    const active = keys.find(([, , , use]) => use === "active")?.[1];
+    if (active) return { active, fingerprints: Object.fromEntries(keys.map(([, key, print]) => [key, print])) };
+    const print = wanted[name]!.fingerprints[INITIAL_KEY];
+    return {
+      active: INITIAL_KEY,
+      fingerprints: { [INITIAL_KEY]: print?.startsWith("generated-") ? print : "generated" },
+    };
+  };
+  return Object.fromEntries(KEYRING_NAMES.filter((name) => wanted[name]).map((name) => [name, recordOf(name)]));
 }

@@ -7,7 +7,7 @@ export interface Verb {
   takes?: readonly VariableName[];
   /** What it shares code with other verbs for, and reads at its fallback. */
   lacks?: readonly VariableName[];
-  /** Its facts. One that ends in a dot is followed by a node's name. */
+  /** Its facts. */
   reports?: readonly string[];
 }
 
@@ -23,24 +23,17 @@ const PREFLIGHT = [
   "consents",
 ] as const;
 
-const DRAINS = ["owner", "lost", "consents", "poolConsents"] as const;
+const DRAINS = ["lost", "consents", "poolConsents"] as const;
 
-const REMOVALS = [...DRAINS, "paused"] as const;
-
-const INVENTORY = ["inventory", "objectNames"] as const;
-
-const JOINING = ["objects", "tokens", "tokenHours", "newWorkers", "tunnelPort", "skippedChecks"] as const;
-
-const POOL = ["poolId", "poolToken", "drainTimeout", ...REMOVALS] as const;
+const REMOVALS = [...DRAINS, "owner", "paused"] as const;
 
 const RESTORE = ["nonce", "restoreId"] as const;
 
 /** A verb that is a command's delete gets that command's data. */
 export const VERBS = {
   // On each node.
-  serving: { reports: ["serving-certificate"] },
   stage: {
-    takes: [...GENERATION, ...PREFLIGHT, "keptFiles", "paused", "restoreId"],
+    takes: [...GENERATION, ...PREFLIGHT, "keptFiles", "isUnsurveyed"],
     reports: ["nonce", "unclaimed", "etcd-data", "time", "kubelet-certificate"],
   },
   join: {
@@ -55,57 +48,37 @@ export const VERBS = {
   /** `stage`, `join` and `roll`, on a host that boots from user data. */
   enlist: {
     takes: [...GENERATION, ...PREFLIGHT, "addressRanges"],
-    lacks: ["keptFiles", "unusableHash", "outdatedHash", "paused", "lost", "drainTimeout", "poolConsents"],
+    lacks: ["keptFiles", "unusableHash", "outdatedHash", "isUnsurveyed", "lost", "drainTimeout", "poolConsents"],
   },
 
   // On the first control plane, for the cluster.
-  departures: { takes: [...REMOVALS, "nonce", "activeNodes"], lacks: ["poolToken"] },
+  departures: { takes: [...REMOVALS, "nonce", "activeNodes", "joinsItself"] },
   found: { takes: ["nonce", "clusterHasData"] },
   unfound: {},
-  objects: {
-    takes: [
-      ...JOINING,
-      ...INVENTORY,
-      ...DRAINS,
-      "drainTimeout",
-      "controlPlanes",
-      "keyrings",
-      "clusterVersion",
-      "iptablesAddons",
-      "handovers",
-    ],
-  },
-  roster: {
-    takes: [
-      ...INVENTORY,
-      ...REMOVALS,
-      "drainTimeout",
-      "controlPlanes",
-      "keyrings",
-      "expectedNodes",
-      "hasPodNetwork",
-      "serviceProxyProbe",
-      "iptablesAddons",
-      "networkAddons",
-      "lateObjects",
-      "lateAddons",
-      "manifests",
-      "deleteWithData",
-      "secretWords",
-    ],
-    lacks: ["activeNodes", "poolToken"],
-    reports: ["ready.", "left"],
-  },
   teardown: {},
+  pool_teardown: { takes: [...REMOVALS, "poolId", "drainTimeout", "isTeardown"], lacks: ["joinsItself"] },
 
-  // There too, for a NodePool.
-  pool_objects: { takes: [...JOINING, ...INVENTORY, ...POOL, "hasTeardown", "activeNodes"] },
-  pool_roster: {
-    takes: [...INVENTORY, ...POOL, "hasTeardown", "expectedNodes", "hasPodNetwork"],
-    lacks: ["activeNodes", "deleteWithData"],
-    reports: ["ready.", "left"],
+  // For the driver, which brings its program.
+  survey: {
+    takes: ["controlPlanes", "restoreId"],
+    reports: [
+      "joined",
+      "kubernetes-version",
+      "etcd-version",
+      "keyrings",
+      "voters",
+      "restore-pending",
+      "serving-certificate",
+    ],
   },
-  pool_teardown: { takes: [...POOL, "isTeardown"], lacks: ["objectNames", "deleteWithData"], reports: ["left"] },
+  ask: { takes: ["question", "questionInput", "secretWords"], reports: ["failed", "stdout", "stderr"] },
+  begin_work: {
+    takes: ["poolId", "controlPlanes", "clusterVersion"],
+    reports: ["time", "ca-bundle", "keyrings", "virtual-ip"],
+  },
+  retire_workers: { takes: [...DRAINS, "poolId", "activeNodes", "drainTimeout"] },
+  remove_nodes: { takes: [...REMOVALS, "poolId", "activeNodes", "joinsItself", "drainTimeout", "controlPlanes"] },
+  await_virtual_ip: { takes: ["skippedChecks"] },
 
   // For `etcd.restore`.
   inspect: {

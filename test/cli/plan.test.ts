@@ -25,7 +25,7 @@ const reset = (name) => ({ op: "delete", urn: commandUrn(`${name}/join`), oldSta
 const poolUrn = (name = "default") => `${CLUSTER}kubestrap:index:Workers::c/pools/${name}`;
 const ACTIVE = { host: { state: "active", address: "a" } };
 const poolInputs = (files, members) => ({ inputs: { files, servingCertificates: "from a CA", members } });
-const roster = (op) => ({ op, urn: `${OBJECTS}$command:remote:Command::c/roster` });
+const roster = (op) => ({ op, urn: `${OBJECTS}$command:local:Command::c/roster` });
 const info = (urn, message) => ({ urn, message: `${message}\n`, severity: "info" });
 const plan = (steps, diagnostics = []) => planOf(parsePreview(JSON.stringify({ steps, diagnostics })));
 

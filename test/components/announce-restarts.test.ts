@@ -10,7 +10,7 @@ import { record, valueOf } from "./record";
 async function receiptOf(command, args = {}) {
   const { sent } = await record(() => valueOf(new Cluster("c", { ...SMALLEST, ...args }).ready));
   const { receipt, stdin } = sent[`c/${command}`];
-  if (receipt) return receipt;
+  if (receipt) return typeof receipt === "string" ? JSON.parse(atob(receipt)) : receipt;
   const [, encoded] = /^receipt='?([\w+/=]+)/m.exec(stdin);
   return JSON.parse(atob(encoded));
 }

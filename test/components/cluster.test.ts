@@ -50,6 +50,7 @@ test("the commands run in their order", async () => {
     assert.ok(waitsFor(`c/${name}`, `c/${order[index]}`), `${name} after ${order[index]}`);
   for (const part of ["cp-1", "cp-2", "cp-3", "pools/default"])
     assert.ok(waitsFor("c/found", `c/${part}/stage`) && waitsFor(`c/${part}/stage`, "c/hosts"), part);
+  assert.ok(waitsFor("c/cp-2/stage", "c/cp-2/survey"));
   for (const node of ["cp-1", "w-1"]) assert.ok(waitsFor(`c/${node}/join`, "c/departures"));
   assert.ok(waitsFor("c/w-1/join", "c/found") && waitsFor("c/pools/default/roll", "c/w-1/join"));
   assert.ok(!waitsFor("c/w-1/join", "c/cp-1/join"));
@@ -119,7 +120,16 @@ test("a change of every kubelet changes no worker's resource", async () => {
 test("no command names a path of this machine", async () => {
   const { resources } = await graph();
   const jobs = resources.map(({ inputs }) => jobOf(inputs)).filter(Boolean);
-  assert.deepEqual(jobs.map(({ verb }) => verb).sort(), ["register", "roll", "stage"]);
+  assert.deepEqual(jobs.map(({ verb }) => verb).sort(), [
+    "objects",
+    "register",
+    "roll",
+    "roster",
+    "stage",
+    "survey",
+    "survey",
+    "survey",
+  ]);
   for (const path of [CHECKOUT, `${homedir()}/.pulumi`]) assert.ok(!JSON.stringify([resources, jobs]).includes(path));
 });
 
@@ -127,7 +137,7 @@ test("dependencies and payloads grow by no more for later workers than for earli
   const sizeWith = async (workers) => {
     const recorded = await graph({ nodes: nodes(1, workers) });
     const payloads = commandsIn(recorded).map(({ inputs }) =>
-      unpacked(revealed(inputs.stdin)).replace(/^packed_.*/gm, ""),
+      unpacked(revealed(inputs.stdin) ?? "").replace(/^packed_.*/gm, ""),
     );
     return [recorded.resources.flatMap(({ after }) => after).length, payloads.join("").length];
   };
@@ -145,7 +155,8 @@ test("repair runs every command but found again", async () => {
     same.filter(({ inputs }) => inputs.create),
     [],
   );
-  assert.notEqual(after.sent["c/w-1/stage"].digest, before.sent["c/w-1/stage"].digest);
+  for (const name of ["w-1/stage", "cp-1/survey", "objects", "roster"])
+    assert.notDeepEqual(after.sent[`c/${name}`], before.sent[`c/${name}`]);
 });
 
 const withState = (states) => {
@@ -170,12 +181,14 @@ test("paused and lost hosts run nothing, and only a paused one is reset", async 
     dialling(recorded, "delete").filter((name) => /cp-1|w-1/.test(name)),
     ["c/w-1/join"],
   );
-  assert.equal(revealed(revealed(recorded.find("Command", "c/roster").inputs.connection).host), "10.0.0.2");
+  assert.equal(recorded.sent["c/roster"].connection.host, "10.0.0.2");
 });
 
 test("with no active control plane, no command runs", async () => {
   const recorded = await graph(withState({ "cp-1": "lost", "cp-2": "lost", "cp-3": "paused" }));
   assert.deepEqual([dialling(recorded, "create"), dialling(recorded, "update")], [[], []]);
+  for (const name of ["c/objects", "c/roster"])
+    assert.equal(recorded.find("local:Command", name).inputs.create, undefined);
 });
 
 test("a restore is checked, fences every control plane, and runs before any join", async () => {

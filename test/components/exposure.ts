@@ -36,7 +36,7 @@ function openOfObject(json) {
 const ON_STDIN = /^(sudo_password|restore_source|secret_words|packed_program)=/;
 
 function openOnHost(text, plan = { modes: {}, hidesUrls: false }) {
-  const statements = statementsIn(text.replace(script("entry.sh"), ""));
+  const statements = statementsIn(text.replaceAll(script("entry.sh"), "").replace(/^#record .*/m, ""));
   plan.logFilter =
     statements.find(([first, path]) => first === "content" && path === KUBELET_LOG_FILTER)?.[2] ?? plan.logFilter;
   return statements.flatMap((words) => {
@@ -45,8 +45,7 @@ function openOnHost(text, plan = { modes: {}, hidesUrls: false }) {
     if (ON_STDIN.test(first) || (first === "plan_setting" && second === "proxy_variables")) return [];
     if (first.startsWith("packed_data=")) return openOnHost(String(gunzipSync(Buffer.from(value, "base64"))), plan);
     if (first.startsWith("plan=")) return openOnHost(value, plan);
-    if (/^(objects|late_objects|handovers|manifests)=/.test(first))
-      return value.split("\n").filter(Boolean).flatMap(openOfObject);
+    if (first.startsWith("documents=")) return value.split("\n").filter(Boolean).flatMap(openOfObject);
     if (first === "plan_file") plan.modes[second] = parseInt(third, 8);
     // test/host/secret-urls.test.ts holds the host program to these two.
     if (first === "plan_setting" && second === "secret_urls") plan.hidesUrls = true;

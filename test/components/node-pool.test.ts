@@ -27,7 +27,8 @@ for (const [kind, args, node] of [
   test(`the hosts of a ${kind} pool get neither the CA's key nor the control plane's login`, async () => {
     const commands = Object.values((await recordPool(args)).sent);
     assert.ok(commands.some(({ stdin }) => unpacked(stdin).includes("podLogsDir: /var/log/pods\n")));
-    for (const { name, stdin, connection } of commands) {
+    // The commands that are left from format 1 dial nothing.
+    for (const { name, stdin, connection } of commands.filter(({ stdin }) => stdin)) {
       assert.doesNotMatch(unpacked(stdin), /of the CA|OPENSSH/);
       assert.equal(Boolean(connection.privateKey), !name.includes("t-1"));
     }

@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { workerPayload } from "../../src/driver/worker-session";
+import { textOfDocument } from "../../src/driver/cluster/apply";
+import { payloadOf } from "../../src/driver/host-session";
 import { decodeJob } from "../../src/protocol/jobs";
 import { encodeLedger, ledgerId } from "../../src/protocol/ledger";
 import { withOverrides } from "../../src/protocol/overrides";
+import { assign } from "../../src/renderers/format/shell";
 import { POOL_ACCESS } from "../fixtures";
 
 const SIGNATURE = "4dabf18193072939515e22adb298388d";
@@ -23,13 +25,25 @@ function ledgerFor({ workers = [] }) {
   );
 }
 
-/** What the driver would send to each worker, as `<component>/<node>/<verb>`. */
+/** All that a job for one host could send it. Of its login that is only the password for sudo. */
+function payloadsFor({ login, target, values, objects, lateObjects, handovers, manifests, ...rest }) {
+  const documents = [objects, lateObjects, handovers, manifests].flatMap((some = []) => some.map(textOfDocument));
+  return [
+    ...["ask", "survey", "begin_work", "remove_nodes"].map((verb) => payloadOf(verb, { login, target, values })),
+    assign("documents", documents.join("\n")),
+    assign("rest", JSON.stringify(rest)),
+  ].join("\n");
+}
+
+/** What the driver would send to each worker, as `<component>/<node>/<verb>`, or to the one host of its job. */
 function sentBy({ name, inputs }) {
-  const { verb, workers = [] } = jobOf(inputs) ?? {};
+  const job = jobOf(inputs);
+  if (job?.login) return [{ ...job, name, stdin: payloadsFor(job), connection: job.login.connection }];
+  const { verb, workers = [] } = job ?? {};
   return workers.map((worker) => ({
     ...worker,
     name: `${name.split("/")[0]}/${worker.target.node}/${verb}`,
-    stdin: workerPayload(verb, worker),
+    stdin: payloadOf(verb, worker),
     connection: worker.login.connection,
   }));
 }
@@ -88,11 +102,18 @@ export async function record(program, preview = false) {
   await program();
   await pulumi.runtime.waitForRPCs();
   const find = (type, name) => resources.find((resource) => resource.type.endsWith(type) && resource.name === name);
+  // `objects` and `roster` are each two commands.
   const waitsFor = (later, earlier) =>
-    find("Command", later)?.after.some((name) => name === earlier || waitsFor(name, earlier)) ?? false;
+    resources
+      .filter(({ type, name }) => name === later && type.endsWith("Command"))
+      .some(({ after }) => after.some((name) => name !== later && (name === earlier || waitsFor(name, earlier))));
   const remote = resources
     .filter(({ type }) => type.endsWith("remote:Command"))
-    .map(({ name, inputs }) => ({ name, stdin: revealed(inputs.stdin), connection: revealed(inputs.connection) }));
+    .map(({ name, inputs }) => ({
+      name,
+      stdin: revealed(inputs.stdin) ?? "",
+      connection: revealed(inputs.connection),
+    }));
   const sent = Object.fromEntries([...remote, ...resources.flatMap(sentBy)].map((each) => [each.name, each]));
   return { resources, find, waitsFor, sent, shown: Object.fromEntries(resources.flatMap(shownBy)) };
 }

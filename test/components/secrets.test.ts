@@ -206,7 +206,7 @@ test("a pool takes from its cluster which parts of an argument are secret", asyn
     const cluster = new Cluster("c", { ...SMALLEST, kubelet }).poolAccess;
     return valueOf(new NodePool("team", { cluster, nodes: { "t-1": { address: "10.0.1.11" } } }).ready);
   });
-  assert.match(onHosts, /maxPods: 50[^"]*tracing: \(secret\).*kubelet-config-pool.team/);
+  assert.match(onHosts, /kubelet-config-pool.team.*maxPods: 50[^"]*tracing: \(secret\)/);
   assert.doesNotMatch(onHosts, /needle|hunter2/);
 });
 

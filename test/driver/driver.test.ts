@@ -103,7 +103,7 @@ test("a connection that is cut fails its host, and nothing is run again", async 
 test("a worker keeps its serving certificate while its names, issuer, chain and dates are right", async (context) => {
   let held = "";
   const { hosts, connection } = await fleet(context, ({ verb }) =>
-    verb === "serving" ? { stdout: held && `kubestrap-fact:serving-certificate=${btoa(held)}\n` } : {},
+    verb === "survey" ? { stdout: held && `kubestrap-fact:serving-certificate=${btoa(held)}\n` } : {},
   );
   const worker = workerAt(connection, "w-1");
   const sent = () => run(stage, { workers: [worker] }).then(() => hosts.calls.at(-1).payload);

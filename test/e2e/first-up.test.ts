@@ -37,7 +37,8 @@ step("one that fails after `found` is undone by `destroy`", async () => {
 step("with Pulumi killed during each command in turn, the next `up` goes on, and one cluster results", async () => {
   await scenario.configure(NAMES, ARGS);
   const ids = new Set();
-  const moments = ["cp-1 stage", "cp-1 found", "cp-2 join", "cp-2 roll", "cp-1 objects", "cp-1 roster"];
+  // The last two are within `objects` and `roster`.
+  const moments = ["cp-1 stage", "cp-1 found", "cp-2 join", "cp-2 roll", "cp-1 ask", "cp-1 remove_nodes"];
   for (const [index, moment] of moments.entries()) {
     await scenario.killedUp(whenRunning(...moment.split(" ")));
     if (index > 1)

@@ -79,9 +79,9 @@ async function rotate(args) {
   assert.equal(await askHello(lab), "Hello from a pod on w-1");
 }
 
-async function assertRefused(args, inPreview, onHosts = inPreview) {
-  await preview(NAMES, args, { fails: inPreview });
-  assert.deepEqual(await restartedDuring(NAMES, () => up(NAMES, args, { fails: onHosts })), []);
+async function assertRefused(args, fails) {
+  await preview(NAMES, args, { fails });
+  assert.deepEqual(await restartedDuring(NAMES, () => up(NAMES, args, { fails })), []);
 }
 
 let firstState, firstToken;
@@ -101,7 +101,7 @@ step("a cluster comes up with a pod, a token Secret, and a ConfigMap that is enc
 });
 
 step("a key that is added and activated at once is refused", () =>
-  assertRefused(ACTIVATED, /pki.etcdCa.active: next has yet to reach every node/, /next has yet to reach this host/),
+  assertRefused(ACTIVATED, /pki.etcdCa.active: next has yet to reach every node/),
 );
 
 step("adding keys makes every host and pod accept them, and signs nothing with them", async () => {

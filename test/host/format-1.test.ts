@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { attempt } from "../../lab/shell";
+import { recordOfFormat1 } from "../../src/protocol/format-1";
 import { SHIM } from "../../src/protocol/host-program";
 import { assign } from "../../src/renderers/format/shell";
 import { unpacked } from "../payloads";
@@ -91,17 +92,20 @@ test("the stored delete of `found` resets a host that never joined", async () =>
 });
 
 for (const stored of ["team/objects", "team/roster"]) {
-  test(`the stored teardown of ${stored} removes the pool's Nodes, and no other`, async () => {
+  test(`the stored teardown of ${stored} removes the pool's Nodes and objects, and no others`, async () => {
     const extra = `kubectl() {
       echo "$*" >>"$root/calls"
       case $* in
         *'configmap kubestrap-pool.team'*) echo ${variable("pool_id", stored)} ;;
+        'get ConfigMap'*) printf 'configmap/%s\\n' kubestrap-pool.team a-copy ;;
         'get nodes'*) printf '%s\\n' 't-1|pool.team|10.0.1.11|False' 'w-1|cluster|10.0.0.21|True' ;;
       esac
-    }`;
+    }
+    etcdctl() { [[ $2 != /kubestrap/objects/* ]] || echo 'ConfigMap kube-system kubestrap/object=35bbd1b3d7161a87'; }`;
     const host = await hostOf(stored, { role: "control-plane", extra });
     await host.succeeds(runStored(host, stored));
     assert.deepEqual(host.read("calls").match(/(?<=^delete node )\S+/gm), ["t-1"]);
+    assert.deepEqual(host.read("calls").match(/(?<=^delete configmap\/)\S+/gm), ["kubestrap-pool.team"]);
   });
 }
 
@@ -110,4 +114,13 @@ test("a HostService's stored removal takes away what today's program laid out", 
   assert.equal(host.read("etc/web.conf"), "one");
   await host.succeeds(runStored(host, "web/web/stage", FAKES));
   assert.deepEqual([host.read("etc/web.conf"), host.list("var/lib")], [undefined, ["kubelet"]]);
+});
+
+test("the `kubestrap` command reads a host's record from the assignments of a stored command", () => {
+  const sudoPassword = "it's a\\ $(b)";
+  const stdin = `${assign("sudo_password", sudoPassword)}\n${unpacked(DELETES["c/cp-1/join"].stdin)}`;
+  assert.deepEqual(recordOfFormat1(stdin), {
+    ...{ cluster: variable("cluster", "c/cp-1/join"), node: "cp-1", identity: "cp-1 at 10.0.0.11" },
+    ...{ sudoPassword, stateDirectory: undefined },
+  });
 });

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { run } from "../../lab/shell";
 import { PROGRAMS } from "../../src/protocol/host-program";
-import { assign, call } from "../../src/renderers/format/shell";
+import { call } from "../../src/renderers/format/shell";
 import { addressIn, boundsOf, contains, nodeAddress } from "../../src/spec/addresses";
 import { Place } from "../../src/spec/parse/combinators";
 import { SEEDED } from "../fixtures";
@@ -62,27 +62,4 @@ test("the approver reads only a request for the node's own name and for addresse
     assert.equal(await read(names), "refused", names);
   assert.equal(await read("IP:10.0.0.5", { node: "other" }), "refused");
   assert.equal(await read("IP:10.0.0.5", { more: ["-addext", "basicConstraints=CA:TRUE"] }), "refused");
-});
-
-test("a cluster knows which change would leave a pool's node behind", async () => {
-  const losses = ({ keys = ["initial 1 active"], address = "10.0.0.11", version = "1.34.3" }) =>
-    linesOf([
-      `declare -A wanted_address=([lost]='' [cp]=${address}) setting=([kubernetes_version]=${version})`,
-      assign("keyrings", [...keys.map((key) => `pki.kubernetesCa ${key}`), "pki.etcdCa other 3 active"].join("\n")),
-      "list_losses 10.0.0.11,10.0.0.12,pki.kubernetesCa/initial/active v1.33.4",
-    ]);
-  for (const change of [
-    {},
-    { keys: ["initial 1 active", "next 2 accepted"] },
-    { address: "10.0.0.12" },
-    { version: "1.36.1" },
-  ])
-    assert.deepEqual(await losses(change), []);
-  assert.match(
-    (await losses({ keys: ["initial 1 accepted", "next 2 active"] })).join(),
-    /^has yet to get pki.kubernetesCa.keys.next/,
-  );
-  assert.match((await losses({ keys: ["next 2 active"] })).join(), /still uses pki.kubernetesCa.keys.initial/);
-  assert.deepEqual(await losses({ address: "10.0.0.1" }), ["knows none of these control planes"]);
-  assert.match((await losses({ version: "1.37.0" })).join(), /^runs v1.33.4, which is too old/);
 });

@@ -63,8 +63,7 @@ test("a report names each kind of drift, shows no content, and changes nothing",
 
 test("a report runs the program that it brings, and not the host's copy", async () => {
   const host = await TestHost.joined();
-  const identity = ["cluster", "node", "identity"].map((name) => assign(name, host.target[name]));
-  const input = `entered=yes ${assign("root", host.root)}\n${reportPayload(identity)}`;
+  const input = `entered=yes ${assign("root", host.root)}\n${reportPayload(host.target)}`;
   assert.match(await run(["sh", "-c", commandLine("report drift")], { input }), /^kubestrap-fact:report=/);
 });
 
@@ -85,7 +84,8 @@ test("a worker reports its serving certificate, and keeps the pair when told to"
   const [certificate, key] = Object.values(SERVING_FILES);
   const files = (text) => ({ files: { [certificate]: `certificate ${text}`, [key]: `key ${text}` } });
   const host = new TestHost();
-  const reported = async () => factsIn((await host.run("serving")).stdout).get("serving-certificate");
+  host.program = PROGRAMS.driver;
+  const reported = async () => factsIn((await host.run("survey")).stdout).get("serving-certificate");
   assert.equal(await reported(), undefined);
   await host.succeeds(host.stage(files("one")));
   for (const verb of ["join", "roll"]) await host.succeeds(host.run(verb));

@@ -195,21 +195,6 @@ test("a frozen containerd stops a change, unless that restarts it", async () => 
   await host.succeeds(host.stage({ containerd: "two" }));
 });
 
-test("etcd's minor follows its floor, and goes back only while a member has yet to move", async () => {
-  const check = (live, wanted, members, more = "") =>
-    under(
-      `current_setting() { echo ${live}; }; setting[etcd_version]=${wanted}; peers=(peer); ${more}
-      etcd_versions_at() { [[ $1 != peer ]] || echo ${members}; }; check_etcd_version`,
-      { node: "cp-1", files: { "var/lib/kubestrap/current/plan": "" } },
-    );
-  assert.equal(await check("3.6.11", "3.7.5", "3.6.18 3.6.0"), "");
-  assert.match(await check("3.6.18", "3.7.5", "3.6.9 3.6.0"), /runs etcd 3.6.9, and 3.7 can follow only 3.6.11/);
-  assert.match(await check("3.6.18", "3.7.5", "", "wanted_state[cp-2]=paused"), /while a control plane is paused/);
-  assert.equal(await check("3.7.5", "3.6.18", "3.6.18 3.6.0"), "");
-  assert.match(await check("3.7.5", "3.6.18", "3.7.5 3.7.0"), /cannot go back to 3.6/);
-  assert.equal(await check("3.7.5", "3.6.18", "3.7.5 3.7.0", "restore_id=a"), "");
-});
-
 test("past the point of no return, a roll that fails or is killed leaves the whole new generation", async () => {
   const passed = (then) => `eval "plain_$(declare -f swap_files)"
     swap_files() { [[ $1 != containerd ]] || : >"$no_return"; plain_swap_files "$1"; [[ $1 != containerd ]] || ${then}; }`;

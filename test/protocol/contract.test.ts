@@ -7,11 +7,11 @@ const EDITS = [
   ["verb_teardown() {", 'verb_teardown() {\n  echo "$restore_id"', "teardown reads restoreId, which it does not take"],
   [
     "has_seen_restore() {",
-    "has_seen_restore() {\n  ((token_hours > 1))",
-    "inspect reads tokenHours, which it does not take",
+    "has_seen_restore() {\n  ((boot_seconds > 1))",
+    "inspect reads bootSeconds, which it does not take",
   ],
   ["$cluster_has_data", "$other", "found never reads clusterHasData"],
-  ["fact time ", "fact clock ", "stage reports clock, which it does not declare", "stage never reports time"],
+  ["fact unclaimed ", "fact free ", "stage reports free, which it does not declare", "stage never reports unclaimed"],
   ["verb_erase()", "verb_wipe()", "wipe is no verb of the contract", "erase is no verb of the host program"],
   ["[oldest_kernel]", "[oldest]", "no plan has the setting oldest", "the setting oldest_kernel is never read"],
 ];

@@ -52,9 +52,10 @@ publish_staged() {
 
 verb_stage() {
   refuse_others_hosts
+  [[ -z $is_unsurveyed ]] || fail "This change has not been checked against what $node runs. Run pulumi up with no --target or --exclude."
   stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
-    forwarding\? mtu\? host_ports\? other_installs leftovers\? overrides\? containerd\? fixed_settings versions resolver\? \
-    users_files\? sysctls\? mounts\? keyrings "${control_plane_checks[@]}"
+    forwarding\? mtu\? host_ports\? other_installs leftovers\? overrides\? containerd\? fixed_settings resolver\? \
+    users_files\? sysctls\? mounts\? "${control_plane_checks[@]}"
   refuse_lossy_drain
   note_pulled_images
   pull_images

@@ -4,9 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Dialer, WHILE_BUSY } from "../../driver/dialer";
 import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
 import { execute } from "../../driver/ssh";
-import { factsIn } from "../../protocol/host-report";
-import { commandLine, payload, withProgram } from "../../protocol/payload";
-import { define } from "../../renderers/format/shell";
+import type { HostRecord } from "../../protocol/host-record";
+import { factsIn, textOf } from "../../protocol/host-report";
+import { commandLine, payloadFor, withProgram } from "../../protocol/payload";
+import { verbData } from "../../protocol/verb-data";
+import { assign } from "../../renderers/format/shell";
 import type { StoredHost } from "../stack-state";
 
 interface Report {
@@ -37,9 +39,10 @@ type Rows = (kind: string) => [string, string][];
 const DEADLINE_SECONDS = 60;
 
 /** It brings its own program, which the host's copy lacks. */
-export function reportPayload(identity: string[]): string {
-  const neededToEnter = identity.filter((line) => /^(KUBESTRAP_STATE|sudo_password)=/.test(line));
-  return payload([...neededToEnter, ...withProgram("report", [define("command_data", identity)])]);
+export function reportPayload({ sudoPassword, stateDirectory, ...whom }: HostRecord): string {
+  const home = stateDirectory ? [assign("KUBESTRAP_STATE", stateDirectory)] : [];
+  const data = verbData("report", { ...whom, address: "", timeout: DEADLINE_SECONDS });
+  return payloadFor({ sudoPassword }, [...home, ...withProgram("report", data)]);
 }
 
 async function giveUp(): Promise<never> {
@@ -48,13 +51,12 @@ async function giveUp(): Promise<never> {
 }
 
 async function ask(dialer: Dialer, target: StoredHost, question: string): Promise<[Report, Rows]> {
-  const { name, connection, identity } = target;
+  const { name, connection, record } = target;
   try {
     const stdout = await dialer.with(connection, (session) =>
-      Promise.race([execute(session, commandLine(`report ${question}`), reportPayload(identity)), giveUp()]),
+      Promise.race([execute(session, commandLine(`report ${question}`), reportPayload(record)), giveUp()]),
     );
-    const table = Buffer.from(factsIn(stdout).get("report") ?? "", "base64")
-      .toString()
+    const table = textOf(factsIn(stdout), "report")
       .split("\n")
       .map((line) => line.split("\t"));
     const rows: Rows = (kind) =>

@@ -1,11 +1,10 @@
 // A preview has a component for each control plane, and one for each pool. This makes a step for each node of them.
 import { NodeState } from "../../args";
+import { workerOfFormat1 } from "../../protocol/format-1";
 import { withOverrides } from "../../protocol/overrides";
 import { NODE_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
-import { OWN_FILES } from "../../protocol/serving-pair";
 import { isMap } from "../../spec/parse/combinators";
 import { valueAt } from "../../spec/parse/documents";
-import { OWN } from "../../spec/validate-node-pool";
 import { componentOfPool, parseUrn } from "../urn";
 import type { Step } from "./preview";
 
@@ -29,31 +28,6 @@ function nodesIn(step: Step, side: "oldState" | "newState"): [string, Inputs][] 
   ]);
 }
 
-/** In format 1 a worker's files had its own name, addresses and credentials, where a pool's have stand-ins or nothing. */
-function fromFormat1(name: string, old: Inputs, now: Inputs): Inputs {
-  const { secondaryAddress, providerId } = now.host as Inputs;
-  const addresses = (host: unknown): string =>
-    [
-      valueAt(host, "address"),
-      ...(secondaryAddress ? [valueAt(host, "secondaryAddress") ?? secondaryAddress] : []),
-    ].join();
-  const standIns = (text: string): string =>
-    text
-      .replace(`--hostname-override=${name.split("/").at(-1)}`, `--hostname-override=${OWN.name}`)
-      .replace(`--node-ip=${addresses(old.host)}`, `--node-ip=${addresses(OWN)}`)
-      .replace(/^providerID: .*\n/m, "");
-  const files = Object.entries(old.files ?? {}).filter(([path]) => !OWN_FILES.includes(path));
-  return {
-    ...{ ...old, servingCertificates: now.servingCertificates },
-    host: {
-      ...(old.host as Inputs),
-      ...(secondaryAddress ? { secondaryAddress } : {}),
-      ...(providerId ? { providerId } : {}),
-    },
-    files: Object.fromEntries(files.map(([path, text]) => [path, standIns(String(text))])),
-  };
-}
-
 export function nodeSteps(steps: Step[]): NodeStep[] {
   const components = [NODE_TYPE, WORKERS_TYPE].flatMap((type) => steps.filter((step) => typeOf(step) === type));
   const [before, after] = (["oldState", "newState"] as const).map(
@@ -61,7 +35,7 @@ export function nodeSteps(steps: Step[]): NodeStep[] {
   );
   return [...new Set([...before!.keys(), ...after!.keys()])].map((name) => {
     let [old, now] = [before!.get(name), after!.get(name)];
-    if (old && now?.servingCertificates && !old.servingCertificates) old = fromFormat1(name, old, now);
+    if (old && now?.servingCertificates && !old.servingCertificates) old = workerOfFormat1(name, old, now);
     // Its pool's files do not reach a worker that is not dialled.
     if (old && now?.servingCertificates && valueAt(now, "host", "state") !== NodeState.Active)
       now = { ...old, host: now.host };

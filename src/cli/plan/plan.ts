@@ -39,6 +39,7 @@ const UNIT = "kubestrap:index:Unit";
 const PKI = "kubestrap:index:ClusterPki";
 const OBJECTS = "kubestrap:index:ClusterObjects";
 const COMMAND = "command:remote:Command";
+const DRIVEN = "command:local:Command";
 
 const LASTING_KEY = new RegExp(`/(seed|(${KEYRING_NAMES.join("|")})/[^/]+)$`);
 
@@ -56,8 +57,14 @@ function grouped<T>(entries: [target: string, item: T][], keyOf: (item: T) => un
   return [...groups.values()];
 }
 
+interface Said {
+  target: string;
+  isWorker: boolean;
+  message: string;
+}
+
 /** What the preview's hooks said, and of whom. */
-function announcementsIn({ diagnostics }: Preview): { target: string; isWorker: boolean; message: string }[] {
+function announcementsIn({ diagnostics }: Preview): Said[] {
   return diagnostics
     .filter(({ urn, severity }) => isOwn(urn) && severity === "info")
     .flatMap(({ urn, message = "" }) => {
@@ -68,20 +75,20 @@ function announcementsIn({ diagnostics }: Preview): { target: string; isWorker: 
     });
 }
 
-function rolloutOf(commands: Step[], preview: Preview): Plan["rollout"] {
+function rolloutOf(commands: Step[], said: Said[]): Plan["rollout"] {
   const rolled = (type: string): string[] =>
     commands
       .filter((step) => step.op !== "delete" && step.urn.includes(type) && nameOf(step).endsWith("/roll"))
       .map((step) => nameOf(step).slice(0, -"/roll".length))
       .sort();
-  const workers = announcementsIn(preview).flatMap(({ target, isWorker }) => (isWorker ? target : []));
+  const workers = said.flatMap(({ target, isWorker }) => (isWorker ? target : []));
   return { controlPlanes: rolled(NODE_TYPE), workers: workers.sort(), services: rolled(UNIT) };
 }
 
 /** `objects` and `roster` each speak for some of a cluster's add-ons. */
-function restartsIn(preview: Preview): Plan["restarts"] {
+function restartsIn(said: Said[]): Plan["restarts"] {
   const byTarget = new Map<string, Announcement>();
-  for (const { target, message } of announcementsIn(preview)) {
+  for (const { target, message } of said) {
     const { drains, restarts, reloads } = readAnnouncement(message);
     if (!drains && restarts.length + reloads.length === 0) continue;
     const earlier = byTarget.get(target)?.restarts ?? [];
@@ -124,8 +131,9 @@ export function planOf(preview: Preview): Plan {
     (name) => /^(.+)\/join$/s.exec(name)?.[1] ?? [],
   );
   // A cluster that goes as a whole drains nothing.
-  const rosters = ofType(COMMAND, "update").map(nameOf);
-  const restarts = restartsIn(preview);
+  const rosters = ofType(DRIVEN, "create", "update").map(nameOf);
+  const said = announcementsIn(preview);
+  const restarts = restartsIn(said);
   const keys = [
     ...ofType("tls:index/privateKey:PrivateKey", "replace", "delete"),
     ...ofType("tls:index/selfSignedCert:SelfSignedCert", "replace", "delete"),
@@ -150,7 +158,7 @@ export function planOf(preview: Preview): Plan {
       ...restarts.flatMap(({ drains, targets }) => (drains ? targets : [])),
       ...removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
     ].sort(),
-    rollout: rolloutOf(ofType(COMMAND), preview),
+    rollout: rolloutOf(ofType(COMMAND), said),
     restarts,
     // Hosts differ in their addresses, which may stand beside a change without being part of it.
     changes: grouped(changes, ({ subject, kind, lines }) => [subject, kind, lines.filter((line) => line[0] !== " ")]),

@@ -1,17 +1,22 @@
 import * as pulumi from "@pulumi/pulumi";
-import { objectsValues, rosterValues, triggeredBy } from "../../protocol/cluster-work";
+import { type ObjectsWork, objectsWork, type RosterWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
+import { loginOf } from "../../protocol/connection";
+import type { Job } from "../../protocol/jobs";
 import type { Target } from "../../protocol/records";
 import type { Values } from "../../protocol/verb-data";
 import type { VerbName } from "../../protocol/verbs";
 import { type ClusterObjects, OBJECTS_RENDERING, renderManifests, renderObjects } from "../../renderers/objects";
-import { type KubernetesObject, OWNER } from "../../renderers/objects/object";
+import type { KubernetesObject } from "../../renderers/objects/object";
 import { resolveCluster } from "../../spec/resolve/cluster";
 import { resolvePools } from "../../spec/resolve/pool";
-import { addonsReceipt } from "../preview/applied-record";
+import { forecastHooks } from "../preview/announce-restarts";
+import { addonsReceipt, encodeReceipt, type ExpectedReceipt } from "../preview/applied-record";
 import { shownManifests, shownObjects } from "../preview/diff-inputs";
 import { type ObjectsView, viewOf } from "../preview/partial-render";
 import { removalValues, sshOf, targetOf } from "./cluster-handle";
 import { ControlPlaneNode } from "./control-plane";
+import { driven, type Work } from "./driven";
+import { formerCommand, stdoutOfFormerCommand } from "./format-1";
 import { warnOfLeftObjects } from "./left-objects";
 import type { NodeSet } from "./node-set";
 import type { OwnCluster } from "./own-cluster";
@@ -35,8 +40,8 @@ export class ClusterCommands extends pulumi.ComponentResource {
   private readonly rendered: pulumi.Output<ClusterObjects>;
   private readonly view: Promise<ObjectsView>;
   private readonly manifests: pulumi.Output<KubernetesObject[]>;
-  /** What each of them takes its part of. */
-  private readonly common: pulumi.Output<Values>[];
+  /** For the verbs that the driver runs. */
+  private readonly values: pulumi.Output<Values>;
 
   constructor(
     private readonly cluster: OwnCluster,
@@ -61,8 +66,9 @@ export class ClusterCommands extends pulumi.ComponentResource {
       keyrings,
       clusterVersion: settings.kubernetesVersion,
       skippedChecks: settings.skipChecks,
+      secretWords: view.then(secretWordsOfAddons),
     };
-    this.common = [pulumi.output(whole), removalValues(cluster)];
+    this.values = pulumi.all([whole, removalValues(cluster)]).apply((parts) => Object.assign({}, ...parts));
     this.registerOutputs();
   }
 
@@ -85,11 +91,9 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return this.run({ verb: "departures" }, [removalValues(this.cluster), values], after);
   }
 
-  objects(after: pulumi.Resource[]): Command {
-    const nodes = this.nodes.joining();
-    const values = pulumi.all([this.rendered, nodes]).apply((parts) => objectsValues(OWNER.value, ...parts));
-    const receipt = addonsReceipt(this.view, "early", this.cluster.pki.fingerprintKey);
-    return this.run({ verb: "objects", receipt }, [...this.common, values], after);
+  objects(after: pulumi.Resource[]): Work {
+    const work = pulumi.all([this.rendered, this.nodes.joining()]).apply((parts) => objectsWork(...parts));
+    return this.drive("objects", work, addonsReceipt(this.view, "early", this.cluster.pki.fingerprintKey), after);
   }
 
   /** `after` has all that it must be deleted before. */
@@ -99,21 +103,37 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return teardown(`${prefix}/teardown`, call, parent, after);
   }
 
-  roster(ending: Command, after: pulumi.Resource[]): Command {
+  roster(ending: Command, after: pulumi.Resource[]): Work {
     const { prefix, pki, settings } = this.cluster;
-    const nodes = this.nodes.expected();
-    const values = pulumi
-      .all([idOf(ending), this.rendered, this.manifests, nodes])
-      .apply(([teardownId, ...parts]) => triggeredBy(rosterValues(OWNER.value, ...parts), teardownId));
-    const more = pulumi.output({
-      deleteWithData: settings.deleteWithData,
-      secretWords: this.view.then(secretWordsOfAddons),
-    });
-    const call = {
-      receipt: addonsReceipt(this.view, "late", pki.fingerprintKey),
-      hooks: warnOfLeftObjects(prefix, this),
-    };
-    return this.run({ verb: "roster", ...call }, [...this.common, values, more], after);
+    const work = pulumi
+      .all([idOf(ending), settings.deleteWithData, this.rendered, this.manifests, this.nodes.expected()])
+      .apply(([teardownId, deleteWithData, ...parts]) => ({
+        ...triggeredBy(rosterWork(...parts), teardownId),
+        deleteWithData,
+      }));
+    const receipt = addonsReceipt(this.view, "late", pki.fingerprintKey);
+    return this.drive("roster", work, receipt, after, warnOfLeftObjects(prefix, this));
+  }
+
+  private drive(
+    verb: "objects" | "roster",
+    work: pulumi.Output<ObjectsWork | RosterWork>,
+    expected: ExpectedReceipt,
+    after: pulumi.Resource[],
+    more?: pulumi.ResourceHookBinding,
+  ): Work {
+    const { prefix, settings, dialling } = this.cluster;
+    const { isDormant, shape } = settings;
+    const name = `${prefix}/${verb}`;
+    const job = pulumi
+      .all([work, sshOf(this.cluster, shape.first), this.target, this.values, isDormant ? "" : encodeReceipt(expected)])
+      .apply(
+        ([own, ssh, target, values, receipt]) => ({ ...own, login: loginOf(ssh), target, values, receipt }) as Job,
+      );
+    const forecast = isDormant ? undefined : forecastHooks(name, expected, this, {}, stdoutOfFormerCommand);
+    const hooks = (forecast ?? more) && { ...forecast, ...more };
+    const command = driven(name, { launcher: dialling.launcher, job, isDormant, hooks }, this, after);
+    return { command, done: formerCommand(name, command, this) };
   }
 
   private onFirst(undo?: VerbName): Pick<Call, "ssh" | "undo"> {
@@ -122,13 +142,13 @@ export class ClusterCommands extends pulumi.ComponentResource {
   }
 
   private run(
-    { undo, receipt, ...call }: Omit<Call, "ssh" | "data">,
+    { undo, ...call }: Omit<Call, "ssh" | "data">,
     values: pulumi.Output<Values>[],
     after: pulumi.Resource[],
   ): Command {
     const { isDormant, retainHosts } = this.cluster.settings;
     const data = packedDataOf(call.verb, this.target, ...values);
-    const details = { data, receipt: isDormant ? undefined : receipt, dormant: isDormant, retain: retainHosts };
+    const details = { data, dormant: isDormant, retain: retainHosts };
     return remote(`${this.cluster.prefix}/${call.verb}`, { ...call, ...this.onFirst(undo), ...details }, this, after);
   }
 }

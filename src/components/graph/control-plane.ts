@@ -13,6 +13,7 @@ import { refuseFormerWorker } from "./earlier-receipts";
 import { bindNodeGeneration } from "./generation";
 import { bootSecondsOf, preflightValues, rollTriggers, type Surroundings } from "./preflight";
 import { type After, type Call, type Command, dataOf, remote } from "./remote";
+import { surveyOf } from "./survey";
 
 /** One active control plane. Its inputs exist only to be read in previews, and its commands do the work. */
 export class ControlPlaneNode extends pulumi.ComponentResource {
@@ -29,7 +30,7 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
     readonly nodeName: string,
     surroundings: Surroundings,
   ) {
-    const { settings, pki, prefix, parent, dialling } = cluster;
+    const { settings, pki, prefix, parent } = cluster;
     const generation = bindNodeGeneration(cluster, nodeName, pki.credentials[nodeName]!);
     const shown = {
       host: shownHost(settings, nodeName, pki.fingerprintKey),
@@ -48,16 +49,21 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
       .receipt()
       .then((entries) => entries && { ...entries, "host identity": pulumi.unsecret(incarnation) });
 
-    const data = dataOf(
-      "stage",
-      this.target,
-      generation.values,
-      preflightValues(cluster, pool, surroundings),
-      pulumi.output({ bootSeconds: settings.ssh(nodeName).apply(bootSecondsOf) }),
-      rollTriggers(cluster, pool),
-    ).apply((statements) => withProgram("controlPlane", statements));
-    dialling.register.checkBefore(nodeName, data);
-    const stage = this.run("stage", { verb: "stage", isFirst: true, data }, [dialling.register.command]);
+    const preflight = preflightValues(cluster, pool, surroundings);
+    const boot = pulumi.output({ bootSeconds: settings.ssh(nodeName).apply(bootSecondsOf) });
+    const parts = [generation.values(), preflight, boot, rollTriggers(cluster, pool)];
+    const survey = surveyOf(
+      cluster,
+      nodeName,
+      generation.plan,
+      preflight,
+      dataOf("stage", this.target, ...parts),
+      this,
+    );
+    const data = dataOf("stage", this.target, ...parts, survey.verdict).apply((statements) =>
+      withProgram("controlPlane", statements),
+    );
+    const stage = this.run("stage", { verb: "stage", isFirst: true, data }, [survey.command]);
     this.staged = stage;
     this.facts = pulumi
       .all([stage.stdout, pki.caCertificate, pki.credentials[nodeName]!["kubernetes-ca.crt"]!])
@@ -87,7 +93,11 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
       hasPausedPeer: shape.controlPlanes.some((name) => shape.paused.includes(name)),
     };
     const hooks = refuseFormerWorker(this.cluster, this.nodeName);
-    this.rolled = this.run("roll", { verb: "roll", data, receipt: this.receipt, circumstances, hooks }, after);
+    this.rolled = this.run(
+      "roll",
+      { verb: "roll", data, record: this.target, receipt: this.receipt, circumstances, hooks },
+      after,
+    );
     return this.rolled;
   }
 

@@ -34,24 +34,61 @@ export function launcherOf(clusterId: pulumi.Output<string>): pulumi.Output<stri
   return clusterId.apply(launch);
 }
 
-export interface Run<T> {
+export interface Run {
   launcher: pulumi.Output<string>;
   job: pulumi.Output<Job>;
+  /** Runs nothing. */
+  isDormant?: boolean;
+  hooks?: pulumi.ResourceHookBinding;
+}
+
+export interface LedgerRun<T> extends Pick<Run, "launcher" | "job"> {
   hasSecretLedger?: boolean;
   /** Is called in a preview in which it will run, with its last ledger. */
   foresee?: (last: Ledger<T>) => Promise<void>;
 }
 
+/** Runs the driver, again whenever its job changes. `ledger` says whether it gets its last output back, and how that is kept. */
+export function driven(
+  name: string,
+  { launcher, job, isDormant, hooks }: Run,
+  parent: pulumi.Resource,
+  after: After,
+  ledger?: "plain" | "secret",
+): command.local.Command {
+  const args = {
+    // With no shell between, cancelling reaches it.
+    interpreter: ["node", "-e"],
+    create: isDormant ? undefined : launcher,
+    stdin: pulumi.secret(job.apply(encodeJob)),
+    addPreviousOutputInEnv: Boolean(ledger),
+    logging: "stderr" as const,
+  };
+  const options = {
+    ...{ parent, dependsOn: after, hooks, ...REMAKEABLE },
+    hideDiffs: ["stdin", "stdout", "stderr"],
+    additionalSecretOutputs: ledger === "secret" ? ["stdout"] : [],
+  };
+  return untraced(() => new command.local.Command(name, args, options));
+}
+
+/** `objects` or `roster`. What comes later waits for `done`, whose id a preview knows. */
+export interface Work {
+  command: command.local.Command;
+  done: pulumi.CustomResource;
+}
+
 /** Components of different types may share a name, and hooks may not. */
 let hookCount = 0;
 
+/** One that keeps a ledger. */
 export class DrivenCommand<T> {
   readonly command: command.local.Command;
   readonly ledger: pulumi.Output<Ledger<T>>;
   /** The same, or the last one in a preview in which the command will run. */
   readonly latest: Promise<{ ledger: Ledger<T>; isFinal: boolean }>;
 
-  constructor(name: string, run: Run<T>, parent: pulumi.Resource, after: After) {
+  constructor(name: string, run: LedgerRun<T>, parent: pulumi.Resource, after: After) {
     let last: Ledger<T> = {};
     const remember = async ({ oldOutputs }: pulumi.ResourceHookArgs): Promise<void> => {
       last = ledgerIn((await peek<string | undefined>(pulumi.output(oldOutputs?.stdout))).known?.value);
@@ -59,21 +96,8 @@ export class DrivenCommand<T> {
     };
     const isPreview = pulumi.runtime.isDryRun() && !isMocked();
     const hook = isPreview && hookOf(`kubestrap:driver:${name}:${++hookCount}`, remember, { onDryRun: true });
-    const args = {
-      // With no shell between, cancelling reaches it.
-      interpreter: ["node", "-e"],
-      create: run.launcher,
-      stdin: pulumi.secret(run.job.apply(encodeJob)),
-      addPreviousOutputInEnv: true,
-      logging: "stderr" as const,
-    };
-    const options = {
-      ...{ parent, dependsOn: after, ...REMAKEABLE },
-      hideDiffs: ["stdin", "stdout", "stderr"],
-      additionalSecretOutputs: run.hasSecretLedger ? ["stdout"] : [],
-      hooks: hook ? { beforeCreate: [hook], beforeUpdate: [hook] } : undefined,
-    };
-    this.command = untraced(() => new command.local.Command(name, args, options));
+    const hooks = hook ? { beforeCreate: [hook], beforeUpdate: [hook] } : undefined;
+    this.command = driven(name, { ...run, hooks }, parent, after, run.hasSecretLedger ? "secret" : "plain");
     this.ledger = this.command.stdout.apply(ledgerIn<T>);
     this.latest = peek(this.ledger).then(({ known }) => ({ ledger: known?.value ?? last, isFinal: Boolean(known) }));
   }

@@ -1,12 +1,15 @@
 // Moves a stack on from format 1, in which each worker had a component, three commands and a certificate. Its `join`
 // keeps its URN and the rest are deleted, all of which Pulumi does by itself. This is what that leaves to do.
+import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { NODE_TYPE } from "../../protocol/resource-types";
 import { stillFits } from "../../protocol/serving-pair";
 import { hostNamesOf, resolveIdentity } from "../../spec/resolve/node";
+import { REMAKEABLE } from "../engine/irreplaceable";
 import { isMocked } from "../engine/mocks";
 import { peek } from "../engine/outputs";
 import { storedResources } from "../engine/stored-state";
+import { untraced } from "../engine/untraced";
 import type { ResolvedSpec } from "../inputs/resolved-spec";
 import type { Outlook } from "../preview/announce-workers";
 import { knownEntriesOf, receiptIn } from "../preview/applied-record";
@@ -95,4 +98,24 @@ export async function format1Receipts(cluster: ClusterHandle, name: string): Pro
   };
   const wanted = await knownEntriesOf(bindNodeGeneration(cluster, name, credentials).receipt());
   return { live: receiptIn(roll.outputs.stdout as string), wanted };
+}
+
+/**
+ * Its `objects` and `roster` were remote commands. They stay, running nothing, behind the driver's of the same names:
+ * deleting a `roster` would run its stored teardown, and a preview knows their ids, on which users' resources wait.
+ */
+export function formerCommand(
+  name: string,
+  successor: pulumi.Resource,
+  parent: pulumi.Resource,
+): pulumi.CustomResource {
+  const args = { connection: { host: "none" } };
+  const options = { parent, dependsOn: [successor], hideDiffs: ["stdin", "stdout", "stderr"], ...REMAKEABLE };
+  return untraced(() => new command.remote.Command(name, args, options));
+}
+
+/** With its receipt, for the first preview of its successor. */
+export async function stdoutOfFormerCommand(urn: string): Promise<string | undefined> {
+  const former = (await storedResources())[urn.replace("$command:local:Command::", () => "$command:remote:Command::")];
+  return former?.outputs.stdout as string | undefined;
 }

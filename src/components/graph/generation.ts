@@ -20,9 +20,8 @@ export interface BoundGeneration {
   /** Inputs for the component that stands for the host. */
   shown: { files: Shown; binaries: Shown };
   /** What a verb that stages takes of it. */
-  values: pulumi.Output<Values>;
+  values(): pulumi.Output<Values>;
   secretWords: Promise<string | undefined>;
-  /** Made on demand. */
   receipt(): ExpectedReceipt;
 }
 
@@ -51,7 +50,7 @@ export function bindGeneration<I>(
   const secretWords = view.then(secretWordsOfFiles);
   return {
     ...{ plan, secretWords },
-    values: bindValues(plan, references, secretWords),
+    values: () => bindValues(plan, references, secretWords),
     shown: { files: shownFiles(view, references, fingerprintKey), binaries: shownBinaries(view, fingerprintKey) },
     receipt: () => generationReceipt(view, references, fingerprintKey),
   };

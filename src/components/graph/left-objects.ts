@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { factsIn } from "../../protocol/host-report";
+import { factsIn, textOf } from "../../protocol/host-report";
 import { hookOf } from "../engine/hook";
 import { isMocked } from "../engine/mocks";
 import { peek } from "../engine/outputs";
@@ -9,7 +9,7 @@ export function warnOfLeftObjects(name: string, subject: pulumi.Resource): pulum
   if (pulumi.runtime.isDryRun() || isMocked()) return undefined;
   const warn = async ({ newOutputs }: pulumi.ResourceHookArgs): Promise<void> => {
     const { known } = await peek<string | undefined>(pulumi.output(newOutputs?.stdout));
-    const left = Buffer.from(factsIn(known?.value).get("left") ?? "", "base64").toString();
+    const left = textOf(factsIn(known?.value), "left");
     if (left) await pulumi.log.warn(`These have left the program, and stay in the cluster:\n${left}`, subject);
   };
   const hook = hookOf(`kubestrap:left:${name}`, warn);

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { factsIn } from "../../protocol/host-report";
+import type { Work } from "./driven";
 import type { NodeSet } from "./node-set";
-import type { Command } from "./remote";
 
 export interface NodeStatus {
   /** A hash of the files that are live on the host, as of the last `up` that reached it. */
@@ -10,7 +10,7 @@ export interface NodeStatus {
   ready: boolean;
 }
 
-export function statusOfNodes(nodes: NodeSet, roster: Command): pulumi.Output<Record<string, NodeStatus>> {
+export function statusOfNodes(nodes: NodeSet, { command: roster }: Work): pulumi.Output<Record<string, NodeStatus>> {
   return pulumi.all([nodes.configVersions(), roster.stdout]).apply(([versions, stdout]): Record<string, NodeStatus> => {
     const facts = factsIn(stdout);
     return Object.fromEntries(

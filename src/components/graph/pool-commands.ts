@@ -1,27 +1,31 @@
 import * as pulumi from "@pulumi/pulumi";
-import { objectsValues, rosterValues, triggeredBy } from "../../protocol/cluster-work";
+import { type ObjectsWork, objectsWork, type RosterWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
+import { loginOf } from "../../protocol/connection";
+import type { Job } from "../../protocol/jobs";
 import type { Target } from "../../protocol/records";
 import type { Values } from "../../protocol/verb-data";
-import type { VerbName } from "../../protocol/verbs";
 import { type ClusterObjects, OBJECTS_RENDERING } from "../../renderers/objects";
 import { vxlanPort } from "../../renderers/objects/flannel";
 import { bootObjects, poolObjects, poolToken } from "../../renderers/objects/node-pool";
+import type { KubernetesObject } from "../../renderers/objects/object";
 import { resolveCluster } from "../../spec/resolve/cluster";
 import { CONSENTS, resolvePools } from "../../spec/resolve/pool";
 import { OWN } from "../../spec/validate-node-pool";
 import type { AccessedCluster } from "./accessed-cluster";
 import { removalValues } from "./cluster-handle";
+import { driven, type Work } from "./driven";
+import { formerCommand } from "./format-1";
 import type { NodeSet } from "./node-set";
-import { type Call, type Command, dataOf, packedDataOf, remote } from "./remote";
+import { type Call, type Command, dataOf, remote } from "./remote";
 import { idOf, teardown } from "./teardown";
 
 /** A NodePool's own commands, which run on the cluster's first control plane. */
 export class PoolCommands {
   private readonly target: pulumi.Output<Target>;
   private readonly rendered: pulumi.Output<ClusterObjects>;
-  /** What each of them takes its part of. */
-  private readonly common: pulumi.Output<Values>[];
-  private readonly token: pulumi.Input<Values>;
+  /** What each verb takes its part of. */
+  private readonly values: pulumi.Output<Values>;
+  private readonly token: pulumi.Input<KubernetesObject[]>;
 
   /** `script` is what hosts that join by user data fetch. */
   constructor(
@@ -55,27 +59,23 @@ export class PoolCommands {
     this.token = script
       ? pulumi
           .all([pki.credentials[OWN.name]!["bootstrap-token"]!, pki.certificatesExpireAt])
-          .apply((values) => ({ poolToken: poolToken(owner, ...values) }))
-      : {};
-    const own = pulumi.output({
-      poolId: pki.clusterId,
-      hasTeardown: "yes" as const,
-      skippedChecks: settings.skipChecks,
-    });
-    this.common = [own, removalValues(cluster)];
+          .apply((values) => [poolToken(owner, ...values)])
+      : [];
+    const own = { poolId: pki.clusterId, joinsItself: script && "yes", skippedChecks: settings.skipChecks };
+    this.values = pulumi.all([own, removalValues(cluster)]).apply((parts) => Object.assign({}, ...parts));
   }
 
-  /** Its delete has work only if the first `up` did not get as far as the roster. */
-  objects(after: pulumi.Resource[]): Command {
-    const { owner, settings } = this.cluster;
-    const nodes = this.nodes.joining();
-    const values = pulumi
-      .all([settings.repair, this.nodes.targets(), this.rendered, nodes])
-      .apply(([repair, activeNodes, ...parts]) => ({
-        ...triggeredBy(objectsValues(owner, ...parts), repair),
-        activeNodes,
-      }));
-    return this.run("objects", values, after, "pool_teardown");
+  /** The first runs nothing. Its delete has work only if the first `up` did not get as far as the roster. */
+  objects(after: pulumi.Resource[]): [undo: Command, objects: pulumi.Resource] {
+    const { prefix, parent, settings } = this.cluster;
+    const data = dataOf("pool_teardown", this.target, this.values);
+    const call = { ...this.onFirst(), verb: "pool_teardown" as const, dormant: true, data };
+    const undo = remote(`${prefix}/objects`, call, parent, after);
+    const work = pulumi
+      .all([settings.repair, this.rendered, this.nodes.joining(), this.token])
+      .apply(([repair, ...parts]) => triggeredBy(objectsWork(...parts), repair));
+    const more = this.nodes.targets().apply((activeNodes) => ({ activeNodes }));
+    return [undo, this.drive("objects", work, [undo], more)];
   }
 
   /**
@@ -85,37 +85,40 @@ export class PoolCommands {
   teardown(after: pulumi.Resource[], cluster?: pulumi.Resource): Command {
     const { prefix, parent } = this.cluster;
     const call = (more: Values): Pick<Call, "ssh" | "retain" | "undo" | "data"> => ({
-      ...this.onFirst("pool_teardown"),
-      data: dataOf("pool_teardown", this.target, ...this.common, { isTeardown: "yes", ...more }),
+      ...this.onFirst(),
+      data: dataOf("pool_teardown", this.target, this.values, { isTeardown: "yes", ...more }),
     });
     const last = teardown(`${prefix}/teardown`, call({ consents: [...CONSENTS] }), parent, after);
     return teardown(`${prefix}/vacate`, { ...call({}), deletedWith: cluster, dependsOn: [last] }, parent, [last]);
   }
 
-  roster(ending: Command, after: pulumi.Resource[]): Command {
-    const { owner, settings } = this.cluster;
-    const values = pulumi
+  roster(ending: Command, after: pulumi.Resource[]): Work {
+    const { prefix, parent, settings } = this.cluster;
+    const work = pulumi
       .all([settings.repair, idOf(ending), this.rendered, this.nodes.expected()])
-      .apply(([repair, teardownId, objects, nodes]) =>
-        triggeredBy(rosterValues(owner, objects, [], nodes), repair, teardownId),
-      );
-    return this.run("roster", values, after);
+      .apply(([repair, teardownId, objects, nodes]) => triggeredBy(rosterWork(objects, [], nodes), repair, teardownId));
+    const command = this.drive("roster", work, after);
+    return { command, done: formerCommand(`${prefix}/roster`, command, parent) };
   }
 
-  private onFirst(undo?: VerbName): Pick<Call, "ssh" | "retain" | "undo"> {
+  private onFirst(): Pick<Call, "ssh" | "retain" | "undo"> {
     const { settings, access } = this.cluster;
-    return { ssh: pulumi.secret(access.first.ssh), retain: settings.retainHosts, undo };
+    return { ssh: pulumi.secret(access.first.ssh), retain: settings.retainHosts, undo: "pool_teardown" };
   }
 
-  private run(
-    name: "objects" | "roster",
-    values: pulumi.Output<Values>,
+  private drive(
+    verb: "objects" | "roster",
+    work: pulumi.Output<ObjectsWork | RosterWork>,
     after: pulumi.Resource[],
-    undo?: VerbName,
-  ): Command {
-    const { prefix, parent } = this.cluster;
-    const verb = `pool_${name}` as const;
-    const data = packedDataOf(verb, this.target, ...this.common, this.token, values);
-    return remote(`${prefix}/${name}`, { ...this.onFirst(undo), verb, data }, parent, after);
+    more: pulumi.Input<Values> = {},
+  ): Work["command"] {
+    const { prefix, parent, access, dialling } = this.cluster;
+    const job = pulumi
+      .all([work, access.first.ssh, this.target, this.values, more])
+      .apply(
+        ([own, ssh, target, ...values]) =>
+          ({ ...own, login: loginOf(ssh), target, values: Object.assign({}, ...values) }) as Job,
+      );
+    return driven(`${prefix}/${verb}`, { launcher: dialling.launcher, job }, parent, after);
   }
 }

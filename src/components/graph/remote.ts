@@ -1,6 +1,7 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { connection } from "../../protocol/connection";
+import { type HostRecord, withRecord } from "../../protocol/host-record";
 import { commandLine, packed, payload, payloadFor, shortPayload } from "../../protocol/payload";
 import type { Target } from "../../protocol/records";
 import { type Values, verbData } from "../../protocol/verb-data";
@@ -42,6 +43,8 @@ export interface Call {
   hooks?: pulumi.ResourceHookBinding;
   /** Bash statements that give the verb its data. */
   data: pulumi.Output<string[]>;
+  /** For the `kubestrap` command. */
+  record?: pulumi.Output<HostRecord>;
   /** What is live once the command has succeeded. */
   receipt?: ExpectedReceipt;
   circumstances?: Circumstances;
@@ -63,11 +66,10 @@ export function packedDataOf(...args: Parameters<typeof dataOf>): Call["data"] {
 /** Runs a verb of the host program, again whenever its data or connection changes. */
 export function remote(name: string, call: Call, parent: pulumi.Resource, after: After): Command {
   const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
-  const stdin = pulumi
-    .all([call.data, receipt, call.ssh])
-    .apply(([data, text, ssh]) =>
-      payloadFor(ssh, [...data, assign("receipt", text)], call.isShort ? shortPayload : payload),
-    );
+  const stdin = pulumi.all([call.data, receipt, call.ssh, call.record]).apply(([data, text, ssh, record]) => {
+    const whole = payloadFor(ssh, [...data, assign("receipt", text)], call.isShort ? shortPayload : payload);
+    return record ? withRecord(whole, { ...record, sudoPassword: ssh.sudoPassword }) : whole;
+  });
   const login = call.ssh.apply((ssh) => connection(ssh, call.isFirst));
   const { unknownValue } = pulumi.runtime;
   const again = call.once ? "true" : call.takesHold ? commandLine(call.verb) : undefined;

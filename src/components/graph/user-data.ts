@@ -25,17 +25,18 @@ export function templateOf(cluster: AccessedCluster): Template {
   const shown = { ...generation.shown, metadata: shownMetadata(settings, OWN.name, pki.fingerprintKey) };
   new pulumi.ComponentResource(NODE_TYPE, `${prefix}/user-data`, shown, { parent });
 
+  const values = generation.values();
   const preflight = preflightValues(cluster, owner, workersSurroundings(cluster));
   const script = dataOf(
     "enlist",
     targetOf(cluster, OWN.name),
-    generation.values,
+    values,
     preflight,
     pulumi.output({ addressRanges, bootSeconds: settings.ssh(OWN.name).apply(bootSecondsOf) }),
   ).apply((statements) => payload(withProgram("selfJoiningWorker", statements)));
   // Without the host program, so that a new release of it outdates no host.
   const version = pulumi
-    .all([pki.fingerprintKey, generation.values, generation.plan])
+    .all([pki.fingerprintKey, values, generation.plan])
     .apply(([key, { stagedContents }, { downloads, images }]) => {
       const contents = { ...Object.fromEntries(stagedContents!), [PROGRAM_VERSION]: undefined };
       return fingerprint(key, JSON.stringify([contents, downloads, images]));

@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { loginOf } from "../../protocol/connection";
 import type { WorkerToStage } from "../../protocol/jobs";
 import type { Receipt } from "../../protocol/ledger";
-import { nodeRendering } from "../../protocol/plan";
+import { nodeRendering, versionsOf } from "../../protocol/plan";
 import type { Target } from "../../protocol/records";
 import type { Values } from "../../protocol/verb-data";
 import { fingerprint } from "../../renderers/format/hashes";
@@ -47,16 +47,13 @@ export function workerOf(
     ...{ ...workerCredentials.trust, ...sharedReferences(cluster, "worker") },
     ...{ "bootstrap-token": token, "kubelet-server.crt": none, "kubelet-server.key": none },
   };
-  const generation = bindValues(
-    input.derive(rendering.reads, (value) => rendering.render(value)!),
-    references,
-    like.secretWords,
-  );
+  const plan = input.derive(rendering.reads, (value) => rendering.render(value)!);
+  const generation = bindValues(plan, references, like.secretWords);
   const toStage = pulumi
-    .all([pki.fingerprintKey, workerCredentials.serving, host, target, own, common, generation])
-    .apply(([key, serving, { ssh, moves }, target, { names }, ...parts]): WorkerToStage => {
+    .all([pki.fingerprintKey, workerCredentials.serving, host, target, own, plan.apply(versionsOf), common, generation])
+    .apply(([key, serving, { ssh, moves }, target, { names }, versions, ...parts]): WorkerToStage => {
       const values: Values = Object.assign({ bootSeconds: bootSecondsOf(ssh) }, ...parts);
-      const worker = { login: loginOf(ssh, true), target, values, names };
+      const worker = { login: loginOf(ssh, true), target, values, names, versions };
       return { ...worker, digest: fingerprint(key, JSON.stringify([worker, serving, moves])) };
     });
   const ownReceipt = pulumi

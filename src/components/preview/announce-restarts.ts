@@ -80,18 +80,23 @@ export function beforePreviewedUpdate(
   return { beforeUpdate: [hookOf(`kubestrap:${name}`, check, { onDryRun: true })] };
 }
 
+/** `displaced` gives the stdout of a command whose place this one takes, if there is one. */
 export function forecastHooks(
   name: string,
   expected: ExpectedReceipt,
   subject: pulumi.Resource,
   { drain, hasPausedPeer }: Circumstances = {},
+  displaced?: (urn: string) => Promise<string | undefined>,
 ): pulumi.ResourceHookBinding | undefined {
-  return beforePreviewedUpdate(name, subject, async ({ oldOutputs }) => {
-    const { known } = await peek<string | undefined>(pulumi.output(oldOutputs?.stdout));
+  const hooks = beforePreviewedUpdate(name, subject, async ({ urn, oldOutputs }) => {
+    const own = (await peek<string | undefined>(pulumi.output(oldOutputs?.stdout))).known?.value;
+    const stdout = own ?? (displaced ? await displaced(urn) : "");
+    if (stdout === undefined) return { refusals: [], warnings: [] };
     const policy = drain && ((await peek(drain)).known?.value ?? Drain.Auto);
-    const found = forecast(receiptIn(known?.value), await knownEntriesOf(expected), policy, hasPausedPeer);
+    const found = forecast(receiptIn(stdout), await knownEntriesOf(expected), policy, hasPausedPeer);
     const message = found.refusals.length === 0 && announce(found);
     if (message) await pulumi.log.info(message, subject);
     return found;
   });
+  return hooks && displaced ? { ...hooks, beforeCreate: hooks.beforeUpdate } : hooks;
 }

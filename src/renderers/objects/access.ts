@@ -18,11 +18,10 @@ export function accessRules(): KubernetesObject[] {
   ];
 }
 
-/** By default the host fills in the expiry as it applies this, since a time of day in the inputs would be a diff on every run. */
 export function bootstrapToken(
   node: string,
   token: string,
-  expiration = "@EXPIRATION@",
+  expiration: string,
   groups: string[] = [],
 ): KubernetesObject {
   const [id = "", secret = ""] = token.split(".");

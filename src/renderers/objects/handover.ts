@@ -1,4 +1,4 @@
-// The second copies that move add-ons from nftables to iptables. `host/cluster/handover.sh` says why, and when.
+// The second copies that move add-ons from nftables to iptables. `src/driver/cluster/handover.ts` says why, and when.
 import { familyOf } from "../../spec/addresses";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { merge } from "../../spec/resolve/merge";
@@ -7,6 +7,8 @@ import { flannelAgent } from "./flannel";
 import { kubeProxyAgent } from "./kube-proxy";
 import { type NodeAgent, nodeAgent } from "./node-agent";
 import type { KubernetesObject } from "./object";
+
+export const HANDOVER_LABEL = "kubestrap/handover";
 
 /** The first has the usual ports. */
 const OTHER_PORTS = {
@@ -68,7 +70,7 @@ function handover(cluster: ClusterSpec, agent: NodeAgent): KubernetesObject[] {
   return nodeAgent(cluster, agent, `${agent.name}-handover`).map((object) => {
     const { spec } = object as { spec?: { template: object } };
     const changed = spec && { ...spec, template: patchPod(spec.template, patch, cluster.minor) };
-    const labelled = merge<object>(object, { metadata: { labels: { "kubestrap/handover": agent.name } } });
+    const labelled = merge<object>(object, { metadata: { labels: { [HANDOVER_LABEL]: agent.name } } });
     return { ...(labelled as KubernetesObject), spec: changed };
   });
 }

@@ -3,21 +3,15 @@ import { identityOfObject, resourceOf } from "../../spec/parse/manifests";
 import { shortHash } from "../format/hashes";
 import type { KubernetesObject } from "./object";
 
-const LABEL = "kubestrap/object";
+export const OBJECT_LABEL = "kubestrap/object";
 
 /** Deleting goes by this label. So an object that someone made anew, or that we now know by another identity, is safe. */
 export function labelled(object: KubernetesObject): KubernetesObject {
-  const labels = { ...object.metadata.labels, [LABEL]: shortHash(identityOfObject(object)) };
+  const labels = { ...object.metadata.labels, [OBJECT_LABEL]: shortHash(identityOfObject(object)) };
   return { ...object, metadata: { ...object.metadata, labels } };
 }
 
 /** The resource, the namespace and the selector. Clusters keep these lines, so their form never changes. */
 export function inventoryLine(object: KubernetesObject): string {
-  return `${resourceOf(object)} ${object.metadata.namespace || "default"} ${LABEL}=${shortHash(identityOfObject(object))}`;
-}
-
-/** Ties the label's value to what the API calls the object, for one that does not have the label yet. */
-export function nameLine(object: KubernetesObject): string {
-  const { namespace, name } = object.metadata;
-  return `${shortHash(identityOfObject(object))} ${resourceOf(object)}/${namespace || "default"}/${name}`;
+  return `${resourceOf(object)} ${object.metadata.namespace || "default"} ${OBJECT_LABEL}=${shortHash(identityOfObject(object))}`;
 }

@@ -1,4 +1,4 @@
-// Which changes a keyring can take in one run. `check_keyrings` on the hosts has the last word.
+// Which changes a keyring can take in one run.
 import { KEYRING_OPTIONS, type KeyringName } from "../resolve/keyrings";
 import type { Verdict } from "./verdict";
 

@@ -1,4 +1,4 @@
-// Which changes of control planes etcd can take in one run. `check_members` on the hosts has the last word.
+// Which changes of control planes etcd can take in one run.
 import type { Verdict } from "./verdict";
 
 /** Each is absent while it is unknown. An empty instance was not given. */
@@ -25,27 +25,39 @@ function refusal(outgoing: string[], count: number): string {
   );
 }
 
+/** What becomes of a voter. */
+export type Fate = "stays" | "removed" | "lost" | "replaced";
+
 /** A majority may be removed, as that happens last and member by member. Then nothing else may change. */
+export function judgeVoters(voters: [name: string, fate: Fate][], wanted: string[], isGuess = false): Verdict {
+  const outgoing = voters.filter(([, fate]) => fate !== "stays");
+  const onlyRemoves =
+    wanted.every((name) => voters.some(([voter]) => voter === name)) &&
+    outgoing.every(([, fate]) => fate === "removed");
+  if (onlyRemoves || outgoing.length * 2 <= voters.length) return { refusals: [], warnings: [] };
+  const hints = [
+    ...(isGuess ? ["An address that is unknown counts as new, unless the node's instanceId is known."] : []),
+    ...(outgoing.some(([, fate]) => fate === "lost")
+      ? ["To destroy the cluster, pause the other control planes."]
+      : []),
+  ];
+  const names = outgoing.map(([name]) => name);
+  return { refusals: [[refusal(names, voters.length), ...hints].join(" ")], warnings: [] };
+}
+
+/** For a preview, which has the last run's record in place of etcd's. */
 export function judgeMembership(live: Membership, wanted: Membership, lost: string[]): Verdict {
   if (wanted.restore !== undefined && wanted.restore !== live.restore) {
     const warning = `Unless the restore ${wanted.restore} has run before, this stops every control plane and replaces the cluster's data.`;
     return { refusals: [], warnings: [warning] };
   }
-  const [before, after] = [Object.keys(live.controlPlanes), Object.keys(wanted.controlPlanes)];
-  const replaced = before.filter(
-    (name) => after.includes(name) && isAnotherHost(live.controlPlanes[name]!, wanted.controlPlanes[name]!),
+  const after = Object.keys(wanted.controlPlanes);
+  const voters = Object.entries(live.controlPlanes).map(([name, host]): [string, Fate] => {
+    if (!after.includes(name)) return [name, lost.includes(name) ? "lost" : "removed"];
+    return [name, isAnotherHost(host, wanted.controlPlanes[name]!) ? "replaced" : "stays"];
+  });
+  const isGuess = voters.some(
+    ([name, fate]) => fate === "replaced" && wanted.controlPlanes[name]!.address === undefined,
   );
-  const outgoing = before.filter((name) => !after.includes(name) || replaced.includes(name));
-  const onlyRemoves =
-    after.every((name) => before.includes(name)) &&
-    !outgoing.some((name) => replaced.includes(name) || lost.includes(name));
-  if (onlyRemoves || outgoing.length * 2 <= before.length) return { refusals: [], warnings: [] };
-  const isGuess = replaced.some((name) => wanted.controlPlanes[name]!.address === undefined);
-  const hints = [
-    ...(isGuess ? ["An address that is unknown counts as new, unless the node's instanceId is known."] : []),
-    ...(outgoing.some((name) => lost.includes(name))
-      ? ["To destroy the cluster, pause the other control planes."]
-      : []),
-  ];
-  return { refusals: [[refusal(outgoing, before.length), ...hints].join(" ")], warnings: [] };
+  return judgeVoters(voters, after, isGuess);
 }

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Runs one command for the driver, with this host's tools and credentials, and reports how it went.
+
+# PORT/PROTOCOL...: reads addresses, and prints "ADDRESS PORT..." for each that has some blocked.
+list_blocked_hosts() {
+  local at blocked started=0
+  while read -r at; do
+    ((++started <= 32)) || wait -n || true
+    { blocked=$(blocked_ports "$at" "$@") && [[ $blocked ]] && echo "$at $blocked"; } &
+  done
+}
+
+etcd_versions_at() {
+  local keys=$generation/files${setting[etcd_credentials]}
+  curl -q --silent --globoff --noproxy '*' --max-time 3 --cacert "$keys/ca.crt" --cert "$keys/server.crt" \
+    --key "$keys/server.key" "$(client_url "$1")/version"
+}
+
+answer_question() {
+  case $1 in
+    kubectl) kubectl "${@:2}" ;;
+    etcdctl) etcdctl "${@:2}" ;;
+    redact) redact ;;
+    has) command -v "$2" ;;
+    fetch) curl -q --silent --globoff --noproxy '*' --max-time 1 "$2" ;;
+    probe) probe_http "$2" ;;
+    registration) passes_probe registration ;;
+    blocked) list_blocked_hosts "${@:2}" ;;
+    uncordon) remove_our_cordon "$2" ;;
+    etcd-versions) etcd_versions_at "$2" ;;
+    encrypted) list_encrypted ;;
+    # The objects stay on the host, and so does a refusal, which could quote a Secret.
+    rewrite) kubectl get "$2" --all-namespaces --output json | kubectl replace --validate=false --filename - >/dev/null 2>&1 ;;
+    back-up) [[ -z ${setting[backup_schedule]} ]] || systemctl start --no-block "$backup_unit" ;;
+  esac
+}
+
+report_answer() {
+  local output
+  output=$(answer_question "${question[@]}" < <(printf %s "$question_input" 2>/dev/null) | base64 -w 0) || fact failed yes
+  fact stdout "$output"
+}
+
+verb_ask() {
+  local errors
+  is_ours || fail "This host is no longer $node of this cluster."
+  load_plan "$state/current"
+  { errors=$(report_answer 2>&1 >&3); } 3>&1
+  if [[ $errors ]]; then fact stderr "$(encoded "$errors")"; fi
+}

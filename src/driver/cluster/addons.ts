@@ -1,0 +1,50 @@
+// Waits for the add-ons, and says why one does not run.
+import type { RosterWork } from "../../protocol/cluster-work";
+import { KUBE_PROXY_HEALTH_PORT } from "../../spec/upstream/document-policies";
+import { kubectl, readinessOf } from "../kubernetes";
+import { type Api, ifUnmet, type Nodes, outputOf } from "./api";
+import { apply } from "./apply";
+
+export const SYSTEM = "--namespace=kube-system";
+
+/** By the first of its pods that is not ready, which is seldom the one that kubectl would choose. */
+export async function describeAddon(api: Api, addon: string): Promise<string> {
+  const linesOf = async (words: string): Promise<string[]> => {
+    const { stdout, stderr } = await kubectl(api.host, `${words} ${SYSTEM}`);
+    return (stdout + stderr).split("\n").filter(Boolean);
+  };
+  const isUnready = new RegExp(`^${addon.split("/")[1]}-\\S+ +0/`);
+  const row = (await linesOf("get pods --no-headers --output=wide")).find((line) => isUnready.test(line));
+  const pod = row && `pod/${row.split(" ")[0]}`;
+  const events = pod ? [row, ...(await linesOf(`events --for=${pod} --types=Warning --no-headers`)).slice(-3)] : [];
+  return api.redact([...events, ...(await linesOf(`logs ${pod ?? addon} --tail=10`))].join("\n"));
+}
+
+/** `how` is kubectl's command for the wait. */
+export async function awaitAddons(api: Api, addons: string[], nodes: Nodes, how = "rollout status"): Promise<void> {
+  const { host, timeout } = api;
+  const isWhole =
+    !host.values.paused?.length && [...nodes.values()].every((node) => (readinessOf(node) ?? "True") === "True");
+  for (const addon of addons) {
+    host.say(
+      isWhole
+        ? `Waiting up to ${timeout} s for ${addon}`
+        : `Not waiting for ${addon}, as some nodes are paused or not Ready.`,
+    );
+    if (
+      !isWhole ||
+      !(await kubectl(host, `${how} ${addon} ${SYSTEM} --request-timeout=0 --timeout=${timeout}s`)).hasFailed
+    )
+      continue;
+    const hint = `See: kubectl --namespace kube-system describe ${addon}`;
+    throw new Error(`${addon} is not running after ${timeout} s. ${hint}\n${await describeAddon(api, addon)}`);
+  }
+}
+
+/** Any earlier, both replicas would land on one node, and hang on a connection that kube-proxy cannot yet serve. */
+export async function startDns(api: Api, { hasServiceProxy, lateObjects }: RosterWork): Promise<void> {
+  const probe = (): Promise<string> =>
+    outputOf(api.host.ask(["probe", `http://127.0.0.1:${KUBE_PROXY_HEALTH_PORT}/healthz`]));
+  if (hasServiceProxy) await api.until(`kube-proxy on ${api.host.target.node}`, probe).catch(ifUnmet(""));
+  await apply(api, "the DNS server", lateObjects);
+}

@@ -1,0 +1,23 @@
+// The driver's work on the cluster itself. It prints facts, and keeps no ledger.
+import { factLine } from "../../protocol/host-report";
+import type { ObjectsJob, RosterJob } from "../../protocol/jobs";
+import type { Dialer } from "../dialer";
+import { onHost } from "../host-session";
+import type { Progress } from "../progress";
+import { clusterObjects, poolObjects } from "./objects";
+import { clusterRoster, poolRoster } from "./roster";
+
+export async function clusterWork(job: ObjectsJob | RosterJob, dialer: Dialer, progress: Progress): Promise<string> {
+  const isPool = Boolean(job.values.poolId);
+  const facts = job.receipt ? [factLine("receipt", job.receipt)] : [];
+  progress.expect(1);
+  await onHost(job, dialer, progress, async (host) => {
+    if (job.verb === "objects")
+      return (isPool ? poolObjects : clusterObjects)(host, job).then(() => "the objects are applied");
+    const { ready, left } = await (isPool ? poolRoster : clusterRoster)(host, job);
+    facts.push(...ready.map((name) => factLine(`ready.${name}`, "yes")));
+    if (left.length > 0) facts.push(factLine("left", Buffer.from(left.join("\n")).toString("base64")));
+    return "the nodes are those of the program";
+  });
+  return facts.join("\n");
+}

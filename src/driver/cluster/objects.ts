@@ -1,0 +1,36 @@
+// `objects`: applies a cluster's or a NodePool's own objects, and a bootstrap token for each worker that waits for one.
+import type { ObjectsWork } from "../../protocol/cluster-work";
+import { textOf } from "../../protocol/host-report";
+import type { HostSession } from "../host-session";
+import { apply } from "./apply";
+import { beginWork } from "./begin";
+import { beginHandovers } from "./handover";
+import { extendInventory } from "./inventory";
+import { admitWorkers } from "./new-workers";
+import { awaitPublishedCas, isRotating } from "./rotations";
+import { letKubeProxyCatchUp } from "./service-proxy";
+
+export async function clusterObjects(host: HostSession, work: ObjectsWork): Promise<void> {
+  const [api, report] = await beginWork(host);
+  if (isRotating(host.values.keyrings!["kubernetes-ca"])) await awaitPublishedCas(api, textOf(report, "ca-bundle"));
+  const nodes = await api.nodes();
+  const tokens = await admitWorkers(api, work, nodes);
+  await extendInventory(api, work.inventory);
+  if (await api.read("establishedKey")) await beginHandovers(api, work, nodes);
+  if (!work.iptablesAddons.includes("kube-proxy")) await letKubeProxyCatchUp(api, work.objects, nodes);
+  await apply(api, "the cluster's objects", [...work.objects, ...tokens]);
+  // Clients come as soon as this has ended.
+  if (report.has("virtual-ip")) await host.run("await_virtual_ip");
+}
+
+export async function poolObjects(host: HostSession, work: ObjectsWork): Promise<void> {
+  const [api] = await beginWork(host);
+  if (host.values.joinsItself && (await host.ask(["has", "openssl"])).hasFailed)
+    throw new Error(
+      "Control planes need openssl to approve the certificates of hosts that join by userData. Install it on each.",
+    );
+  await host.run("departures");
+  const tokens = await admitWorkers(api, work, await api.nodes());
+  await extendInventory(api, work.inventory);
+  await apply(api, "the pool's objects", [...work.objects, ...tokens]);
+}

@@ -1,0 +1,59 @@
+// Runs the host program's verbs on one node.
+import { factsIn, textOf } from "../protocol/host-report";
+import type { Dialled } from "../protocol/jobs";
+import { ledgerId } from "../protocol/ledger";
+import { commandLine, payloadFor, withProgram } from "../protocol/payload";
+import { type Values, verbData } from "../protocol/verb-data";
+import type { VerbName } from "../protocol/verbs";
+import type { Dialer } from "./dialer";
+import type { Progress, Say } from "./progress";
+import { execute } from "./ssh";
+
+export interface Answer {
+  hasFailed: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export interface HostSession extends Omit<Dialled, "login"> {
+  say: Say;
+  /** Gives its stdout. */
+  run(verb: VerbName, more?: Values): Promise<string>;
+  /** `host/verbs/driver/ask.sh` has the questions. */
+  ask(question: string[], input?: string): Promise<Answer>;
+}
+
+/** Its key in a ledger. */
+export const idOf = ({ target }: Dialled): string => ledgerId(target.node);
+
+/** These run the program that `stage` left, and the others bring one. */
+const isStaged = (verb: VerbName): boolean => verb === "join" || verb === "roll";
+
+export function payloadOf(verb: VerbName, { login, target, values }: Dialled, more?: Values): string {
+  const data = verbData(verb, { ...values, ...more, ...target });
+  return payloadFor(login, isStaged(verb) ? data : withProgram(verb === "stage" ? "worker" : "driver", data));
+}
+
+/** Logs in for as long as `work` takes, which gives the word for what it did. */
+export function onHost(
+  host: Dialled,
+  dialer: Dialer,
+  progress: Progress,
+  work: (session: HostSession) => Promise<string>,
+): Promise<void> {
+  const { target, values, login } = host;
+  return progress.on(target.node, (say) =>
+    dialer.with(login.connection, (session) => {
+      // A worker that has begun to join is seen through. Anything else would race the next run.
+      const run: HostSession["run"] = (verb, more) =>
+        progress.isOrphaned() && !isStaged(verb)
+          ? Promise.reject(new Error("Pulumi has gone."))
+          : execute(session, commandLine(verb), payloadOf(verb, host, more), verb === "ask" ? undefined : say);
+      const ask: HostSession["ask"] = async (question, questionInput) => {
+        const report = factsIn(await run("ask", { question, questionInput }));
+        return { hasFailed: report.has("failed"), stdout: textOf(report, "stdout"), stderr: textOf(report, "stderr") };
+      };
+      return work({ target, values, say, run, ask });
+    }),
+  );
+}
