@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { hostNames } from "../../lab/stack";
+import { BUILT } from "../../lab/toolchain/programs";
 import { apply, busyboxPod } from "../../lab/workload";
 import * as scenario from "./scenario";
 import { assertNoFailures, runningPods, startTraffic } from "./traffic";
@@ -102,9 +103,13 @@ step("a drain that can finish does, and leaves another's cordon in place", async
 step("`status` shows each node's generation, versions, health, etcd role and certificates", async () => {
   const { code, output } = await ask("status");
   assert.equal(code, 0, output);
+  const versions = [lab.kubernetesVersion, BUILT.containerd, BUILT.etcd].join(" +");
   assert.match(
     output,
-    /^cluster\/cp-1 +\d{8}T\d{6}Z-\d+ +1\.34\.3 +2\.3\.4 +3\.6\.17 +(leader|follower) +\d{4}-\d\d-\d\d +healthy$/m,
+    new RegExp(
+      String.raw`^cluster/cp-1 +\d{8}T\d{6}Z-\d+ +${versions} +(leader|follower) +\d{4}-\d\d-\d\d +healthy$`,
+      "m",
+    ),
   );
   assert.deepEqual(output.match(/leader|follower/g).sort(), ["follower", "follower", "leader"]);
   await lab.host("w-2").run("systemctl stop kubelet");
