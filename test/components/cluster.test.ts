@@ -200,6 +200,12 @@ test("a restore is checked, fences every control plane, and runs before any join
   }
 });
 
+test("a restore stages every host anew, so that `join` and `roll` start what it has stopped", async () => {
+  const [before, after] = [await graph(), await graph({ etcd: { restore: { id: "a", node: "cp-2" } } })];
+  for (const name of ["cp-1/stage", "cp-2/join", "cp-3/roll", "w-1/stage"])
+    assert.ok(after.sent[`c/${name}`].stdin !== before.sent[`c/${name}`].stdin, name);
+});
+
 test("what decides which resources exist cannot hide in an Output", async () => {
   const etcd = pulumi.output({ restore: { id: "a", node: "cp-1" } });
   await assert.rejects(

@@ -36,7 +36,8 @@ export function preflightValues(
   });
 }
 
-/** `roll` must not run again on an old report, which may say that the host is new. So these stage the host again. */
+/** What must run `roll` again. It may not do so on an old report, which may say that the host is new, so these stage the host. */
 export function rollTriggers({ settings }: ClusterHandle, pool: string): pulumi.Output<Values> {
-  return pulumi.output({ triggers: [settings.repair, settings.rollout(pool).drainTimeout.apply(String)] });
+  const { repair, restore } = settings;
+  return pulumi.output({ triggers: [repair, settings.rollout(pool).drainTimeout.apply(String), restore?.id ?? ""] });
 }
