@@ -16,16 +16,16 @@ function printed(ledger: Ledger<object>): string {
   throw new Error("These are more hosts than Pulumi can keep a record of. Move some to a NodePool.");
 }
 
-function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]): Promise<string> {
+function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]): Promise<Ledger<object> | string> {
   switch (job.verb) {
     case "register":
-      return register(job, ledgerIn(last), ...means).then(printed);
+      return register(job, ledgerIn(last), ...means);
     case "survey":
-      return survey(job, ...means).then(printed);
+      return survey(job, ...means);
     case "stage":
-      return stage(job, ledgerIn(last), ...means).then(printed);
+      return stage(job, ledgerIn(last), ...means);
     case "roll":
-      return roll(job, ledgerIn(last), ...means).then(printed);
+      return roll(job, ledgerIn(last), ...means);
     default:
       return clusterWork(job, ...means);
   }
@@ -35,8 +35,9 @@ async function main(): Promise<string> {
   const progress = new Progress(console.error);
   const job = decodeJob(await text(process.stdin));
   const output = await work(job, process.env.PULUMI_COMMAND_STDOUT, new Dialer(), progress);
+  // First, as a ledger has gaps for the hosts that failed.
   progress.conclude();
-  return output;
+  return typeof output === "string" ? output : printed(output);
 }
 
 main().then(

@@ -6,6 +6,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { attempt } from "../../lab/shell";
 import { SimulatedHosts } from "../../lab/simulated-hosts";
 import { Dialer } from "../../src/driver/dialer";
 import { Progress } from "../../src/driver/progress";
@@ -18,6 +19,7 @@ import { SERVING_FILES, stillFits } from "../../src/protocol/serving-pair";
 import { certificatesIn } from "../../src/spec/parse/pem";
 import { certificate } from "../certificates";
 
+const DRIVER = [process.execPath, "--import", "tsx", join(__dirname, "../../src/driver/main.ts")];
 const CA = certificate("/CN=kubernetes");
 const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
 const SERVING = { issuer: CA.cert, chain: "", until: inDays(365), validityDays: 365 };
@@ -188,8 +190,7 @@ test("a driver whose plugin has gone begins no further worker", async (context) 
   const { connection, called } = await fleet(context, async ({ verb }) => {
     if (verb === "roll" && plugin.kill("SIGKILL")) await once(plugin, "exit");
   });
-  const driver = [process.execPath, "--import", "tsx", join(__dirname, "../../src/driver/main.ts")];
-  const plugin = spawn("sh", ["-c", '"$@"; true', "plugin", ...driver]);
+  const plugin = spawn("sh", ["-c", '"$@"; true', "plugin", ...DRIVER]);
   plugin.stdin.end(
     encodeJob({
       verb: "roll",
@@ -271,4 +272,11 @@ test("the ledgers of the largest pool and cluster fit in an environment variable
     sizeOf(1200, (index) => ({ nonce: nonce(index), configVersion: hex(8), receipt: receipt() })),
   ];
   assert.ok(Math.max(...sizes) < MAX_OUTPUT, sizes.join());
+});
+
+test("the driver's own process tells why a host failed, and prints no ledger", async (context) => {
+  const { connection } = await fleet(context, ({ verb }) => (verb === "stage" ? { code: 1, stderr: "unfit\n" } : {}));
+  const job = { verb: "stage", serving: SERVING, caKey: CA.key, workers: [workerAt(connection, "w-1")] };
+  const { code, stdout, output } = await attempt(DRIVER, { input: encodeJob(job) });
+  assert.deepEqual([code, stdout, output], [1, "", "w-1: failed (1 of 1)\n\nw-1 failed:\nunfit\n"]);
 });
