@@ -138,7 +138,9 @@ step("the add-ons have moved to iptables, left nothing behind, and lost no conne
 step("the old release's snapshot is restored, under etcd 3.7", async () => {
   await site.edit({ cluster: { artifacts: await artifactsWith(NEXT_ETCD) } });
   await kubectl("create", "configmap", "later");
-  await site.edit({ cluster: { etcd: { restore: { id: "a", node: "cp-1", snapshot, force: true } } } });
+  // The snapshot has w-3, and Kubernetes takes over a minute each to miss that node, and to collect its pods.
+  const rollout = { timeoutSeconds: 240 };
+  await site.edit({ cluster: { rollout, etcd: { restore: { id: "a", node: "cp-1", snapshot, force: true } } } });
   await assert.rejects(get("configmap/later"), /NotFound/);
   assert.equal(atob((await get("secret", "kept")).data.word), "needle");
   await scenario.waitForNodes(["cp-1", "t-1", "w-1", "w-2"]);
