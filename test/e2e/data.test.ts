@@ -1,5 +1,7 @@
 // Users' data and secrets, in the cluster and on its hosts, through edits, drains, removals and `destroy`.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { eventually } from "../../lab/shell";
 import { apply, busyboxPod } from "../../lab/workload";
 import { leakSteps } from "./leaks.steps";
@@ -125,6 +127,19 @@ step("what holds data, or was there before, stays when it leaves `manifests`, an
   assert.equal(commands.length, 5, told);
   await lab.run(["sh", "-c", commands.find((command) => command.includes("orders"))]);
   assert.equal(await kubectl("get", "persistentvolumeclaims", "--output=name"), "");
+});
+
+step("a List of over a mebibyte is applied whole", async () => {
+  const items = [1, 2, 3].map((number) => ({
+    metadata: { name: `big-${number}` },
+    data: { text: "é line\n".repeat(50_000) },
+  }));
+  const $file = join(lab.directory, "big.json");
+  writeFileSync($file, JSON.stringify({ apiVersion: "v1", kind: "ConfigMapList", items }));
+  await edit({ manifests: { big: { $file } } });
+  assert.ok((await get("configmap/big-3")).data.text === items[2].data.text);
+  await edit({ manifests: null });
+  await assert.rejects(get("configmap/big-3"), /NotFound/);
 });
 
 const draining = (maxPods) => ({ kubelet: { config: { maxPods } }, rollout: { drain: "always" } });

@@ -154,17 +154,6 @@ step("what leaves the program is deleted or put back, and others' objects are le
   }
 });
 
-step("a List of over a mebibyte is applied whole", async () => {
-  const items = [1, 2, 3].map((number) => ({
-    metadata: { name: `big-${number}` },
-    data: { text: "é line\n".repeat(50_000) },
-  }));
-  await edit({ manifests: { big: JSON.stringify({ apiVersion: "v1", kind: "ConfigMapList", items }) } });
-  const text = await scenario.kubectl("get", "configmap/big-3", "--output=jsonpath={.data.text}");
-  assert.ok(text === items[2].data.text);
-  await edit({ manifests: { big: null } });
-});
-
 step("flannel cannot be turned off under running pods", async () => {
   await edit({ network: { flannel: { enabled: false } } }, { fails: /network.flannel.enabled is true on this host/ });
 });

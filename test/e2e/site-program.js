@@ -1,9 +1,14 @@
 /* eslint-disable @typescript-eslint/no-require-imports, no-undef */
 // A user's program with one of each component, on whichever release of the library it is given.
+const { readFileSync } = require("node:fs");
 const pulumi = require("@pulumi/pulumi");
 
-// An edit takes an entry out of the program with `null`.
-const marked = (_, value) => (value?.$secret === undefined ? (value ?? undefined) : pulumi.secret(value.$secret));
+// An edit takes an entry out of the program with `null`. A file holds what is too long for the environment.
+function marked(_, value) {
+  if (value?.$file) return readFileSync(value.$file, "utf8");
+  return value?.$secret === undefined ? (value ?? undefined) : pulumi.secret(value.$secret);
+}
+
 const { library, cluster, pool, service, names, options, ofCommands } = JSON.parse(process.env.SITE, marked);
 const { Cluster, HostService, NodePool } = require(library ?? "../..");
 
