@@ -29,7 +29,6 @@ nonce=''
 cluster_has_data=''
 unusable_hash=''
 outdated_hash=''
-cluster_version=''
 control_planes=()
 keyrings=''
 active_nodes=()

@@ -1,6 +1,8 @@
 // kubectl on a node, and the parts of its answers that the driver reads.
 import type { Answer, HostSession } from "./host-session";
 
+export const SYSTEM = "--namespace=kube-system";
+
 export interface LiveObject {
   apiVersion: string;
   kind: string;

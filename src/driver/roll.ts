@@ -6,6 +6,7 @@ import type { Dialer } from "./dialer";
 import { idOf, onHost } from "./host-session";
 import { atOnce, countLanes, inLanes, MOST_AT_ONCE } from "./lanes";
 import type { Progress } from "./progress";
+import { refuseOlderApiServers } from "./survey/versions";
 
 export async function roll(
   job: RollJob,
@@ -16,9 +17,10 @@ export async function roll(
   const done = { ...last };
   const staged = job.workers.filter((worker) => last[idOf(worker)]?.nonce !== worker.values.nonce);
   const work = (worker: WorkerToRoll): Promise<void> =>
-    onHost(worker, dialer, progress, async ({ run }) => {
-      await run("join");
-      const configVersion = factsIn(await run("roll")).get("config-version") ?? "";
+    onHost(worker, dialer, progress, async (host) => {
+      await host.run("join");
+      if (worker.nextVersion) await refuseOlderApiServers(host, worker.nextVersion);
+      const configVersion = factsIn(await host.run("roll")).get("config-version") ?? "";
       done[idOf(worker)] = { nonce: worker.values.nonce!, configVersion };
       return worker.isNew ? "joined" : "rolled";
     });

@@ -36,9 +36,12 @@ export async function stage(
   const differing = job.workers.filter((worker) => last[idOf(worker)]?.digest !== worker.digest);
   const work = (worker: WorkerToStage): Promise<void> =>
     onHost(worker, dialer, progress, async (host) => {
-      const stdout = await host.run("stage", await withServingPair(job, worker, await judge(host, worker.versions)));
+      const report = await judge(host, worker.versions);
+      const stdout = await host.run("stage", await withServingPair(job, worker, report));
       const facts = parseFacts(stdout, worker.target.node, job.caBundle, job.serving.issuer);
-      ledger[idOf(worker)] = { digest: worker.digest, facts };
+      const live = textOf(report, "kubernetes-version");
+      const nextVersion = live && live !== worker.versions.worker ? worker.versions.worker : undefined;
+      ledger[idOf(worker)] = { digest: worker.digest, facts: { ...facts, nextVersion } };
       return "staged";
     });
   progress.expect(differing.length);

@@ -49,6 +49,8 @@ export interface ObjectsWork extends Work {
   objects: Document[];
   handovers: Document[];
   tunnelPort?: number;
+  /** The add-ons'. */
+  kubernetesVersion?: string;
   /** The nodes that wait for a token. */
   waiting: JoiningNode[];
 }

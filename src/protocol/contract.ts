@@ -62,7 +62,6 @@ export const VARIABLES = {
   outdatedHash: scalar(),
 
   // The cluster, as the program has it.
-  clusterVersion: scalar(),
   controlPlanes: array(controlPlaneLine),
   keyrings: text((all: KeyringRecords) => keyringLines(all).join("\n")),
   activeNodes: array(nodeLine),

@@ -37,6 +37,8 @@ export interface Facts {
   unusableHash?: string;
   /** Or if it works, but its CA is no longer the active one. `roll` replaces it. */
   outdatedHash?: string;
+  /** The version that a worker's kubelet goes to, if that changes. */
+  nextVersion?: string;
 }
 
 /** Judged at the time of the report, so that an old report gives the same answer on every later run. */

@@ -64,6 +64,7 @@ export interface StageJob {
 export interface WorkerToRoll extends Dialled {
   /** It has nothing to interrupt, and so takes no turn. */
   isNew: boolean;
+  nextVersion?: string;
   receipt: Receipt;
 }
 

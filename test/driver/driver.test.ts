@@ -13,6 +13,7 @@ import { Progress } from "../../src/driver/progress";
 import { register } from "../../src/driver/register";
 import { roll } from "../../src/driver/roll";
 import { stage } from "../../src/driver/stage";
+import { factLine } from "../../src/protocol/host-report";
 import { encodeJob } from "../../src/protocol/jobs";
 import { encodeLedger, ledgerId, ledgerIn, MAX_OUTPUT } from "../../src/protocol/ledger";
 import { SERVING_FILES, stillFits } from "../../src/protocol/serving-pair";
@@ -170,6 +171,28 @@ test("`roll` takes a canary alone and then `maxUnavailable` at a time, and new w
     [[1, 1], 2, ["new", ...numbered(5)]],
   );
   assert.deepEqual(Object.keys(ledger).sort(), ["new", "resting", ...numbered(6)].map((name) => ledgerId(name)).sort());
+});
+
+test("a worker that changes its version is not rolled past an API server", async (context) => {
+  let served = "v1.33.4";
+  const { connection, called } = await fleet(context, ({ verb }) => {
+    const answers = { survey: ["kubernetes-version", "1.33.4"], ask: ["stdout", `\n{"gitVersion": "${served}"}\n`] };
+    return answers[verb] && { stdout: `${factLine(answers[verb][0], btoa(answers[verb][1]))}\n` };
+  });
+  const controlPlanes = ["silent", "cp-2"].map((name) => ({ name, state: "active", address: name }));
+  const rollTo = async (version) => {
+    const staging = workerAt(connection, "w-1", { versions: { controlPlane: "1.34.3", worker: version } });
+    const { facts } = (await run(stage, { workers: [staging] })).ledger[ledgerId("w-1")];
+    const values = { ...facts, controlPlanes };
+    await run(roll, { workers: [workerAt(connection, "w-1", { nextVersion: facts.nextVersion, values })] });
+  };
+  await rollTo("1.33.4");
+  assert.deepEqual(called("ask"), []);
+  await assert.rejects(rollTo("1.34.3"), /API server of cp-2 runs 1\.33, and no kubelet/);
+  assert.equal(called("roll").length, 1);
+  served = "v1.34.0";
+  await rollTo("1.34.3");
+  assert.equal(called("roll").length, 2);
 });
 
 test("after a failure no further worker is begun", async (context) => {

@@ -16,6 +16,16 @@ etcd_versions_at() {
     --key "$keys/server.key" "$(client_url "$1")/version"
 }
 
+# ADDRESS...: a line for each, which is empty if it does not answer.
+api_versions_at() {
+  local at
+  for at; do
+    curl -q --fail --silent --globoff --noproxy '*' --max-time 3 --cacert "$root${setting[ca_bundle]}" \
+      --cert "$root${setting[kubelet_certificate]}" "https://$(with_port "$at" 6443)/version" | tr -d '\n' || true
+    echo
+  done
+}
+
 answer_question() {
   case $1 in
     kubectl) kubectl "${@:2}" ;;
@@ -28,6 +38,7 @@ answer_question() {
     blocked) list_blocked_hosts "${@:2}" ;;
     uncordon) remove_our_cordon "$2" ;;
     etcd-versions) etcd_versions_at "$2" ;;
+    api-versions) api_versions_at "${@:2}" ;;
     encrypted) list_encrypted ;;
     # The objects stay on the host, and so does a refusal, which could quote a Secret.
     rewrite) kubectl get "$2" --all-namespaces --output json | kubectl replace --validate=false --filename - >/dev/null 2>&1 ;;

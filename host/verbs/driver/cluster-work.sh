@@ -8,7 +8,6 @@ verb_begin_work() {
   fi
   refuse_others_hosts
   load_plan "$state/current"
-  if [[ $cluster_version ]]; then refuse_older_api_servers "$cluster_version"; fi
   fact time "$(printf '%(%s)T')"
   fact ca-bundle "$(base64 -w 0 "$root${setting[ca_bundle]}")"
   if [[ -e $generation/keyrings ]]; then fact keyrings "$(base64 -w 0 "$generation/keyrings")"; fi

@@ -8,7 +8,6 @@ undo_roll() {
 }
 
 change_node() {
-  if ! is_control_plane && is_changing kubernetes_version; then refuse_older_api_servers "${setting[kubernetes_version]}"; fi
   take_stock
   if is_control_plane; then protect_etcd; fi
   on_failure=undo_roll

@@ -1,7 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type ObjectsWork, objectsWork, type RosterWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
-import { loginOf } from "../../protocol/connection";
-import type { Job } from "../../protocol/jobs";
 import type { Target } from "../../protocol/records";
 import type { Values } from "../../protocol/verb-data";
 import type { VerbName } from "../../protocol/verbs";
@@ -15,7 +13,7 @@ import { shownManifests, shownObjects } from "../preview/diff-inputs";
 import { type ObjectsView, viewOf } from "../preview/partial-render";
 import { removalValues, sshOf, targetOf } from "./cluster-handle";
 import { ControlPlaneNode } from "./control-plane";
-import { driven, type Work } from "./driven";
+import { clusterJob, type ClusterStep, driven } from "./driven";
 import { formerCommand, stdoutOfFormerCommand } from "./format-1";
 import { warnOfLeftObjects } from "./left-objects";
 import type { NodeSet } from "./node-set";
@@ -64,7 +62,6 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const whole = {
       controlPlanes: cluster.controlPlanes,
       keyrings,
-      clusterVersion: settings.kubernetesVersion,
       skippedChecks: settings.skipChecks,
       secretWords: view.then(secretWordsOfAddons),
     };
@@ -91,8 +88,10 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return this.run({ verb: "departures" }, [removalValues(this.cluster), values], after);
   }
 
-  objects(after: pulumi.Resource[]): Work {
-    const work = pulumi.all([this.rendered, this.nodes.joining()]).apply((parts) => objectsWork(...parts));
+  objects(after: pulumi.Resource[]): ClusterStep {
+    const work = pulumi
+      .all([this.cluster.settings.kubernetesVersion, this.rendered, this.nodes.joining()])
+      .apply(([kubernetesVersion, ...parts]) => ({ ...objectsWork(...parts), kubernetesVersion }));
     return this.drive("objects", work, addonsReceipt(this.view, "early", this.cluster.pki.fingerprintKey), after);
   }
 
@@ -103,7 +102,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return teardown(`${prefix}/teardown`, call, parent, after);
   }
 
-  roster(ending: Command, after: pulumi.Resource[]): Work {
+  roster(ending: Command, after: pulumi.Resource[]): ClusterStep {
     const { prefix, pki, settings } = this.cluster;
     const work = pulumi
       .all([idOf(ending), settings.deleteWithData, this.rendered, this.manifests, this.nodes.expected()])
@@ -121,15 +120,12 @@ export class ClusterCommands extends pulumi.ComponentResource {
     expected: ExpectedReceipt,
     after: pulumi.Resource[],
     more?: pulumi.ResourceHookBinding,
-  ): Work {
+  ): ClusterStep {
     const { prefix, settings, dialling } = this.cluster;
     const { isDormant, shape } = settings;
     const name = `${prefix}/${verb}`;
-    const job = pulumi
-      .all([work, sshOf(this.cluster, shape.first), this.target, this.values, isDormant ? "" : encodeReceipt(expected)])
-      .apply(
-        ([own, ssh, target, values, receipt]) => ({ ...own, login: loginOf(ssh), target, values, receipt }) as Job,
-      );
+    const receipt = isDormant ? "" : encodeReceipt(expected);
+    const job = clusterJob(work, sshOf(this.cluster, shape.first), this.target, this.values, receipt);
     const forecast = isDormant ? undefined : forecastHooks(name, expected, this, {}, stdoutOfFormerCommand);
     const hooks = (forecast ?? more) && { ...forecast, ...more };
     const command = driven(name, { launcher: dialling.launcher, job, isDormant, hooks }, this, after);

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { factsIn } from "../../protocol/host-report";
-import type { Work } from "./driven";
+import type { ClusterStep } from "./driven";
 import type { NodeSet } from "./node-set";
 
 export interface NodeStatus {
@@ -10,7 +10,10 @@ export interface NodeStatus {
   ready: boolean;
 }
 
-export function statusOfNodes(nodes: NodeSet, { command: roster }: Work): pulumi.Output<Record<string, NodeStatus>> {
+export function statusOfNodes(
+  nodes: NodeSet,
+  { command: roster }: ClusterStep,
+): pulumi.Output<Record<string, NodeStatus>> {
   return pulumi.all([nodes.configVersions(), roster.stdout]).apply(([versions, stdout]): Record<string, NodeStatus> => {
     const facts = factsIn(stdout);
     return Object.fromEntries(

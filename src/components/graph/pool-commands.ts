@@ -1,7 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type ObjectsWork, objectsWork, type RosterWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
-import { loginOf } from "../../protocol/connection";
-import type { Job } from "../../protocol/jobs";
 import type { Target } from "../../protocol/records";
 import type { Values } from "../../protocol/verb-data";
 import { type ClusterObjects, OBJECTS_RENDERING } from "../../renderers/objects";
@@ -13,7 +11,7 @@ import { CONSENTS, resolvePools } from "../../spec/resolve/pool";
 import { OWN } from "../../spec/validate-node-pool";
 import type { AccessedCluster } from "./accessed-cluster";
 import { removalValues } from "./cluster-handle";
-import { driven, type Work } from "./driven";
+import { clusterJob, type ClusterStep, driven } from "./driven";
 import { formerCommand } from "./format-1";
 import type { NodeSet } from "./node-set";
 import { type Call, type Command, dataOf, remote } from "./remote";
@@ -74,8 +72,10 @@ export class PoolCommands {
     const work = pulumi
       .all([settings.repair, this.rendered, this.nodes.joining(), this.token])
       .apply(([repair, ...parts]) => triggeredBy(objectsWork(...parts), repair));
-    const more = this.nodes.targets().apply((activeNodes) => ({ activeNodes }));
-    return [undo, this.drive("objects", work, [undo], more)];
+    const values = pulumi
+      .all([this.values, this.nodes.targets()])
+      .apply(([own, activeNodes]) => ({ ...own, activeNodes }));
+    return [undo, this.drive("objects", work, [undo], values)];
   }
 
   /**
@@ -92,7 +92,7 @@ export class PoolCommands {
     return teardown(`${prefix}/vacate`, { ...call({}), deletedWith: cluster, dependsOn: [last] }, parent, [last]);
   }
 
-  roster(ending: Command, after: pulumi.Resource[]): Work {
+  roster(ending: Command, after: pulumi.Resource[]): ClusterStep {
     const { prefix, parent, settings } = this.cluster;
     const work = pulumi
       .all([settings.repair, idOf(ending), this.rendered, this.nodes.expected()])
@@ -110,15 +110,10 @@ export class PoolCommands {
     verb: "objects" | "roster",
     work: pulumi.Output<ObjectsWork | RosterWork>,
     after: pulumi.Resource[],
-    more: pulumi.Input<Values> = {},
-  ): Work["command"] {
+    values = this.values,
+  ): ClusterStep["command"] {
     const { prefix, parent, access, dialling } = this.cluster;
-    const job = pulumi
-      .all([work, access.first.ssh, this.target, this.values, more])
-      .apply(
-        ([own, ssh, target, ...values]) =>
-          ({ ...own, login: loginOf(ssh), target, values: Object.assign({}, ...values) }) as Job,
-      );
+    const job = clusterJob(work, access.first.ssh, this.target, values);
     return driven(`${prefix}/${verb}`, { launcher: dialling.launcher, job }, parent, after);
   }
 }

@@ -76,6 +76,7 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
       ({ host, target, like, ownReceipt }, facts): WorkerToRoll => ({
         ...{ login: loginOf(host.ssh), target, values: facts },
         isNew: facts.isUnclaimed,
+        nextVersion: facts.nextVersion,
         receipt: { ...like, ...ownReceipt },
       }),
     );

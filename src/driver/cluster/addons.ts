@@ -1,11 +1,9 @@
 // Waits for the add-ons, and says why one does not run.
 import type { RosterWork } from "../../protocol/cluster-work";
 import { KUBE_PROXY_HEALTH_PORT } from "../../spec/upstream/document-policies";
-import { kubectl, readinessOf } from "../kubernetes";
+import { kubectl, readinessOf, SYSTEM } from "../kubernetes";
 import { type Api, ifUnmet, type Nodes, outputOf } from "./api";
 import { apply } from "./apply";
-
-export const SYSTEM = "--namespace=kube-system";
 
 /** By the first of its pods that is not ready, which is seldom the one that kubectl would choose. */
 export async function describeAddon(api: Api, addon: string): Promise<string> {
@@ -25,17 +23,14 @@ export async function awaitAddons(api: Api, addons: string[], nodes: Nodes, how 
   const { host, timeout } = api;
   const isWhole =
     !host.values.paused?.length && [...nodes.values()].every((node) => (readinessOf(node) ?? "True") === "True");
+  if (!isWhole) {
+    for (const addon of addons) host.say(`Not waiting for ${addon}, as some nodes are paused or not Ready.`);
+    return;
+  }
   for (const addon of addons) {
-    host.say(
-      isWhole
-        ? `Waiting up to ${timeout} s for ${addon}`
-        : `Not waiting for ${addon}, as some nodes are paused or not Ready.`,
-    );
-    if (
-      !isWhole ||
-      !(await kubectl(host, `${how} ${addon} ${SYSTEM} --request-timeout=0 --timeout=${timeout}s`)).hasFailed
-    )
-      continue;
+    host.say(`Waiting up to ${timeout} s for ${addon}`);
+    const { hasFailed } = await kubectl(host, `${how} ${addon} ${SYSTEM} --request-timeout=0 --timeout=${timeout}s`);
+    if (!hasFailed) continue;
     const hint = `See: kubectl --namespace kube-system describe ${addon}`;
     throw new Error(`${addon} is not running after ${timeout} s. ${hint}\n${await describeAddon(api, addon)}`);
   }

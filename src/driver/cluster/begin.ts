@@ -1,10 +1,9 @@
 // What `objects` and `roster` make sure of first.
 import { factsIn, type Report, textOf } from "../../protocol/host-report";
 import { keyringLines } from "../../protocol/records";
-import type { Values } from "../../protocol/verb-data";
 import { recordName } from "../../renderers/objects/node-pool";
 import type { HostSession } from "../host-session";
-import { SYSTEM } from "./addons";
+import { SYSTEM } from "../kubernetes";
 import { Api } from "./api";
 
 async function refuseNamesake(api: Api, poolId: string): Promise<void> {
@@ -17,9 +16,9 @@ async function refuseNamesake(api: Api, poolId: string): Promise<void> {
   );
 }
 
-export async function beginWork(host: HostSession, more?: Values): Promise<[Api, Report]> {
+export async function beginWork(host: HostSession): Promise<[Api, Report]> {
   const { poolId, keyrings } = host.values;
-  const report = factsIn(await host.run("begin_work", more));
+  const report = factsIn(await host.run("begin_work"));
   const api = new Api(host, Number(report.get("time")) * 1000 - Date.now());
   if (poolId) await refuseNamesake(api, poolId);
   if (keyrings && report.has("keyrings") && textOf(report, "keyrings") !== keyringLines(keyrings).join("\n")) {

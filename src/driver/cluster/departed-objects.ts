@@ -1,7 +1,6 @@
 // What becomes of an object that has left the program. Only one that we made is deleted, and with data only by name.
-import { shortHash } from "../../renderers/format/hashes";
 import { quote } from "../../renderers/format/shell";
-import { OBJECT_LABEL } from "../../renderers/objects/inventory";
+import { inventoryLine, OBJECT_LABEL } from "../../renderers/objects/inventory";
 import { resourceOf } from "../../spec/parse/manifests";
 import type { LiveObject } from "../kubernetes";
 import { type Api, ifUnmet, Unmet } from "./api";
@@ -66,9 +65,7 @@ export async function settleObject(api: Api, line: string, rules: DataRules): Pr
     throw error;
   });
   // A copy of an object has its labels, but not the name that they were made from.
-  const object = found.find(
-    ({ metadata }) => selector === `${OBJECT_LABEL}=${shortHash(`${resource} ${namespace} ${metadata.name}`)}`,
-  );
+  const object = found.find((live) => inventoryLine({ ...live, metadata: { ...live.metadata, namespace } }) === line);
   if (!object) return undefined;
   const origin = originOf(object);
   if (origin === "false") {

@@ -2,8 +2,8 @@
 // in between would hang. So a second copy, which cannot delete them, writes the new ones first and stays until all have moved.
 import type { ObjectsWork } from "../../protocol/cluster-work";
 import { HANDOVER_LABEL } from "../../renderers/objects/handover";
-import { type LivePod, readinessOf } from "../kubernetes";
-import { describeAddon, SYSTEM } from "./addons";
+import { type LivePod, readinessOf, SYSTEM } from "../kubernetes";
+import { describeAddon } from "./addons";
 import { type Api, ifUnmet, type Nodes, Unmet } from "./api";
 import { apply } from "./apply";
 

@@ -2,7 +2,7 @@
 import { type Document, documentOf, type JoiningNode, type ObjectsWork } from "../../protocol/cluster-work";
 import { bootstrapToken, TOKEN_HOURS } from "../../renderers/objects/access";
 import { ownedBy, OWNER } from "../../renderers/objects/object";
-import { addressOf } from "../kubernetes";
+import { addressOf, SYSTEM } from "../kubernetes";
 import { type Api, type Nodes, outputOf } from "./api";
 import { hasSeen } from "./nodes";
 
@@ -53,7 +53,5 @@ export async function admitWorkers(api: Api, work: ObjectsWork, nodes: Nodes): P
 
 export async function deleteTokens(api: Api): Promise<void> {
   const selectors = `--selector=${OWNER.label}=${api.owner} --field-selector=type=bootstrap.kubernetes.io/token`;
-  await api.until("used tokens to be deleted", () =>
-    api.kubectl(`delete secrets --namespace=kube-system --wait=false ${selectors}`),
-  );
+  await api.until("used tokens to be deleted", () => api.kubectl(`delete secrets ${SYSTEM} --wait=false ${selectors}`));
 }

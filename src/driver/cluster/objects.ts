@@ -2,6 +2,7 @@
 import type { ObjectsWork } from "../../protocol/cluster-work";
 import { textOf } from "../../protocol/host-report";
 import type { HostSession } from "../host-session";
+import { refuseOlderApiServers } from "../survey/versions";
 import { apply } from "./apply";
 import { beginWork } from "./begin";
 import { beginHandovers } from "./handover";
@@ -12,6 +13,7 @@ import { letKubeProxyCatchUp } from "./service-proxy";
 
 export async function clusterObjects(host: HostSession, work: ObjectsWork): Promise<void> {
   const [api, report] = await beginWork(host);
+  await refuseOlderApiServers(host, work.kubernetesVersion!);
   if (isRotating(host.values.keyrings!["kubernetes-ca"])) await awaitPublishedCas(api, textOf(report, "ca-bundle"));
   const nodes = await api.nodes();
   const tokens = await admitWorkers(api, work, nodes);

@@ -32,8 +32,7 @@ const readyAmong = ({ nodes: entries }: RosterWork, nodes: Nodes): string[] =>
   entries.map(({ name }) => name).filter((name) => readinessOf(nodes.get(name)) === "True");
 
 export async function clusterRoster(host: HostSession, work: RosterWork): Promise<Outcome> {
-  // The API servers' versions matter only to what `objects` applies.
-  const [api] = await beginWork(host, { clusterVersion: undefined });
+  const [api] = await beginWork(host);
   const recorded = await extendInventory(api, work.inventory);
   // Nodes may need some of these to be Ready, while others may need Ready nodes.
   await applyOnce(api, work.manifests).catch(ifUnmet(undefined));

@@ -2,7 +2,7 @@
 import { keyringLines, type KeyringRecords, keyringsIn } from "../../protocol/records";
 import type { KeyringRecord } from "../../spec/transitions/keyrings";
 import { encryptedIn, resourceAt } from "../encrypted-objects";
-import { SYSTEM } from "./addons";
+import { SYSTEM } from "../kubernetes";
 import { type Api, outputOf, Unmet } from "./api";
 
 export const isRotating = (keyring?: KeyringRecord): boolean => Object.keys(keyring?.fingerprints ?? {}).length > 1;

@@ -4,8 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Document } from "../../protocol/cluster-work";
 import { withPort } from "../../spec/addresses";
 import { KUBE_PROXY_HEALTH_PORT } from "../../spec/upstream/document-policies";
-import { addressOf, objectsIn } from "../kubernetes";
-import { SYSTEM } from "./addons";
+import { addressOf, objectsIn, SYSTEM } from "../kubernetes";
 import { type Api, ifUnmet, type Nodes } from "./api";
 import { APPLY, textOfDocument } from "./apply";
 

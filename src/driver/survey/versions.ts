@@ -1,6 +1,7 @@
 // Whether a node may go from the versions that run to those of the program.
 import { NodeState } from "../../args";
 import { type Report, textOf } from "../../protocol/host-report";
+import type { ControlPlane } from "../../protocol/records";
 import { judgeEtcd, judgeVersions, minorsBetween, type NodeVersions } from "../../spec/transitions/versions";
 import { isAtLeast, minorOf } from "../../spec/upstream/versions";
 import type { HostSession } from "../host-session";
@@ -28,6 +29,23 @@ export async function refusalsOfKubernetes(host: HostSession, report: Report, wa
   ];
 }
 
+const activePeers = ({ values }: HostSession): ControlPlane[] =>
+  (values.controlPlanes ?? []).filter(({ state }) => state === NodeState.Active);
+
+/** The order of the commands sees to this, unless `--target` leaves some out. */
+export async function refuseOlderApiServers(host: HostSession, wanted: string): Promise<void> {
+  const peers = activePeers(host);
+  const { stdout } = await host.ask(["api-versions", ...peers.map(({ address }) => address)]);
+  for (const [index, answer] of stdout.split("\n").entries()) {
+    const version: string | undefined = answer.endsWith("}") ? JSON.parse(answer).gitVersion.slice(1) : undefined;
+    if (!version || minorsBetween(version, wanted) <= 0) continue;
+    throw new Error(
+      `The API server of ${peers[index]!.name} runs ${minorOf(version)}, and no kubelet or add-on may be newer.\n` +
+        "Run pulumi up with no --target, which upgrades the control planes first.",
+    );
+  }
+}
+
 interface EtcdVersions {
   etcdserver: string;
   etcdcluster: string;
@@ -35,9 +53,8 @@ interface EtcdVersions {
 
 /** Of each member that answers, and knows its cluster's. */
 async function versionsOfMembers(host: HostSession): Promise<EtcdVersions[]> {
-  const active = (host.values.controlPlanes ?? []).filter(({ state }) => state === NodeState.Active);
   const found: EtcdVersions[] = [];
-  for (const { address } of active) {
+  for (const { address } of activePeers(host)) {
     const { hasFailed, stdout } = await host.ask(["etcd-versions", address]);
     if (!hasFailed && stdout.startsWith("{")) found.push(JSON.parse(stdout));
   }
