@@ -2,14 +2,16 @@
 import { parseArgs } from "node:util";
 import { suggestion } from "../spec/parse/combinators";
 
-const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [--json] [FILE]
+const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [--json] [--live [--stack NAME] [--cwd DIRECTORY]] [FILE]
        kubestrap drift  [--stack NAME] [--cwd DIRECTORY] [--json]
        kubestrap status [--stack NAME] [--cwd DIRECTORY] [--json]
        kubestrap kubeconfig --user NAME [--group NAME]... [--ttl 8h] [--cluster NAME] [--stack NAME] [--cwd DIRECTORY]
        kubestrap artifacts VERSION [--arch amd64|arm64] [--json]
 
 plan        Says what a preview will do to its clusters, as Markdown for a pull request.
-            Exits with 2 if it has what --fail-on names: restart, drain or remove. Repeat that, or use commas.
+            --live also asks the cluster which pods would end, which budgets would block, and what data would be lost.
+            Exits with 2 if it has what --fail-on names: restart, drain, remove, delete, evict, weaken, data-loss or
+            blocked. Repeat that, or use commas.
 drift       Lists what differs on each host from the last up. Exits with 2 if anything does.
 status      Shows each host's generation, versions, health, etcd role and certificates' expiry.
             Exits with 2 if a service is unhealthy or a certificate has expired.
@@ -31,7 +33,12 @@ function help(): number {
 async function main([command, ...args]: string[]): Promise<number> {
   if (command === "--help" || command === "-h" || command === "help") return help();
   if (command === "plan") {
-    const options = { ...COMMON, "fail-on": { type: "string", multiple: true } } as const;
+    const options = {
+      ...COMMON,
+      ...STACK,
+      live: { type: "boolean" },
+      "fail-on": { type: "string", multiple: true },
+    } as const;
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
     const [file = "-", ...extra] = positionals;
     if (values.help) return help();

@@ -5,7 +5,7 @@ import type { Connection } from "../protocol/connection";
 import { recordOfFormat1 } from "../protocol/format-1";
 import { type HostRecord, recordIn } from "../protocol/host-record";
 import { factsIn } from "../protocol/host-report";
-import { decodeJob, type RollJob } from "../protocol/jobs";
+import { decodeJob, type Dialled, type RollJob, type RosterJob } from "../protocol/jobs";
 import { ledgerId, ledgerIn, type Rolled } from "../protocol/ledger";
 import { WORKERS_TYPE } from "../protocol/resource-types";
 import { componentOfPool, parseUrn } from "./urn";
@@ -69,6 +69,16 @@ export function targetsIn(state: string): StoredHost[] {
   return [...others, ...workers].sort((first, second) =>
     first.name.localeCompare(second.name, "en", { numeric: true }),
   );
+}
+
+/** By the name of each Cluster and NodePool, as its last `roster` that succeeded dialled it. */
+export function firstControlPlanesIn(state: string): [component: string, first: Dialled][] {
+  return resourcesIn(state).flatMap(({ urn, inputs }): [string, Dialled][] => {
+    const { types, name } = parseUrn(urn);
+    const isRoster =
+      types.at(-2)?.startsWith("kubestrap:") && types.at(-1) === "command:local:Command" && name.endsWith("/roster");
+    return isRoster ? [[name.slice(0, -"/roster".length), decodeJob(inputs!.stdin!) as RosterJob]] : [];
+  });
 }
 
 export async function exportStack(stack?: string, cwd?: string): Promise<string> {

@@ -4,6 +4,17 @@ export function parseUrn(urn = ""): { types: string[]; name: string } {
   return { types: types.split("$"), name: name.join("::") };
 }
 
+export function typeOf({ urn }: { urn: string }): string | undefined {
+  return parseUrn(urn).types.at(-1);
+}
+
+/** For a child whose name is its parent's, and one word more. */
+export function parentOf(urn: string): string {
+  const [scheme, project] = urn.split("::");
+  const { types, name } = parseUrn(urn);
+  return [scheme, project, types.slice(0, -1).join("$"), name.replace(/\/[^/]+$/, "")].join("::");
+}
+
 /** The name of the Cluster or NodePool that has these workers. */
 export function componentOfPool(urn: string): string {
   const { types, name } = parseUrn(urn);

@@ -4,6 +4,7 @@ import { withDefaultWait } from "../protocol/connection";
 import { factsIn } from "../protocol/host-report";
 import { withProgram } from "../protocol/payload";
 import { hostServiceRendering } from "../protocol/plan";
+import { UNIT_TYPE } from "../protocol/resource-types";
 import { shortHash } from "../renderers/format/hashes";
 import { assign } from "../renderers/format/shell";
 import { serviceState } from "../spec/host-paths";
@@ -18,6 +19,8 @@ import { DeferredArgs } from "./inputs/deferred-args";
 import { lastingKey } from "./pki/certificates";
 import { clusterId, fingerprintKey } from "./pki/derived-secrets";
 import { RenameGuard } from "./preview/rename-guard";
+import { showApplied } from "./preview/show-applied";
+import { showArguments, shownArguments } from "./preview/show-arguments";
 
 /** A systemd service of your own, on any host. A change shows as a diff, and is rolled back if it breaks the service. */
 export class HostService extends pulumi.ComponentResource {
@@ -37,9 +40,10 @@ export class HostService extends pulumi.ComponentResource {
     // The arguments hold credentials, and Pulumi would store them as they are.
     super(guard.type, name, guard.inputs, guard.options);
     const seed = lastingKey(`${name}/seed`, this);
-    const generation = bindGeneration(input, hostServiceRendering(unit), {}, seed.apply(fingerprintKey));
+    const key = seed.apply(fingerprintKey);
+    const generation = bindGeneration(input, hostServiceRendering(unit), {}, key);
     const prefix = `${name}/${unit}`;
-    const parent = new pulumi.ComponentResource("kubestrap:index:Unit", prefix, generation.shown, { parent: this });
+    const parent = new pulumi.ComponentResource(UNIT_TYPE, prefix, {}, { parent: this });
 
     const timeout = input.derive(["timeoutSeconds"], ({ timeoutSeconds = DEFAULT_TIMEOUT }) => timeoutSeconds);
     const target = pulumi.output({ cluster: seed.apply(clusterId), node: unit, address: "", identity: unit, timeout });
@@ -67,6 +71,8 @@ export class HostService extends pulumi.ComponentResource {
     const receipt = generation.receipt();
     const record = target.apply((whom) => ({ ...whom, stateDirectory: serviceState(unit) }));
     const roll = remote(`${prefix}/roll`, { ssh, verb: "roll_unit", data, receipt, record }, parent, [stage]);
+    showApplied(`${prefix}/files`, generation.shown, parent, [roll]);
+    showArguments(prefix, shownArguments(input.showable, key), parent, roll);
 
     this.ready = guard.passed(
       this,

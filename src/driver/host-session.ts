@@ -34,26 +34,35 @@ export function payloadOf(verb: VerbName, { login, target, values }: Dialled, mo
   return payloadFor(login, isStaged(verb) ? data : withProgram(verb === "stage" ? "worker" : "driver", data));
 }
 
-/** Logs in for as long as `work` takes, which gives the word for what it did. */
+/** Logs in for as long as `work` takes. */
+export function withHost<T>(
+  host: Dialled,
+  dialer: Dialer,
+  work: (session: HostSession) => Promise<T>,
+  say: Say = () => {},
+  isOrphaned = (): boolean => false,
+): Promise<T> {
+  const { target, values, login } = host;
+  return dialer.with(login.connection, (session) => {
+    // A worker that has begun to join is seen through. Anything else would race the next run.
+    const run: HostSession["run"] = (verb, more) =>
+      isOrphaned() && !isStaged(verb)
+        ? Promise.reject(new Error("Pulumi has gone."))
+        : execute(session, commandLine(verb), payloadOf(verb, host, more), verb === "ask" ? undefined : say);
+    const ask: HostSession["ask"] = async (question, questionInput) => {
+      const report = factsIn(await run("ask", { question, questionInput }));
+      return { hasFailed: report.has("failed"), stdout: textOf(report, "stdout"), stderr: textOf(report, "stderr") };
+    };
+    return work({ target, values, say, run, ask });
+  });
+}
+
+/** The same, as one of a run's hosts. `work` gives the word for what it did. */
 export function onHost(
   host: Dialled,
   dialer: Dialer,
   progress: Progress,
   work: (session: HostSession) => Promise<string>,
 ): Promise<void> {
-  const { target, values, login } = host;
-  return progress.on(target.node, (say) =>
-    dialer.with(login.connection, (session) => {
-      // A worker that has begun to join is seen through. Anything else would race the next run.
-      const run: HostSession["run"] = (verb, more) =>
-        progress.isOrphaned() && !isStaged(verb)
-          ? Promise.reject(new Error("Pulumi has gone."))
-          : execute(session, commandLine(verb), payloadOf(verb, host, more), verb === "ask" ? undefined : say);
-      const ask: HostSession["ask"] = async (question, questionInput) => {
-        const report = factsIn(await run("ask", { question, questionInput }));
-        return { hasFailed: report.has("failed"), stdout: textOf(report, "stdout"), stderr: textOf(report, "stderr") };
-      };
-      return work({ target, values, say, run, ask });
-    }),
-  );
+  return progress.on(host.target.node, (say) => withHost(host, dialer, work, say, progress.isOrphaned));
 }

@@ -1,7 +1,19 @@
-// The components whose inputs exist to be read, by people in previews and by the `kubestrap` command.
+// The components that the `kubestrap` command finds in previews.
 
-/** A control plane. One with no inputs is the parent of every worker's `join`. */
+/** A control plane. The one that is named as its cluster is the parent of every worker's `join`. */
 export const NODE_TYPE = "kubestrap:index:Node";
 
 /** A pool's workers. */
 export const WORKERS_TYPE = "kubestrap:index:Workers";
+
+/** A cluster's add-ons and manifests. */
+export const OBJECTS_TYPE = "kubestrap:index:ClusterObjects";
+
+/** A HostService's. */
+export const UNIT_TYPE = "kubestrap:index:Unit";
+
+/** A child of one of those, whose inputs are its files or objects. Its name is its parent's, and one word more. */
+export const APPLIED_TYPE = "kubestrap:index:Applied";
+
+/** Its inputs are the arguments that no file or object shows. It is named likewise. */
+export const ARGUMENTS_TYPE = "kubestrap:index:Arguments";

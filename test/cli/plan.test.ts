@@ -166,6 +166,24 @@ test("no text in a name, a path, a file or a message changes the comment's struc
   );
 });
 
+const update = (urn, before, after) => ({
+  op: "update",
+  urn,
+  oldState: { inputs: before },
+  newState: { inputs: after },
+});
+const appliedUrn = (parent, word) => `${parent.replace(/::c\b/, "$kubestrap:index:Applied::c")}/${word}`;
+
+const RISKY = [
+  update(
+    appliedUrn(`${OBJECTS}::c`, "manifests"),
+    { manifests: { own: { "Namespace default a": "" } } },
+    { deleteWithData: ["namespace/a"] },
+  ),
+  update(appliedUrn(nodeUrn("cp-1"), "files"), ACTIVE, { ...ACTIVE, metadata: { taints: ["a:NoExecute"] } }),
+  update(`${OBJECTS}$kubestrap:index:Arguments::c/arguments`, {}, { arguments: { skipChecks: ["clock"] } }),
+];
+
 test("the command reads stdin, sets its exit code, and names the cause of bad input", async () => {
   const run = async (input, ...args) => {
     const main = join(__dirname, "../../src/cli/main.ts");
@@ -177,6 +195,13 @@ test("the command reads stdin, sets its exit code, and names the cause of bad in
     [[`\uFEFF${sample.replaceAll("\n", "\r\n")}`, "--json"], 0, /"drained": \[\s+"c\/w-3"/],
     [[sample, "--fail-on", "remove, restart"], 2, /--fail-on names: remove, restart/],
     [[JSON.stringify({ steps: [roll("w-1")] }), "--fail-on=restart,drain,remove"], 0, /This restarts nothing/],
+    [
+      [JSON.stringify({ steps: RISKY }), "--fail-on=delete,evict,weaken,data-loss,remove"],
+      2,
+      /names: delete, evict, weaken, data-loss$/m,
+    ],
+    [[sample, "--fail-on=delete,evict,weaken,data-loss"], 0, /This removes/],
+    [[sample, "--fail-on=blocked"], 1, /add --live/],
     [[failed], 1, /The preview failed[^]*no stack/],
     [[sample, "--fail-on=drian"], 1, /did you mean drain\?/],
     [[""], 1, /it is empty/],
@@ -247,4 +272,15 @@ test("the move from format 1 removes no worker, and shows only what really chang
     [found.added, found.removed, changedLines(found)],
     [[], [], ["c/w-1 /config -maxPods: 110 +maxPods: 200"]],
   );
+});
+
+test("files that an earlier release kept with the node itself are the old side, and without them it is still not new", () => {
+  const created = {
+    op: "create",
+    urn: appliedUrn(nodeUrn("cp-1"), "files"),
+    newState: { inputs: { files: config("a", 50) } },
+  };
+  const moved = plan([update(nodeUrn("cp-1"), { files: config("a", 110) }, {}), created]);
+  assert.deepEqual([moved.added, changedLines(moved)], [[], ["c/cp-1 /config -maxPods: 110 +maxPods: 50"]]);
+  assert.deepEqual([plan([created, roll("cp-1")]).added, plan([created]).added], [[], ["c/cp-1"]]);
 });

@@ -215,7 +215,10 @@ test("what decides which resources exist cannot hide in an Output", async () => 
 });
 
 test("a node's files are readable one by one", async () => {
-  const { files } = (await graph({ kubelet: { config: { maxPods: 200 } } })).find("Workers", "c/pools/default").inputs;
+  const { files } = (await graph({ kubelet: { config: { maxPods: 200 } } })).find(
+    "Applied",
+    "c/pools/default/files",
+  ).inputs;
   assert.equal(parse(files[CONFIG]).maxPods, 200);
   assert.match(files["/etc/kubernetes/kube-api-proxy/haproxy.cfg"], /server cp-3 10\.0\.0\.3:6443/);
 });
@@ -225,8 +228,8 @@ test("a worker shows only where it differs from its pool", async () => {
   Object.assign(all["w-2"], { kubelet: { config: { maxPods: 50 } }, labels: { disk: "ssd" }, providerId: "vm://2" });
   const pools = { default: { labels: { zone: "a" } } };
   const { members, metadata } = (await graph({ nodes: all, pools, kubelet: { config: { maxPods: 200 } } })).find(
-    "Workers",
-    "c/pools/default",
+    "Applied",
+    "c/pools/default/files",
   ).inputs;
   assert.deepEqual(
     [members["w-1"], metadata.labels],

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
 import { Cluster, HostService } from "../../src";
 import { UNKNOWN } from "../../src/cli/plan/preview";
+import { merge } from "../../src/spec/resolve/merge";
 import { SMALLEST, worker } from "../fixtures";
 import { record, valueOf, withoutSecrets } from "./record";
 
@@ -10,18 +11,19 @@ const MASK = /secret, fingerprint [0-9a-f]{16}/g;
 const unknown = () => pulumi.output(pulumi.unknown);
 
 async function shown(args = {}) {
-  const { resources, shown: nodes } = await record(
-    () => valueOf(new Cluster("c", { ...SMALLEST, ...args }).caCertificate),
-    true,
-  );
+  const {
+    resources,
+    find,
+    shown: nodes,
+  } = await record(() => valueOf(new Cluster("c", { ...SMALLEST, ...args }).caCertificate), true);
   assert.doesNotMatch(withoutSecrets(resources), /hunter/);
   const flat = (path, value) =>
     typeof value === "string"
       ? [[path, value]]
       : Object.entries(value).flatMap(([key, entry]) => flat(`${path} ${key}`, entry));
-  const components = resources.filter(({ type }) => /:(Node|Workers|ClusterObjects)$/.test(type));
+  const components = resources.filter(({ type }) => /:(Applied|Arguments)$/.test(type));
   assert.doesNotMatch(withoutSecrets(components), /\[secret\]/);
-  const objects = components.find(({ type }) => type.endsWith("ClusterObjects")).inputs;
+  const objects = merge(...["c/add-ons", "c/manifests"].map((name) => find("Applied", name).inputs));
   return Object.fromEntries(Object.entries({ ...nodes, c: objects }).flatMap(([name, inputs]) => flat(name, inputs)));
 }
 
@@ -127,7 +129,7 @@ test("a HostService shows its files singly, and stores no credential in plain", 
     "/etc/a": secret,
     "/etc/b": later,
     "/etc/systemd/system/web.service": unit,
-  } = find("Unit", "web/web").inputs.files;
+  } = find("Applied", "web/web/files").inputs.files;
   assert.deepEqual([secret.replace(MASK, ""), later, unit], ["", UNKNOWN, "[Service]\nExecStart=/bin/a\n"]);
   assert.doesNotMatch(withoutSecrets(resources), /hunter/);
   assert.ok(waitsFor("web/web/roll", "web/web/stage"));

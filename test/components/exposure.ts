@@ -76,9 +76,10 @@ export async function exposureOf(program) {
     };
     return program();
   }).finally(() => Object.assign(console, original));
-  const steps = resources.map(({ type, name, inputs }) => ({
+  const steps = resources.map(({ types, name, inputs }) => ({
     op: "update",
-    urn: `urn:pulumi:stack::project::${type}::${name}`,
+    urn: `urn:pulumi:stack::project::${types.join("$")}::${name}`,
+    oldState: { inputs: {} },
     newState: { inputs: JSON.parse(withoutSecrets(inputs)) },
   }));
   const plan = planOf({ steps, diagnostics: [] });

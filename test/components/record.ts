@@ -49,8 +49,9 @@ function sentBy({ name, inputs }) {
 }
 
 /** Each node's part of what previews show, a worker's put together from its pool's. */
-function shownBy({ type, name, inputs: { members, ...common } }) {
-  if (type === "kubestrap:index:Node") return common.host || common.files ? [[name, common]] : [];
+function shownBy({ types, name, inputs: { members, ...common } }) {
+  if (types.includes("kubestrap:index:Node") && (common.host || common.files))
+    return [[name.replace(/\/files$/, ""), common]];
   return Object.entries(members ?? {}).map(([node, own]) => [
     `${name.split("/")[0]}/${node}`,
     withOverrides(common, own),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { nodesFor } from "../../lab/stack";
+import { apply, busyboxPod } from "../../lab/workload";
 import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 
@@ -72,13 +73,20 @@ for (const [title, [change, expected]] of Object.entries(CHANGES)) {
   });
 }
 
-step("after a failed `up` it announces the same again, and nothing once the program is reverted", async () => {
-  await configure({ kubelet: scenario.CRASHING_KUBELET });
-  await up({ fails: /cp-1 is back on its previous files/ });
-  assert.deepEqual(await announced(), ["cp-1 kubelet", "w-1 kubelet"]);
-  await configure();
-  await assertTruthful([]);
-});
+step(
+  "after a failed `up` it shows and announces the same again, and nothing once the program is reverted",
+  async () => {
+    await configure({ kubelet: scenario.CRASHING_KUBELET });
+    await up({ fails: /cp-1 is back on its previous files/ });
+    assert.match(
+      (await kubestrap(await preview())).stdout,
+      /services on 2 nodes[^]*config\.yaml` changes on `cluster\/cp-1`, `cluster\/w-1`[^]*\+imageGCLowThresholdPercent: 101/,
+    );
+    await configure();
+    assert.doesNotMatch((await kubestrap(await preview())).stdout, /#### Changes/);
+    await assertTruthful([]);
+  },
+);
 
 step("`preview --diff` says it too, and the plan groups hosts that change alike", async () => {
   await configure({ kubelet: { config: { registryBurst: 33 } } });
@@ -103,6 +111,48 @@ step("a new control plane reloads the proxy, and a removal is drained and comes 
   assert.equal(code, 2);
   assert.match(stdout, /^### kubestrap: This removes 1 node\.\n\n#### Look twice\n\n- \*\*Drained.* `cluster\/w-1`\n/);
 });
+
+step(
+  "`--live` names the pods that end, the budget that blocks and the data that is lost, and changes nothing",
+  async () => {
+    const pod = (name, node, spec) => merge(busyboxPod(name, node, "echo kept >/tmp/file; exec sleep inf"), { spec });
+    const { metadata, spec } = pod("web", "w-1", {
+      volumes: ["full", "empty"].map((name) => ({ name, emptyDir: {} })),
+    });
+    spec.containers[0].volumeMounts = [{ name: "full", mountPath: "/tmp" }];
+    const selector = { matchLabels: metadata.labels };
+    await stack.saveKubeconfig();
+    await apply(lab, [
+      { apiVersion: "apps/v1", kind: "StatefulSet", metadata, spec: { selector, template: { metadata, spec } } },
+      { apiVersion: "policy/v1", kind: "PodDisruptionBudget", metadata, spec: { selector, minAvailable: 1 } },
+      pod("bare", "cp-1"),
+      pod("hardy", "cp-1", { tolerations: [{ key: "gpu", operator: "Exists" }] }),
+    ]);
+    await lab.run(["kubectl", "wait", "--for=jsonpath={.status.currentHealthy}=1", "--timeout=120s", "pdb/web"]);
+    const specs = () => scenario.kubectl("get", "nodes,pods", "--output=jsonpath={.items[*].spec}");
+    const before = await specs();
+
+    const nodes = merge(nodesFor(lab, ["cp-1"]), { "cp-1": { taints: [{ key: "gpu", effect: "NoExecute" }] } });
+    await stack.configure({ ...args, nodes, rollout: { deleteEmptyDirData: true } });
+    const flags = ["--live", `--stack=${lab.name}`, "--json", "--fail-on=blocked,data-loss,evict,weaken,delete"];
+    const { stdout, output } = await kubestrap(await preview(), ...flags);
+    assert.match(output, /--fail-on names: blocked, data-loss, evict, weaken$/m);
+    const { pods, budgets, data } = JSON.parse(stdout).live;
+    assert.deepEqual(
+      pods.filter(({ name }) => name.startsWith("default/")),
+      [
+        { name: "default/bare", cause: "a taint" },
+        { name: "default/web-0", cause: "the removal of their node" },
+      ],
+    );
+    assert.deepEqual(budgets, [{ name: "default/web", pods: ["default/web-0"] }]);
+    assert.deepEqual(data, [
+      { name: "default/bare", why: "a pod that no controller makes again" },
+      { name: "default/web-0", why: "the files in its emptyDir full" },
+    ]);
+    assert.equal(await specs(), before);
+  },
+);
 
 step("what cannot change is refused in preview, with the way forward", async () => {
   await configure({ network: { podCidrs: ["10.200.0.0/16"], dnsDomain: "k8s.test" } });

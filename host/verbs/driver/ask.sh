@@ -39,6 +39,7 @@ answer_question() {
     uncordon) remove_our_cordon "$2" ;;
     etcd-versions) etcd_versions_at "$2" ;;
     api-versions) api_versions_at "${@:2}" ;;
+    filled-volumes) filled_volumes ;;
     encrypted) list_encrypted ;;
     # The objects stay on the host, and so does a refusal, which could quote a Secret.
     rewrite) kubectl get "$2" --all-namespaces --output json | kubectl replace --validate=false --filename - >/dev/null 2>&1 ;;

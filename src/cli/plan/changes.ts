@@ -1,11 +1,11 @@
 // Line-by-line differences between a component's old and new inputs.
 import { structuredPatch } from "diff";
 import { stringify } from "yaml";
-import { isMap } from "../../spec/parse/combinators";
+import { isMap, Place } from "../../spec/parse/combinators";
 import { type Step, UNKNOWN } from "./preview";
 
 export interface Change {
-  /** A file's path, an object's name, `binaries` or `metadata`. */
+  /** A file's path, an object's name, `binaries`, `metadata` or `arguments`. */
   subject: string;
   kind: "added" | "changed" | "removed" | "unknown";
   /** As in a unified diff. */
@@ -42,6 +42,21 @@ function compareWithin(depth: number, subject: string, before: unknown, after: u
   const [old = {}, next = {}] = [before, after];
   if (depth === 0 || !isMap(old) || !isMap(next)) return before === after ? [] : compare(subject, before, after);
   return keysOf(old, next).flatMap((key) => compareWithin(depth - 1, key, old[key], next[key]));
+}
+
+/** A line for each single value or list, with its whole path. */
+function argumentLines(value: unknown, at: Place): string[] {
+  const entries = isMap(value) ? Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)) : [];
+  if (entries.length > 0) return entries.flatMap(([key, entry]) => argumentLines(entry, at.at(key)));
+  return at.path ? [`${at.path}: ${typeof value === "string" ? value : JSON.stringify(value)}\n`] : [];
+}
+
+export function changedArguments(before: unknown, after: unknown): Change[] {
+  const [old, next] = [before, after].map((all) => (all === UNKNOWN ? all : argumentLines(all, new Place()).join("")));
+  return compare("arguments", old, next).map((change) => ({
+    ...change,
+    lines: change.lines.filter((line) => line[0] !== " " && line !== "@@"),
+  }));
 }
 
 export function changesIn({ oldState, newState }: Pick<Step, "oldState" | "newState">): Change[] {

@@ -2,16 +2,32 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { suggestion } from "../../spec/parse/combinators";
+import { exportStack } from "../stack-state";
 import { toMarkdown } from "./markdown";
 import { type Plan, planOf } from "./plan";
 import { parsePreview } from "./preview";
 
 const CONDITIONS: Record<string, (plan: Plan) => boolean> = {
-  restart: ({ restarts }) => restarts.some((group) => group.restarts.length > 0),
+  restart: ({ restarts, objects }) =>
+    restarts.some((group) => group.restarts.length > 0) || objects.restarted.length > 0,
   drain: ({ drained }) => drained.length > 0,
   remove: ({ removed, removedServices, lost, replaced, restored }) =>
     [removed, removedServices, lost, replaced, restored].flat().length > 0,
+  delete: ({ objects }) => objects.deleted.length + objects.deletedWithData.length > 0,
+  evict: ({ evictions }) => evictions.length > 0,
+  weaken: ({ weakened }) => weakened.length > 0,
+  "data-loss": ({ objects, lostKeys, restored, live }) =>
+    [objects.deletedWithData, lostKeys, restored, live?.data ?? []].flat().length > 0,
+  blocked: ({ live }) => live!.budgets.length > 0,
 };
+
+export interface PlanOptions {
+  "fail-on"?: string[];
+  json?: boolean;
+  live?: boolean;
+  stack?: string;
+  cwd?: string;
+}
 
 function conditionsIn(typed: string[]): string[] {
   const names = typed.flatMap((list) => list.split(",")).map((name) => name.trim());
@@ -21,11 +37,17 @@ function conditionsIn(typed: string[]): string[] {
   return names;
 }
 
-export async function runPlan(file: string, values: { "fail-on"?: string[]; json?: boolean }): Promise<number> {
+export async function runPlan(file: string, values: PlanOptions): Promise<number> {
   const conditions = conditionsIn(values["fail-on"] ?? []);
+  if (conditions.includes("blocked") && !values.live)
+    throw new Error("--fail-on blocked: only the cluster knows that; add --live");
 
   const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file));
   const plan = planOf(parsePreview(new TextDecoder().decode(bytes)));
+  if (values.live && plan.errors.length === 0) {
+    const { liveImpact } = await import("./live.js");
+    plan.live = await liveImpact(plan, await exportStack(values.stack, values.cwd));
+  }
   process.stdout.write(values.json ? `${JSON.stringify(plan, null, 2)}\n` : toMarkdown(plan));
   if (plan.errors.length > 0) throw new Error("The preview failed.");
   const met = conditions.filter((name) => CONDITIONS[name]!(plan));

@@ -1,83 +1,32 @@
-// A plan as a pull request's comment. All text from the program stands in code spans and fences, where it is inert.
+// A plan as a pull request's comment.
+import { headline } from "./headline";
+import type { Impact } from "./impact";
+import { block, code, counted, listed } from "./markup";
+import { nameOfObject, type PlannedObject } from "./objects";
 import type { Plan } from "./plan";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_LENGTH = 60_000;
-const MAX_NAMES = 20;
-const MAX_LINES = 80;
-const MAX_LINE_LENGTH = 300;
 
 /** Their restart interrupts the API. */
 const CRITICAL = ["etcd", "kube-apiserver"];
 
-function shortened(line: string): string {
-  return line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line;
-}
+const line = (label: string, names: string[]): string[] =>
+  names.length > 0 ? [`- **${label}:** ${listed(names)}`] : [];
 
-/** More backticks than the text has in a row, so that it cannot close them. */
-function backticksAround(text: string, least: number): string {
-  return "`".repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
-}
+const namesOf = (objects: PlannedObject[]): string[] => objects.map(nameOfObject);
 
-function code(text: string): string {
-  const line = shortened(text.replace(/\p{Cc}/gu, " ")) || " ";
-  const ticks = backticksAround(line, 1);
-  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
-}
-
-function block(language: string, lines: string[]): string {
-  const rest = lines.length > MAX_LINES ? [`… and ${lines.length - MAX_LINES} more lines`] : [];
-  const text = [...lines.slice(0, MAX_LINES).map(shortened), ...rest].join("\n");
-  const fence = backticksAround(text, 3);
-  return `${fence}${language}\n${text}\n${fence}`;
-}
-
-function listed(names: string[], separator = ", "): string {
-  const rest = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : "";
-  return names.slice(0, MAX_NAMES).map(code).join(separator) + rest;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-const isAddons = (target: string, { rollout }: Plan): boolean =>
-  !Object.values(rollout).some((targets) => targets.includes(target));
-
-function verdict(plan: Plan): string {
-  if (plan.errors.length > 0) return "The preview failed, so nothing here can be applied.";
-  if (plan.resources.own === 0) return "No cluster changes.";
-  const restarting = plan.restarts.flatMap(({ restarts, targets }) => (restarts.length > 0 ? targets : []));
-  const services = restarting.filter((target) => plan.rollout.services.includes(target));
-  const nodes = restarting.filter((target) => !isAddons(target, plan) && !services.includes(target));
-  const drained = plan.drained.filter((node) => !plan.removed.includes(node));
-  const clauses = [
-    plan.lostKeys.length > 0 && `replaces or deletes ${counted(plan.lostKeys.length, "lasting key")}`,
-    plan.restored.length > 0 && "restores etcd",
-    plan.removed.length > 0 && `removes ${counted(plan.removed.length, "node")}`,
-    plan.lost.length > 0 && `gives up ${counted(plan.lost.length, "node")}`,
-    plan.replaced.length > 0 && `replaces ${counted(plan.replaced.length, "host")}`,
-    plan.removedServices.length > 0 && `removes ${counted(plan.removedServices.length, "host service")}`,
-    plan.added.length > 0 && `adds ${counted(plan.added.length, "node")}`,
-    drained.length > 0 && `drains ${counted(drained.length, "node")}`,
-    nodes.length > 0 && `restarts services on ${counted(nodes.length, "node")}`,
-    services.length > 0 && `restarts ${counted(services.length, "host service")}`,
-    restarting.length > nodes.length + services.length && "restarts add-ons",
-    [restarting, plan.removed, plan.removedServices, plan.lost, plan.replaced, plan.restored].flat().length === 0 &&
-      "restarts nothing",
-  ];
-  return `This ${new Intl.ListFormat("en-GB").format(clauses.filter((clause) => clause !== false))}.`;
-}
-
-function dangers({ lostKeys, removed, lost, replaced, restored, drained, restarts, changes }: Plan): string[] {
-  const line = (label: string, names: string[]): string[] =>
-    names.length > 0 ? [`- **${label}:** ${listed(names)}`] : [];
+function dangers(plan: Plan): string[] {
+  const { lostKeys, removed, lost, replaced, restored, drained, restarts, changes, objects } = plan;
   const restartsOf = (service: string): string[] =>
     restarts.flatMap((group) => (group.restarts.includes(service) ? group.targets : []));
-  const deleted = changes.filter(({ kind }) => kind === "removed").map(({ subject }) => subject);
+  const deleted = changes.flatMap(({ kind, subject }) =>
+    kind === "removed" && subject.startsWith("/") ? subject : [],
+  );
   return [
     ...line("Keys that hosts and data rely on are replaced or deleted", lostKeys),
     ...line("The cluster's data is replaced, starting on", restored),
+    ...line("Deleted, with all their data", namesOf(objects.deletedWithData)),
     ...line("Taken out of the cluster as lost", lost),
     ...line("Moved to another host", replaced),
     ...line(
@@ -88,13 +37,34 @@ function dangers({ lostKeys, removed, lost, replaced, restored, drained, restart
       "Reset",
       removed.filter((node) => !drained.includes(node)),
     ),
+    ...line("Objects that are deleted", namesOf(objects.deleted)),
+    ...plan.evictions.flatMap(({ taint, targets }) =>
+      line(`Pods that do not tolerate ${code(taint)} are evicted from`, targets),
+    ),
+    ...plan.weakened.flatMap(({ argument, effect, targets }) => line(`By ${code(argument)}, ${effect}, in`, targets)),
+    ...line("Objects that leave the program, and stay in the cluster", namesOf(objects.left)),
     ...line(
       "Drained",
       drained.filter((node) => !removed.includes(node)),
     ),
-    ...line("Files and objects that are deleted", [...new Set(deleted)]),
+    ...line("Files that are deleted", [...new Set(deleted)]),
     ...CRITICAL.flatMap((service) => line(`${service} restarts on`, restartsOf(service))),
   ];
+}
+
+function impact({ pods, budgets, data }: Impact): string[] {
+  const causes = [...new Set(pods.map(({ cause }) => cause))];
+  const lines = [
+    ...data.map(({ name, why }) => `- **Lost for good:** ${code(name)}, ${why}`),
+    ...budgets.flatMap(({ name, pods: held }) => line(`The budget ${code(name)} does not let a drain evict`, held)),
+    ...causes.flatMap((cause) =>
+      line(
+        `Pods that end by ${cause}`,
+        pods.flatMap((pod) => (pod.cause === cause ? pod.name : [])),
+      ),
+    ),
+  ];
+  return lines.length > 0 ? lines : ["No pod ends, and no data is lost."];
 }
 
 function rollout({ rollout: { controlPlanes, workers, services }, added, removed }: Plan): string[] {
@@ -111,14 +81,15 @@ function rollout({ rollout: { controlPlanes, workers, services }, added, removed
   ];
 }
 
-function restartLines({ restarts: groups }: Plan): string[] {
-  return groups.map(({ targets, restarts, reloads }) => {
+function restartLines({ restarts: groups, objects }: Plan): string[] {
+  const lines = groups.map(({ targets, restarts, reloads }) => {
     const actions = [
       restarts.length > 0 && `restarts ${listed(restarts)}`,
       reloads.length > 0 && `reloads ${listed(reloads)}`,
     ];
     return `- ${listed(targets)}: ${actions.filter(Boolean).join("; ")}`;
   });
+  return [...lines, ...(objects.restarted.length > 0 ? [`- New pods for ${listed(namesOf(objects.restarted))}`] : [])];
 }
 
 function diffs({ changes }: Plan): string[] {
@@ -140,10 +111,11 @@ export function toMarkdown(plan: Plan): string {
   const quoted = (messages: string[]): string[] => messages.map((message) => block("text", message.split("\n")));
   const { other } = plan.resources;
   const parts = [
-    `### kubestrap: ${verdict(plan)}`,
+    `### kubestrap: ${headline(plan)}`,
     ...(other > 0 ? [`The preview also changes ${counted(other, "other resource")}, not shown here.`] : []),
     ...section("Errors", quoted(plan.errors)),
     ...section("Look twice", dangers(plan)),
+    ...section("In the cluster now", plan.live ? impact(plan.live) : []),
     ...section("Rollout", rollout(plan)),
     ...section("Restarts", restartLines(plan)),
     ...section("Warnings", quoted(plan.warnings)),

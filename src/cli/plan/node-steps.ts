@@ -5,21 +5,17 @@ import { withOverrides } from "../../protocol/overrides";
 import { NODE_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
 import { isMap } from "../../spec/parse/combinators";
 import { valueAt } from "../../spec/parse/documents";
-import { componentOfPool, parseUrn } from "../urn";
-import type { Step } from "./preview";
-
-type Inputs = Record<string, unknown>;
+import { componentOfPool, parseUrn, typeOf } from "../urn";
+import { type Inputs, inputsOf, type Step } from "./preview";
 
 export interface NodeStep extends Pick<Step, "oldState" | "newState"> {
   /** `<component>/<node>` */
   name: string;
 }
 
-const typeOf = ({ urn }: Step): string | undefined => parseUrn(urn).types.at(-1);
-
 /** By name. */
 function nodesIn(step: Step, side: "oldState" | "newState"): [string, Inputs][] {
-  const inputs = step.op === (side === "oldState" ? "create" : "delete") ? undefined : step[side]?.inputs;
+  const inputs = inputsOf(step, side);
   if (typeOf(step) === NODE_TYPE) return inputs?.host || inputs?.files ? [[parseUrn(step.urn).name, inputs]] : [];
   const { members, ...common } = inputs ?? {};
   return Object.entries(isMap(members) ? members : {}).map(([name, own]) => [

@@ -1,14 +1,18 @@
 // What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
 import { NodeState } from "../../args";
-import { type Announcement, readAnnouncement, readForWorkers } from "../../protocol/announcement";
-import { NODE_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
+import { type Announcement, JOINS, readAnnouncement, readForWorkers } from "../../protocol/announcement";
+import { ARGUMENTS_TYPE, NODE_TYPE, OBJECTS_TYPE, UNIT_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
 import { valueAt } from "../../spec/parse/documents";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
 import { type Incarnation, isAnotherHost } from "../../spec/transitions/membership";
-import { componentOfPool, parseUrn } from "../urn";
-import { type Change, changesIn } from "./changes";
+import { componentOfPool, parentOf, parseUrn, typeOf } from "../urn";
+import { withAppliedInputs } from "./applied-steps";
+import { type Change, changedArguments, changesIn } from "./changes";
+import type { Impact } from "./impact";
 import { type NodeStep, nodeSteps } from "./node-steps";
+import { type ObjectPlan, objectPlanOf } from "./objects";
 import { type Preview, type Step, UNKNOWN } from "./preview";
+import { type Weakening, weakeningsOf } from "./safeguards";
 
 /** A node is named `<cluster>/<node>`, a cluster's add-ons and manifests `<cluster>`, and a HostService `<component>/<unit>`. */
 export interface Plan {
@@ -20,6 +24,9 @@ export interface Plan {
   removed: string[];
   /** Taken out of the cluster, with their hosts left as they are. */
   lost: string[];
+  paused: string[];
+  /** They were paused, and are active again. */
+  resumed: string[];
   /** Their host is another from now on, or may be, while its address is unknown. */
   replaced: string[];
   /** The control planes on which `etcd.restore` will run. */
@@ -27,17 +34,22 @@ export interface Plan {
   removedServices: string[];
   /** For a change, or for their removal. */
   drained: string[];
+  /** New taints that evict pods, or may, if they are secret or unknown. */
+  evictions: { taint: string; targets: string[] }[];
+  objects: ObjectPlan;
+  /** Safeguards that are taken away. */
+  weakened: (Weakening & { targets: string[] })[];
   /** The nodes and HostServices on which `roll` will run. Control planes go first, one at a time. */
   rollout: { controlPlanes: string[]; workers: string[]; services: string[] };
   restarts: (Announcement & { targets: string[] })[];
+  /** With `--live`. */
+  live?: Impact;
   changes: (Change & { targets: string[] })[];
   /** How many resources change within the clusters, and outside them. */
   resources: { own: number; other: number };
 }
 
-const UNIT = "kubestrap:index:Unit";
 const PKI = "kubestrap:index:ClusterPki";
-const OBJECTS = "kubestrap:index:ClusterObjects";
 const COMMAND = "command:remote:Command";
 const DRIVEN = "command:local:Command";
 
@@ -82,7 +94,7 @@ function rolloutOf(commands: Step[], said: Said[]): Plan["rollout"] {
       .map((step) => nameOf(step).slice(0, -"/roll".length))
       .sort();
   const workers = said.flatMap(({ target, isWorker }) => (isWorker ? target : []));
-  return { controlPlanes: rolled(NODE_TYPE), workers: workers.sort(), services: rolled(UNIT) };
+  return { controlPlanes: rolled(NODE_TYPE), workers: workers.sort(), services: rolled(UNIT_TYPE) };
 }
 
 /** `objects` and `roster` each speak for some of a cluster's add-ons. */
@@ -98,7 +110,14 @@ function restartsIn(said: Said[]): Plan["restarts"] {
 }
 
 const hostField = (state: Step["oldState"], field: string): unknown => valueAt(state?.inputs, "host", field);
-const isLost = (state: Step["oldState"]): boolean => hostField(state, "state") === NodeState.Lost;
+
+function evictingTaints({ oldState, newState }: NodeStep): string[] {
+  const [before, after] = [oldState, newState].map((state) => {
+    const metadata = state?.inputs?.metadata;
+    return [metadata === UNKNOWN ? metadata : (valueAt(metadata, "taints") ?? [])].flat() as string[];
+  });
+  return after!.filter((taint) => !before!.includes(taint) && !taint.endsWith("NoSchedule"));
+}
 
 function isReplaced({ oldState, newState }: NodeStep): boolean {
   const incarnation = (state: Step["oldState"]): Incarnation => {
@@ -107,16 +126,15 @@ function isReplaced({ oldState, newState }: NodeStep): boolean {
       value === UNKNOWN ? undefined : value ? JSON.stringify(value) : "";
     return { address: known(address), instance: known(instance) };
   };
-  return (
-    Boolean(oldState?.inputs?.host) && !isLost(newState) && isAnotherHost(incarnation(oldState), incarnation(newState))
-  );
+  const isLost = hostField(newState, "state") === NodeState.Lost;
+  return Boolean(oldState?.inputs?.host) && !isLost && isAnotherHost(incarnation(oldState), incarnation(newState));
 }
 
 export function planOf(preview: Preview): Plan {
   const steps = preview.steps.filter(({ op }) => !["same", "read", "refresh"].includes(op));
-  const own = steps.filter(({ urn }) => isOwn(urn));
+  const own = withAppliedInputs(steps.filter(({ urn }) => isOwn(urn)));
   const ofType = (type: string, ...ops: string[]): Step[] =>
-    own.filter(({ urn, op }) => parseUrn(urn).types.at(-1) === type && (ops.length === 0 || ops.includes(op)));
+    own.filter((step) => typeOf(step) === type && (ops.length === 0 || ops.includes(step.op)));
   const messages = (level: string): string[] => [
     ...new Set(
       preview.diagnostics.filter(({ severity }) => severity === level).map(({ message = "" }) => message.trim()),
@@ -126,6 +144,10 @@ export function planOf(preview: Preview): Plan {
   const nodes = nodeSteps(own);
   const kept = nodes.filter(({ oldState, newState }) => oldState && newState);
   const named = (some: NodeStep[]): string[] => some.map(({ name }) => name).sort();
+  const becoming = (state: NodeState): NodeStep[] =>
+    kept.filter(
+      ({ oldState, newState }) => hostField(newState, "state") === state && hostField(oldState, "state") !== state,
+    );
   // Deleting its `join` is what resets a host. A lost node's has no reset.
   const removed = namesOf(ofType(COMMAND, "delete").filter(({ oldState }) => oldState?.inputs?.delete)).flatMap(
     (name) => /^(.+)\/join$/s.exec(name)?.[1] ?? [],
@@ -134,30 +156,55 @@ export function planOf(preview: Preview): Plan {
   const rosters = ofType(DRIVEN, "create", "update").map(nameOf);
   const said = announcementsIn(preview);
   const restarts = restartsIn(said);
+  const running = new Set([
+    ...said.flatMap(({ target, message }) => (message === JOINS ? [] : target)),
+    ...namesOf(ofType(COMMAND, "update")).flatMap((name) => /^(.+)\/roll$/s.exec(name)?.[1] ?? []),
+  ]);
   const keys = [
     ...ofType("tls:index/privateKey:PrivateKey", "replace", "delete"),
     ...ofType("tls:index/selfSignedCert:SelfSignedCert", "replace", "delete"),
   ];
-  const others = [...ofType(OBJECTS, "update"), ...ofType(UNIT)].map((step) => ({ ...step, name: nameOf(step) }));
-  const changes = [...kept, ...others].flatMap((step) =>
-    changesIn(step).map((change): [string, Change] => [step.name, change]),
+  const others = [...ofType(OBJECTS_TYPE, "update"), ...ofType(UNIT_TYPE)].map((step) => ({
+    ...step,
+    name: nameOf(step),
+  }));
+  const ofArguments = <T>(read: (before: unknown, after: unknown) => T[]): [string, T][] =>
+    ofType(ARGUMENTS_TYPE, "update").flatMap(({ urn, oldState, newState }) =>
+      read(oldState?.inputs?.arguments, newState?.inputs?.arguments).map((item): [string, T] => [
+        parseUrn(parentOf(urn)).name,
+        item,
+      ]),
+    );
+  const changes = [
+    ...[...kept, ...others].flatMap((step) => changesIn(step).map((change): [string, Change] => [step.name, change])),
+    ...ofArguments(changedArguments),
+  ];
+  const taints = kept.flatMap((node) =>
+    evictingTaints(node).map((taint): [string, { taint: string }] => [node.name, { taint }]),
   );
   return {
     errors: messages("error"),
     warnings: messages("warning"),
-    removedServices: ofType(UNIT, "delete").map(nameOf).sort(),
+    removedServices: ofType(UNIT_TYPE, "delete").map(nameOf).sort(),
     lostKeys: [...new Set(keys.filter(({ urn }) => urn.includes(PKI)).map(nameOf))]
       .filter((name) => LASTING_KEY.test(name))
       .sort(),
-    added: named(nodes.filter(({ oldState }) => !oldState)),
+    added: named(nodes.filter(({ name, oldState }) => !oldState && !running.has(name))),
     removed,
-    lost: named(kept.filter(({ oldState, newState }) => isLost(newState) && !isLost(oldState))),
+    lost: named(becoming(NodeState.Lost)),
+    paused: named(becoming(NodeState.Paused)),
+    resumed: named(
+      becoming(NodeState.Active).filter(({ oldState }) => hostField(oldState, "state") === NodeState.Paused),
+    ),
     replaced: named(kept.filter(isReplaced)),
     restored: namesOf(ofType(COMMAND, "create")).flatMap((name) => /^(.+)\/[^/]+\/restore$/.exec(name)?.[1] ?? []),
     drained: [
       ...restarts.flatMap(({ drains, targets }) => (drains ? targets : [])),
       ...removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
     ].sort(),
+    evictions: grouped(taints, ({ taint }) => taint),
+    objects: objectPlanOf(ofType(OBJECTS_TYPE, "update")),
+    weakened: grouped(ofArguments(weakeningsOf), (weakening) => weakening),
     rollout: rolloutOf(ofType(COMMAND), said),
     restarts,
     // Hosts differ in their addresses, which may stand beside a change without being part of it.

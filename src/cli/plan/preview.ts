@@ -1,8 +1,10 @@
 // The parts of `pulumi preview --json` that a plan is made from.
 import { isMap } from "../../spec/parse/combinators";
 
+export type Inputs = Record<string, unknown>;
+
 interface State {
-  inputs?: Record<string, unknown>;
+  inputs?: Inputs;
   dependencies?: string[];
 }
 
@@ -26,6 +28,11 @@ export interface Preview {
 
 /** What Pulumi writes for a value that is not known yet. */
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+
+/** Nothing before a resource is created, or after it is deleted. */
+export function inputsOf(step: Step, side: "oldState" | "newState"): Inputs | undefined {
+  return step.op === (side === "oldState" ? "create" : "delete") ? undefined : step[side]?.inputs;
+}
 
 const NOT_A_PREVIEW = "This is not the output of `pulumi preview --json`";
 

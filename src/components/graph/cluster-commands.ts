@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type ObjectsWork, objectsWork, type RosterWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
 import type { Target } from "../../protocol/records";
+import { OBJECTS_TYPE } from "../../protocol/resource-types";
 import type { Values } from "../../protocol/verb-data";
 import type { VerbName } from "../../protocol/verbs";
 import { type ClusterObjects, OBJECTS_RENDERING, renderManifests, renderObjects } from "../../renderers/objects";
@@ -11,6 +12,8 @@ import { forecastHooks } from "../preview/announce-restarts";
 import { addonsReceipt, encodeReceipt, type ExpectedReceipt } from "../preview/applied-record";
 import { shownManifests, shownObjects } from "../preview/diff-inputs";
 import { type ObjectsView, viewOf } from "../preview/partial-render";
+import { showApplied } from "../preview/show-applied";
+import { showArguments, shownArguments } from "../preview/show-arguments";
 import { removalValues, sshOf, targetOf } from "./cluster-handle";
 import { ControlPlaneNode } from "./control-plane";
 import { clusterJob, type ClusterStep, driven } from "./driven";
@@ -32,7 +35,7 @@ function renderedObjects({ settings, pki }: OwnCluster): pulumi.Output<ClusterOb
     });
 }
 
-/** The commands that run once for the whole cluster, on its first control plane. Its input shows the add-ons in previews. */
+/** The commands that run once for the whole cluster, on its first control plane. */
 export class ClusterCommands extends pulumi.ComponentResource {
   private readonly target: pulumi.Output<Target>;
   private readonly rendered: pulumi.Output<ClusterObjects>;
@@ -46,24 +49,17 @@ export class ClusterCommands extends pulumi.ComponentResource {
     private readonly controlPlanes: ControlPlaneNode[],
     private readonly nodes: NodeSet,
   ) {
-    const { prefix, settings, pki, parent, keyrings } = cluster;
-    const rendered = renderedObjects(cluster);
-    const manifests = settings.manifests.apply(renderManifests);
-    const view = viewOf(rendered, settings.input.showable, OBJECTS_RENDERING);
-    const shown = {
-      objects: shownObjects(view, pki.fingerprintKey),
-      manifests: shownManifests(manifests, settings.input.showable, pki.fingerprintKey),
-    };
-    super("kubestrap:index:ClusterObjects", prefix, shown, { parent });
+    const { prefix, settings, parent, keyrings } = cluster;
+    super(OBJECTS_TYPE, prefix, {}, { parent });
     this.target = targetOf(cluster, settings.shape.first);
-    this.manifests = manifests;
-    this.rendered = rendered;
-    this.view = view;
+    this.manifests = settings.manifests.apply(renderManifests);
+    this.rendered = renderedObjects(cluster);
+    this.view = viewOf(this.rendered, settings.input.showable, OBJECTS_RENDERING);
     const whole = {
       controlPlanes: cluster.controlPlanes,
       keyrings,
       skippedChecks: settings.skipChecks,
-      secretWords: view.then(secretWordsOfAddons),
+      secretWords: this.view.then(secretWordsOfAddons),
     };
     this.values = pulumi.all([whole, removalValues(cluster)]).apply((parts) => Object.assign({}, ...parts));
     this.registerOutputs();
@@ -92,7 +88,10 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const work = pulumi
       .all([this.cluster.settings.kubernetesVersion, this.rendered, this.nodes.joining()])
       .apply(([kubernetesVersion, ...parts]) => ({ ...objectsWork(...parts), kubernetesVersion }));
-    return this.drive("objects", work, addonsReceipt(this.view, "early", this.cluster.pki.fingerprintKey), after);
+    const key = this.cluster.pki.fingerprintKey;
+    const step = this.drive("objects", work, addonsReceipt(this.view, "early", key), after);
+    this.show("add-ons", { objects: shownObjects(this.view, "early", key) }, step);
+    return step;
   }
 
   /** `after` has all that it must be deleted before. */
@@ -110,8 +109,34 @@ export class ClusterCommands extends pulumi.ComponentResource {
         ...triggeredBy(rosterWork(...parts), teardownId),
         deleteWithData,
       }));
-    const receipt = addonsReceipt(this.view, "late", pki.fingerprintKey);
-    return this.drive("roster", work, receipt, after, warnOfLeftObjects(prefix, this));
+    const [key, { showable }] = [pki.fingerprintKey, settings.input];
+    const step = this.drive(
+      "roster",
+      work,
+      addonsReceipt(this.view, "late", key),
+      after,
+      warnOfLeftObjects(prefix, this),
+    );
+    const others = shownArguments(showable, key);
+    const shown = {
+      objects: shownObjects(this.view, "late", key),
+      manifests: shownManifests(this.manifests, showable, key),
+      // A preview has only the components that change, and this decides what becomes of an object that leaves.
+      deleteWithData: others.apply(({ deleteWithData }) => deleteWithData),
+    };
+    this.show("manifests", shown, step);
+    showArguments(
+      prefix,
+      others.apply((all): object => ({ ...all, deleteWithData: undefined })),
+      this,
+      step.command,
+    );
+    return step;
+  }
+
+  private show(name: string, inputs: pulumi.Inputs, { command }: ClusterStep): void {
+    const { prefix, settings } = this.cluster;
+    showApplied(`${prefix}/${name}`, inputs, this, [command], settings.isDormant ? Object.keys(inputs) : []);
   }
 
   private drive(

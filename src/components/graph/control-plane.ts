@@ -8,6 +8,7 @@ import { fingerprint } from "../../renderers/format/hashes";
 import type { RolloutSpec } from "../../spec/resolve/pool";
 import type { ExpectedReceipt } from "../preview/applied-record";
 import { shownHost, shownMetadata } from "../preview/diff-inputs";
+import { showApplied } from "../preview/show-applied";
 import { type ClusterHandle, sshOf, targetOf } from "./cluster-handle";
 import { refuseFormerWorker } from "./earlier-receipts";
 import { bindNodeGeneration } from "./generation";
@@ -15,11 +16,12 @@ import { bootSecondsOf, preflightValues, rollTriggers, type Surroundings } from 
 import { type After, type Call, type Command, dataOf, remote } from "./remote";
 import { surveyOf } from "./survey";
 
-/** One active control plane. Its inputs exist only to be read in previews, and its commands do the work. */
+/** One active control plane. */
 export class ControlPlaneNode extends pulumi.ComponentResource {
   readonly target: pulumi.Output<Target>;
   readonly staged: pulumi.CustomResource;
   readonly facts: pulumi.Output<Facts>;
+  private readonly shown: pulumi.Inputs;
   private readonly receipt: ExpectedReceipt;
   private readonly rollout: pulumi.Output<RolloutSpec>;
   private readonly peers: pulumi.Output<Values>;
@@ -31,13 +33,13 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
     surroundings: Surroundings,
   ) {
     const { settings, pki, prefix, parent } = cluster;
+    super(NODE_TYPE, `${prefix}/${nodeName}`, {}, { parent });
     const generation = bindNodeGeneration(cluster, nodeName, pki.credentials[nodeName]!);
-    const shown = {
+    this.shown = {
       host: shownHost(settings, nodeName, pki.fingerprintKey),
       ...generation.shown,
       metadata: shownMetadata(settings, nodeName, pki.fingerprintKey),
     };
-    super(NODE_TYPE, `${prefix}/${nodeName}`, shown, { parent });
     const pool = settings.poolOf(nodeName);
     this.rollout = settings.rollout(pool);
     this.target = targetOf(cluster, nodeName);
@@ -98,6 +100,7 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
       { verb: "roll", data, record: this.target, receipt: this.receipt, circumstances, hooks },
       after,
     );
+    showApplied(`${this.cluster.prefix}/${this.nodeName}/files`, this.shown, this, [this.rolled]);
     return this.rolled;
   }
 

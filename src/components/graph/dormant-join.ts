@@ -4,6 +4,7 @@ import { NodeState } from "../../args";
 import { NODE_TYPE } from "../../protocol/resource-types";
 import { irreplaceable, REMAKEABLE } from "../engine/irreplaceable";
 import { shownHost } from "../preview/diff-inputs";
+import { showApplied } from "../preview/show-applied";
 import { type ClusterHandle, sshOf, targetOf } from "./cluster-handle";
 import { type Call, dataOf, remote } from "./remote";
 
@@ -37,18 +38,11 @@ export function idleControlPlanes(cluster: ClusterHandle): pulumi.CustomResource
   return [...paused, ...lost]
     .filter((name) => settings.isControlPlane(name))
     .map((name) => {
+      const options = { parent, ...(lost.includes(name) && REMAKEABLE) };
+      const node = new pulumi.ComponentResource(NODE_TYPE, `${prefix}/${name}`, {}, options);
       const host = shownHost(settings, name, pki.fingerprintKey);
       // Its files then show what changed meanwhile once it is active again.
-      const options = {
-        parent,
-        ignoreChanges: ["files", "binaries", "metadata"],
-        ...(lost.includes(name) && REMAKEABLE),
-      };
-      return dormantJoin(
-        cluster,
-        name,
-        new pulumi.ComponentResource(NODE_TYPE, `${prefix}/${name}`, { host }, options),
-        [],
-      );
+      showApplied(`${prefix}/${name}/files`, { host }, node, [], ["files", "binaries", "metadata"]);
+      return dormantJoin(cluster, name, node, []);
     });
 }

@@ -17,7 +17,7 @@ import { secretWordsOfFiles } from "./secret-words";
 
 export interface BoundGeneration {
   plan: pulumi.Output<HostPlan>;
-  /** Inputs for the component that stands for the host. */
+  /** What previews show of it. */
   shown: { files: Shown; binaries: Shown };
   /** What a verb that stages takes of it. */
   values(): pulumi.Output<Values>;

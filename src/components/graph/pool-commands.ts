@@ -9,6 +9,7 @@ import type { KubernetesObject } from "../../renderers/objects/object";
 import { resolveCluster } from "../../spec/resolve/cluster";
 import { CONSENTS, resolvePools } from "../../spec/resolve/pool";
 import { OWN } from "../../spec/validate-node-pool";
+import { showArguments, shownArguments } from "../preview/show-arguments";
 import type { AccessedCluster } from "./accessed-cluster";
 import { removalValues } from "./cluster-handle";
 import { clusterJob, type ClusterStep, driven } from "./driven";
@@ -93,11 +94,12 @@ export class PoolCommands {
   }
 
   roster(ending: Command, after: pulumi.Resource[]): ClusterStep {
-    const { prefix, parent, settings } = this.cluster;
+    const { prefix, parent, settings, pki } = this.cluster;
     const work = pulumi
       .all([settings.repair, idOf(ending), this.rendered, this.nodes.expected()])
       .apply(([repair, teardownId, objects, nodes]) => triggeredBy(rosterWork(objects, [], nodes), repair, teardownId));
     const command = this.drive("roster", work, after);
+    showArguments(prefix, shownArguments(settings.input.showable, pki.fingerprintKey), parent, command);
     return { command, done: formerCommand(`${prefix}/roster`, command, parent) };
   }
 

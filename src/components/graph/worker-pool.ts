@@ -12,6 +12,7 @@ import { REMAKEABLE } from "../engine/irreplaceable";
 import { peek } from "../engine/outputs";
 import { announceForWorkers, type Outlook } from "../preview/announce-workers";
 import { knownEntriesOf, UNKNOWN_HOST } from "../preview/applied-record";
+import { showApplied } from "../preview/show-applied";
 import { shownWorkers } from "../preview/worker-inputs";
 import type { ClusterHandle } from "./cluster-handle";
 import { DrivenCommand } from "./driven";
@@ -21,10 +22,11 @@ import { joiningNode, type NodeSet } from "./node-set";
 import { preflightValues, rollTriggers, workersSurroundings } from "./preflight";
 import { type Worker, workerOf } from "./worker";
 
-/** One pool of workers. Its inputs exist only to be read in previews, and its two commands run the driver. */
+/** One pool of workers. Its two commands run the driver. */
 export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
   readonly stages: pulumi.Resource[] = [];
   private readonly path: string;
+  private readonly shown: pulumi.Inputs;
   private readonly paused: string[];
   private readonly workers: Worker[];
   private readonly staged?: DrivenCommand<Staged>;
@@ -49,7 +51,8 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
     const path = settings.input.immediate.nodePool ? `${prefix}/workers` : `${prefix}/pools/${pool}`;
     const shown = new Map(workers.map(({ name, like }) => [name, like.shown]));
     const inputs = shownWorkers({ settings, pool, names, common: common.shown, shown, serving }, pki.fingerprintKey);
-    super(WORKERS_TYPE, path, inputs, { parent, ...REMAKEABLE });
+    super(WORKERS_TYPE, path, {}, { parent, ...REMAKEABLE });
+    this.shown = inputs;
     this.path = path;
     this.paused = names.filter((name) => settings.stateOf(name) === NodeState.Paused);
     this.workers = workers;
@@ -66,32 +69,10 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
   }
 
   roll(after: pulumi.Resource[]): pulumi.Resource[] {
-    if (!this.staged) return [];
-    const { settings, apiServers, dialling } = this.cluster;
-    const receipts = new Map(
-      [...new Set(this.workers.map(({ like }) => like))].map((like) => [like, pulumi.output(like.receipt)]),
-    );
-    const rows = this.withFacts(
-      ({ host, target, like, ownReceipt }) => ({ host, target, like: receipts.get(like)!, ownReceipt }),
-      ({ host, target, like, ownReceipt }, facts): WorkerToRoll => ({
-        ...{ login: loginOf(host.ssh), target, values: facts },
-        isNew: facts.isUnclaimed,
-        nextVersion: facts.nextVersion,
-        receipt: { ...like, ...ownReceipt },
-      }),
-    );
-    const job = pulumi
-      .all([rows, settings.rollout(this.pool), apiServers, settings.skipChecks])
-      .apply(([workers, { maxUnavailable, ...rollout }, controlPlanes, skippedChecks]): Job => ({
-        ...{ verb: "roll", maxUnavailable, paused: this.paused },
-        workers: workers.map((own) => ({
-          ...own,
-          values: { ...own.values, ...rollout, controlPlanes, skippedChecks },
-        })),
-      }));
-    const run = { launcher: dialling.launcher, job, foresee: (last: Ledger<Rolled>) => this.foresee(last) };
-    this.rolled = new DrivenCommand(`${this.path}/roll`, run, this, after);
-    return [this.rolled.command];
+    if (this.staged) this.rolled = this.rollCommand(after);
+    const rolls = this.rolled ? [this.rolled.command] : [];
+    showApplied(`${this.path}/files`, this.shown, this, rolls);
+    return rolls;
   }
 
   targets(): pulumi.Output<Target[]> {
@@ -118,6 +99,33 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
       .apply((ledger) =>
         this.workers.map(({ name }): [string, string] => [name, ledger?.[ledgerId(name)]?.configVersion ?? ""]),
       );
+  }
+
+  private rollCommand(after: pulumi.Resource[]): DrivenCommand<Rolled> {
+    const { settings, apiServers, dialling } = this.cluster;
+    const receipts = new Map(
+      [...new Set(this.workers.map(({ like }) => like))].map((like) => [like, pulumi.output(like.receipt)]),
+    );
+    const rows = this.withFacts(
+      ({ host, target, like, ownReceipt }) => ({ host, target, like: receipts.get(like)!, ownReceipt }),
+      ({ host, target, like, ownReceipt }, facts): WorkerToRoll => ({
+        ...{ login: loginOf(host.ssh), target, values: facts },
+        isNew: facts.isUnclaimed,
+        nextVersion: facts.nextVersion,
+        receipt: { ...like, ...ownReceipt },
+      }),
+    );
+    const job = pulumi
+      .all([rows, settings.rollout(this.pool), apiServers, settings.skipChecks])
+      .apply(([workers, { maxUnavailable, ...rollout }, controlPlanes, skippedChecks]): Job => ({
+        ...{ verb: "roll", maxUnavailable, paused: this.paused },
+        workers: workers.map((own) => ({
+          ...own,
+          values: { ...own.values, ...rollout, controlPlanes, skippedChecks },
+        })),
+      }));
+    const run = { launcher: dialling.launcher, job, foresee: (last: Ledger<Rolled>) => this.foresee(last) };
+    return new DrivenCommand(`${this.path}/roll`, run, this, after);
   }
 
   /** Waits for the ledger once, and not for each worker. Pulumi's mocks give an empty one. */

@@ -5,7 +5,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { Role } from "../../args";
 import { toYaml } from "../../renderers/format/serialize";
 import { filesOf, type Generation } from "../../renderers/generation";
-import { type ClusterObjects, nameOf, renderManifests } from "../../renderers/objects";
+import { nameOf, renderManifests } from "../../renderers/objects";
+import type { KubernetesObject } from "../../renderers/objects/object";
 import type { File } from "../../renderers/service";
 import { asSeenBy } from "../../spec/argument-patterns";
 import type { ClusterInput } from "../../spec/parse/cluster";
@@ -123,14 +124,14 @@ export async function shownMetadata(
   };
 }
 
-function textsOf({ early, late }: ClusterObjects): Texts {
-  return Object.fromEntries([...early, ...late].map((object) => [nameOf(object), toYaml(object)]));
+function textsOf(objects: KubernetesObject[]): Texts {
+  return Object.fromEntries(objects.map((object) => [nameOf(object), toYaml(object)]));
 }
 
-export async function shownObjects(pending: Promise<ObjectsView>, key: Key): Shown {
+export async function shownObjects(pending: Promise<ObjectsView>, part: "early" | "late", key: Key): Shown {
   const view = await pending;
   if (!view.known) return view.unknown;
-  const entries = Object.entries(maskedEach(key, textsOf(view.known), view.open && textsOf(view.open)));
+  const entries = Object.entries(maskedEach(key, textsOf(view.known[part]), view.open && textsOf(view.open[part])));
   return Object.fromEntries(
     entries.map(([name, text]) => [name, isObjectUnknown(view, name.split("/")[1]!) ? view.unknown : text]),
   );

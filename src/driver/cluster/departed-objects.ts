@@ -2,15 +2,11 @@
 import { quote } from "../../renderers/format/shell";
 import { inventoryLine, OBJECT_LABEL } from "../../renderers/objects/inventory";
 import { resourceOf } from "../../spec/parse/manifests";
+import { DATA_KINDS, mayLoseData } from "../../spec/transitions/objects";
 import type { LiveObject } from "../kubernetes";
 import { type Api, ifUnmet, Unmet } from "./api";
 import { APPLY } from "./apply";
 import { addressing, originOf, spareOthersFields, stubOf } from "./origins";
-
-const DATA_KINDS = [
-  ...["Namespace", "CustomResourceDefinition", "PersistentVolume", "PersistentVolumeClaim"],
-  ...["VolumeSnapshot", "VolumeSnapshotContent"],
-];
 
 export interface DataRules {
   /** Deleting an owner deletes what it owns. */
@@ -28,11 +24,6 @@ export async function ownersOfData(api: Api): Promise<string[]> {
 function holdsData({ apiVersion, kind, metadata: { uid, finalizers = [] } }: LiveObject, owners: string[]): boolean {
   const isCustom = /\..*\//.test(apiVersion) && !apiVersion.includes(".k8s.io/");
   return DATA_KINDS.includes(kind) || owners.includes(uid) || (isCustom && finalizers.length > 0);
-}
-
-function mayLoseData({ kind, metadata: { name, namespace = "default" } }: LiveObject, consents: string[]): boolean {
-  const names = [`${namespace}/${name}`, ...(namespace === "default" ? [name] : [])];
-  return names.some((rest) => consents.includes(`${kind.toLowerCase()}/${rest}`));
 }
 
 /** Applying nothing gives up our fields. The API refuses that if the object needs one of them. */

@@ -1,0 +1,54 @@
+// `plan --live`: logs in as the stack's state says, and only reads.
+import { Dialer, WHILE_BUSY } from "../../driver/dialer";
+import { withHost } from "../../driver/host-session";
+import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
+import type { Dialled } from "../../protocol/jobs";
+import { firstControlPlanesIn, type StoredHost, targetsIn } from "../stack-state";
+import { endingPods, type Impact, impactOf } from "./impact";
+import { readCluster } from "./live-cluster";
+import type { Plan } from "./plan";
+
+const DEADLINE_SECONDS = 60;
+
+function dialled({ connection, record: { sudoPassword, ...whom } }: StoredHost): Dialled {
+  return {
+    login: { connection, sudoPassword },
+    target: { ...whom, address: "", timeout: DEADLINE_SECONDS },
+    values: {},
+  };
+}
+
+/** By node. A host that does not answer has no entry. */
+async function filledVolumesOf(hosts: StoredHost[], dialer: Dialer): Promise<Map<string, string>> {
+  const filled = new Map<string, string>();
+  await atOnce(hosts, MOST_AT_ONCE, async (stored) => {
+    const answer = await withHost(dialled(stored), dialer, (host) => host.ask(["filled-volumes"])).catch(
+      () => undefined,
+    );
+    if (answer && !answer.hasFailed) filled.set(stored.record.node, answer.stdout);
+  });
+  return filled;
+}
+
+export async function liveImpact(plan: Plan, state: string): Promise<Impact> {
+  const [dialer, hosts] = [new Dialer(WHILE_BUSY), targetsIn(state)];
+  const impacts: Impact[] = [];
+  try {
+    for (const [component, first] of firstControlPlanesIn(state)) {
+      const live = await withHost(first, dialer, readCluster).catch(({ message }: Error) => {
+        throw new Error(`The cluster of ${component} cannot be read through ${first.target.node}: ${message}`);
+      });
+      const ending = endingPods(plan, component, live);
+      const nodes = new Set(ending.flatMap(({ pod }) => (pod.emptyDirs ? pod.node : [])));
+      const asked = hosts.filter(({ record }) => record.cluster === first.target.cluster && nodes.has(record.node));
+      impacts.push(impactOf(plan, component, live, ending, await filledVolumesOf(asked, dialer)));
+    }
+  } finally {
+    await dialer.close();
+  }
+  return {
+    pods: impacts.flatMap(({ pods }) => pods),
+    budgets: impacts.flatMap(({ budgets }) => budgets),
+    data: impacts.flatMap(({ data }) => data),
+  };
+}
