@@ -30,7 +30,7 @@ jobs:
         run: pulumi preview --stack prod --json >preview.json || true
 
       - name: Plan
-        run: npx --no kubestrap plan preview.json --fail-on remove >plan.md
+        run: npx --no kubestrap plan preview.json --fail-on remove,delete,data-loss >plan.md
 
       - name: Comment
         if: ${{ !cancelled() && hashFiles('plan.md') != '' }}
