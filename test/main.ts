@@ -21,7 +21,17 @@ const QUICK = ["args", "spec", "renderers", "golden", "protocol", "driver", "com
 const GATE = ["lifecycle", "main", "accidents", "library-upgrade", "data", "used", "host-service"];
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
-const LARGE = ["lifecycle", "main", "home-lab", "membership", "proxy", "replacement", "rotation", "recovery"];
+const LARGE = [
+  "lifecycle",
+  "main",
+  "home-lab",
+  "membership",
+  "proxy",
+  "replacement",
+  "rotation",
+  "recovery",
+  "ways-out",
+];
 
 /** These have 22 hosts, or allow no failed request. Another lab can starve the shared cores or disk, and so all of etcd. */
 const ALONE = ["crowd", "interruptions", "rollout", "kubernetes-upgrade"];

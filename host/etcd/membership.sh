@@ -43,9 +43,18 @@ read_members() {
   done <<<"${listing// /}"
 }
 
-answers() { [[ $1 ]] && ! is_closed "$1" && etcd_endpoint=$1 etcdctl endpoint health >/dev/null 2>&1; }
+# A read needs a quorum. `endpoint health` would also fail for a member that is only out of space.
+answers() { [[ $1 ]] && ! is_closed "$1" && etcd_endpoint=$1 etcdctl get health >/dev/null 2>&1; }
 
-mark_member() { etcdctl put "$member_marks$(peer_url "$address")" "$node $instance" >/dev/null; }
+# Such as "NOSPACE", a line each.
+etcd_alarms() { etcdctl alarm list 2>/dev/null | sed -n 's/.*alarm:\([A-Z]*\).*/\1/p' | sort -u; }
+
+# An etcd that is out of space takes no write, and the roll that gives it more must pass.
+mark_member() {
+  local key
+  key=$member_marks$(peer_url "$address")
+  etcdctl put "$key" "$node $instance" >/dev/null || [[ $(etcdctl get "$key" --print-value-only 2>/dev/null) == "$node $instance" ]]
+}
 
 drop_member() {
   local output

@@ -14,7 +14,7 @@ plan        Says what a preview will do to its clusters, as Markdown for a pull 
             blocked. Repeat that, or use commas.
 drift       Lists what differs on each host from the last up. Exits with 2 if anything does.
 status      Shows each host's generation, versions, health, etcd role and certificates' expiry.
-            Exits with 2 if a service is unhealthy or a certificate has expired.
+            Exits with 2 if a service or a Node is unhealthy, etcd has an alarm, or a certificate has expired.
 kubeconfig  Prints a kubeconfig that expires, and is kept nowhere. The group kubestrap:cluster-admins may do anything.
 artifacts   Lists every URL, digest and image that hosts fetch for a version of Kubernetes.
 

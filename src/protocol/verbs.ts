@@ -72,7 +72,7 @@ export const VERBS = {
     ],
   },
   ask: { takes: ["question", "questionInput", "secretWords"], reports: ["failed", "stdout", "stderr"] },
-  begin_work: { takes: ["poolId"], reports: ["time", "ca-bundle", "keyrings", "virtual-ip"] },
+  begin_work: { takes: ["poolId"], reports: ["time", "ca-bundle", "keyrings", "virtual-ip", "etcd-alarms"] },
   retire_workers: { takes: [...DRAINS, "poolId", "activeNodes", "drainTimeout"] },
   remove_nodes: { takes: [...REMOVALS, "poolId", "activeNodes", "joinsItself", "drainTimeout", "controlPlanes"] },
   await_virtual_ip: { takes: ["skippedChecks"] },

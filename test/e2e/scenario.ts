@@ -150,14 +150,11 @@ export async function runPod(name, node, script, { spec, container, namespace = 
   return kubectl("logs", "--namespace", namespace, name);
 }
 
-export function etcdctl(host, args) {
-  const files = "/etc/kubernetes/etcd";
-  return lab
-    .host(host)
-    .run(
-      `/var/lib/kubestrap/bin/etcdctl --cacert ${files}/ca.crt --cert ${files}/server.crt --key ${files}/server.key ${args}`,
-    );
-}
+const ETCD_FILES = "/etc/kubernetes/etcd";
+
+export const ETCDCTL = `/var/lib/kubestrap/bin/etcdctl --cacert ${ETCD_FILES}/ca.crt --cert ${ETCD_FILES}/server.crt --key ${ETCD_FILES}/server.key`;
+
+export const etcdctl = (host, args) => lab.host(host).run(`${ETCDCTL} ${args}`);
 
 /** The cluster's id and its members' names, as one member knows them. */
 export async function etcdOf(host) {

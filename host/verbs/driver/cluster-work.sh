@@ -8,6 +8,7 @@ verb_begin_work() {
   fi
   refuse_others_hosts
   load_plan "$state/current"
+  fact etcd-alarms "$(etcd_alarms | base64 -w 0)"
   fact time "$(printf '%(%s)T')"
   fact ca-bundle "$(base64 -w 0 "$root${setting[ca_bundle]}")"
   if [[ -e $generation/keyrings ]]; then fact keyrings "$(base64 -w 0 "$generation/keyrings")"; fi

@@ -29,6 +29,15 @@ report_certificates() {
   done
 }
 
+report_conditions() {
+  local index=0
+  read_json "$(own_node "${setting[local_api]}" '' 2>/dev/null)"
+  while [[ ${json[.status.conditions.$index.type]-} ]]; do
+    row condition "${json[.status.conditions.$index.type]}" "${json[.status.conditions.$index.status]}"
+    index=$((index + 1))
+  done
+}
+
 report_status() {
   local name pid
   for name in kubernetes containerd etcd; do
@@ -39,7 +48,11 @@ report_status() {
     if is_healthy "$name"; then row service "$name" healthy; else row service "$name" unhealthy; fi
   done
   if [[ ${setting[backup_schedule]-} ]]; then row service etcd-backup "$(backup_health)"; fi
-  if [[ ${setting[etcd_version]-} ]]; then row etcd role "$(etcd_role)"; fi
+  if [[ ${setting[etcd_version]-} ]]; then
+    row etcd role "$(etcd_role)"
+    for name in $(etcd_alarms); do row alarm "$name"; done
+  fi
+  if [[ ${setting[local_api]-} ]]; then report_conditions; fi
   report_certificates
 }
 

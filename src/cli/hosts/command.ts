@@ -33,7 +33,17 @@ function describeDrift(reports: Drift[]): string {
   return [...lines, ...remedy].join("\n");
 }
 
-const illServices = ({ services }: Status): string[] => Object.keys(services).filter((name) => !services[name]);
+/** Other conditions are other programs', for which either value may be the good one. */
+const BAD_IF_TRUE = ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
+
+function ailments({ services, conditions, etcdAlarms }: Status): string[] {
+  return [
+    ...Object.keys(services).filter((name) => !services[name]),
+    ...etcdAlarms.map((alarm) => `etcd alarm ${alarm}`),
+    ...((conditions.Ready ?? "True") === "True" ? [] : ["NotReady"]),
+    ...BAD_IF_TRUE.filter((condition) => conditions[condition] === "True"),
+  ];
+}
 
 function describeStatus(reports: Status[]): string {
   const header = [
@@ -44,11 +54,11 @@ function describeStatus(reports: Status[]): string {
     "ETCD",
     "ETCD ROLE",
     "CERTIFICATES UNTIL",
-    "SERVICES",
+    "HEALTH",
   ];
   const rows = reports.map((report) => {
     const { name, error, generation, isRecorded, versions, etcdRole, certificate } = report;
-    const ill = illServices(report);
+    const ill = ailments(report);
     const health = ill.length > 0 ? `unhealthy: ${ill.join(", ")}` : "healthy";
     const shown = generation && (isRecorded ? generation : `${generation} (unfinished)`);
     const cells = [
@@ -75,7 +85,7 @@ function describeStatus(reports: Status[]): string {
 }
 
 function isUnwell(report: Status): boolean {
-  return illServices(report).length > 0 || Date.parse(report.certificate?.expiresAt ?? "") < Date.now();
+  return ailments(report).length > 0 || Date.parse(report.certificate?.expiresAt ?? "") < Date.now();
 }
 
 export async function runHostCommand(command: "drift" | "status", { stack, cwd, json }: HostOptions): Promise<number> {

@@ -30,6 +30,10 @@ export interface Status extends Report {
   /** Whether each is healthy. */
   services: Record<string, boolean>;
   etcdRole?: string;
+  /** Those of any member, such as NOSPACE. */
+  etcdAlarms: string[];
+  /** The Node's, such as `{ Ready: "True" }`. Empty if the host cannot read it. */
+  conditions: Record<string, string>;
   /** Of those on the host, the one that expires first. */
   certificate?: { path: string; expiresAt: string };
 }
@@ -104,6 +108,8 @@ export function statusOf(targets: StoredHost[]): Promise<Status[]> {
     versions: Object.fromEntries(rows("version")),
     services: Object.fromEntries(rows("service").map(([name, health]) => [name, health === "healthy"])),
     etcdRole: rows("etcd")[0]?.[1],
+    etcdAlarms: rows("alarm").map(([alarm]) => alarm),
+    conditions: Object.fromEntries(rows("condition")),
     certificate: rows("certificate")
       .map(([path, body]) => ({ path, expiresAt: expiryOf(body) }))
       .sort((first, second) => first.expiresAt.localeCompare(second.expiresAt))[0],

@@ -5,6 +5,7 @@ import { recordName } from "../../renderers/objects/node-pool";
 import type { HostSession } from "../host-session";
 import { SYSTEM } from "../kubernetes";
 import { Api } from "./api";
+import { clearSpaceAlarm } from "./etcd-space";
 
 async function refuseNamesake(api: Api, poolId: string): Promise<void> {
   const name = recordName(api.owner);
@@ -27,5 +28,6 @@ export async function beginWork(host: HostSession): Promise<[Api, Report]> {
         "otherwise run pulumi up with no --target.",
     );
   }
+  await clearSpaceAlarm(host, textOf(report, "etcd-alarms"));
   return [api, report];
 }

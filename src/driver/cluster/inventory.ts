@@ -2,7 +2,7 @@
 import type { RosterWork } from "../../protocol/cluster-work";
 import { OBJECT_LABEL } from "../../renderers/objects/inventory";
 import type { Api } from "./api";
-import { ownersOfData, settleObject } from "./departed-objects";
+import { type DataRules, ownersOfData, settleObject } from "./departed-objects";
 
 /** Gives all its lines. Runs before anything is applied, so that a failed run loses none. */
 export async function extendInventory(api: Api, lines: string[]): Promise<string[]> {
@@ -12,23 +12,39 @@ export async function extendInventory(api: Api, lines: string[]): Promise<string
   return all;
 }
 
-/** Last first, as an object may need an earlier one. Gives a sentence for each that stays. */
-export async function pruneObjects(api: Api, recorded: string[], work: RosterWork): Promise<string[]> {
-  const { inventory, deleteWithData = [] } = work;
-  const departed = recorded.filter((line) => !inventory.includes(line)).reverse();
-  if (departed.length === 0) return [];
-  const owners = await api.until("the owners of volumes", () => ownersOfData(api));
+/** These may refuse any write, and none of them is asked about its own kind. */
+const ADMISSION =
+  /^(Validating|Mutating)(WebhookConfiguration|AdmissionPolicyBinding)\.admissionregistration\.k8s\.io /;
+
+const departedAmong = (recorded: string[], { inventory }: RosterWork): string[] =>
+  recorded.filter((line) => !inventory.includes(line)).reverse();
+
+async function settleAll(api: Api, departed: string[], rules: DataRules): Promise<string[]> {
   const left: string[] = [];
   for (const line of departed) {
     const [resource] = line.split(" ");
     api.host.say(`A ${resource} has left the program`);
-    const notice = await api.until(`the API to take back a ${resource}`, () =>
-      settleObject(api, line, { owners, deleteWithData }),
-    );
+    const notice = await api.until(`the API to take back a ${resource}`, () => settleObject(api, line, rules));
     if (!notice) continue;
     api.host.say(notice);
     left.push(notice);
   }
-  await api.write("inventoryKey", inventory.join("\n"));
+  return left;
+}
+
+/** Before any write that they could block. Gives a sentence for each that stays. */
+export async function dropDepartedAdmission(api: Api, recorded: string[], work: RosterWork): Promise<string[]> {
+  const departed = departedAmong(recorded, work).filter((line) => ADMISSION.test(line));
+  return settleAll(api, departed, { owners: [], deleteWithData: [] });
+}
+
+/** Last first, as an object may need an earlier one. Gives a sentence for each that stays. */
+export async function pruneObjects(api: Api, recorded: string[], work: RosterWork): Promise<string[]> {
+  const departed = departedAmong(recorded, work);
+  if (departed.length === 0) return [];
+  const owners = await api.until("the owners of volumes", () => ownersOfData(api));
+  const others = departed.filter((line) => !ADMISSION.test(line));
+  const left = await settleAll(api, others, { owners, deleteWithData: work.deleteWithData ?? [] });
+  await api.write("inventoryKey", work.inventory.join("\n"));
   return left;
 }

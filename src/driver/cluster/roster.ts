@@ -7,7 +7,7 @@ import { type Api, ifUnmet, type Nodes } from "./api";
 import { apply, applyOnce } from "./apply";
 import { beginWork } from "./begin";
 import { endHandovers } from "./handover";
-import { extendInventory, pruneObjects } from "./inventory";
+import { dropDepartedAdmission, extendInventory, pruneObjects } from "./inventory";
 import { deleteTokens } from "./new-workers";
 import { awaitStagedNodes, updateNodes } from "./nodes";
 import { finishRotations } from "./rotations";
@@ -36,6 +36,8 @@ export async function clusterRoster(host: HostSession, work: RosterWork): Promis
   const recorded = await extendInventory(api, work.inventory);
   // Nodes may need some of these to be Ready, while others may need Ready nodes.
   await applyOnce(api, work.manifests).catch(ifUnmet(undefined));
+  // By now a webhook that takes the place of another is there.
+  const spared = await dropDepartedAdmission(api, recorded, work);
   const found = await awaitStagedNodes(api, work);
   await startDns(api, work);
   const nodes = await settleNodes(api, work, found);
@@ -45,7 +47,7 @@ export async function clusterRoster(host: HostSession, work: RosterWork): Promis
   // A new Deployment serves with one replica. An update must reach them all, or a bad one would pass for good.
   await awaitAddons(api, work.lateAddons, nodes, isEstablished ? undefined : "wait --for=condition=Available");
   await apply(api, "the manifests", work.manifests);
-  const left = await pruneObjects(api, recorded, work);
+  const left = [...spared, ...(await pruneObjects(api, recorded, work))];
   await finishRotations(api, host.values.keyrings!, isEstablished);
   if (!isEstablished) await api.write("establishedKey", "yes");
   return { ready: readyAmong(work, nodes), left };

@@ -1,0 +1,61 @@
+// A cluster that takes no writes is repaired by an edit.
+import assert from "node:assert/strict";
+import { eventually } from "../../lab/shell";
+import * as scenario from "./scenario";
+
+const { kubectl, lab, step } = scenario;
+const NAMES = ["cp-1", "cp-2", "cp-3"];
+
+const edit = scenario.editor(NAMES);
+const quota = (mebibytes) => ({ etcd: { flags: { "quota-backend-bytes": mebibytes << 20 } } });
+const status = () => scenario.kubestrap(["status", "--stack", lab.name]);
+const write = (name) => kubectl("create", "configmap", name);
+
+const WEBHOOK = JSON.stringify({
+  ...{
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind: "ValidatingWebhookConfiguration",
+    metadata: { name: "none" },
+  },
+  webhooks: [
+    {
+      ...{ name: "none.example.com", admissionReviewVersions: ["v1"], sideEffects: "None", failurePolicy: "Fail" },
+      clientConfig: { service: { namespace: "default", name: "absent" } },
+      rules: [{ apiGroups: ["", "apps"], apiVersions: ["*"], operations: ["*"], resources: ["*"] }],
+    },
+  ],
+});
+
+scenario.withHosts(NAMES);
+
+step("a webhook that has no backend and refuses every write can be taken out again", async () => {
+  const args = { scheduleOnControlPlanes: true, ...quota(16) };
+  await edit(args);
+  await scenario.up(NAMES, { ...args, manifests: { webhook: WEBHOOK } });
+  await eventually("the webhook", 30, () => assert.rejects(write(`refused-${Date.now()}`), /failed calling webhook/));
+  await edit();
+  await eventually("a write", 30, () => write("after-the-webhook"));
+});
+
+step("`status` names a full etcd, and an edit that gives it no room says what would", async () => {
+  const fill = `for key in $(seq 40); do printf %1000000s | ${scenario.ETCDCTL} put /filler/$key || break; sleep 0.2; done`;
+  await lab.host("cp-1").run("bash", { input: fill });
+  await assert.rejects(write("refused"), /database space exceeded/);
+  const { code, output } = await status();
+  assert.deepEqual([code, output.match(/unhealthy: .*etcd alarm NOSPACE/g)?.length], [2, 3], output);
+  await edit({ repair: "now" }, { fails: /etcd has reached its quota[^]*Raise etcd.flags\["quota-backend-bytes"\]/ });
+});
+
+step("a larger quota repairs it", async () => {
+  assert.match(await edit(quota(256)), /its alarm is cleared/);
+  await write("after-the-quota");
+  const { code, output } = await status();
+  assert.equal(code, 0, output);
+});
+
+step("`status` names a Node under pressure", async () => {
+  await lab.host("cp-3").run("systemctl kill --signal STOP kubelet");
+  const patch = JSON.stringify({ status: { conditions: [{ type: "DiskPressure", status: "True" }] } });
+  await kubectl("patch", "node", "cp-3", "--subresource=status", `--patch=${patch}`);
+  assert.match((await status()).output, /cp-3 .* unhealthy: kubelet, .*DiskPressure$/m);
+});
