@@ -15,7 +15,9 @@ export const revealed = (value) => (value?.[SIGNATURE] ? value.value : value);
 
 export function jobOf({ interpreter, stdin }) {
   const text = revealed(stdin);
-  return interpreter && typeof text === "string" && text !== pulumi.runtime.unknownValue ? decodeJob(text) : undefined;
+  return interpreter?.includes("-e") && typeof text === "string" && text !== pulumi.runtime.unknownValue
+    ? decodeJob(text)
+    : undefined;
 }
 
 function ledgerFor({ workers = [] }) {
@@ -69,6 +71,7 @@ function outputsFor({ type, name, inputs }) {
   if (type.startsWith("hcloud:")) return { ipv4: "192.0.2.1", ipv4Address: "192.0.2.2" };
   if (type.endsWith("CertRequest")) return { certRequestPem: `request ${digest}` };
   if (type.endsWith("Cert")) return { certPem: `certificate ${digest}`, validityEndTime: "2030-01-01T00:00:00Z" };
+  if (name.endsWith("/attempt")) return { stdout: digest };
   if (jobOf(inputs)?.verb === "stage") return { stdout: ledgerFor(jobOf(inputs)) };
   return name.endsWith("/stage") ? { stdout: `kubestrap-fact:nonce=${digest}` } : {};
 }

@@ -28,11 +28,15 @@ const WEBHOOK = JSON.stringify({
 
 scenario.withHosts(NAMES);
 
-step("a webhook that has no backend and refuses every write can be taken out again", async () => {
+step("a revert takes out a webhook that refuses every write, though the `up` that made it never ended", async () => {
   const args = { scheduleOnControlPlanes: true, ...quota(16) };
   await edit(args);
-  await scenario.up(NAMES, { ...args, manifests: { webhook: WEBHOOK } });
-  await eventually("the webhook", 30, () => assert.rejects(write(`refused-${Date.now()}`), /failed calling webhook/));
+  // `roster` waits for its kind.
+  const undefinedKind = "{ apiVersion: example.com/v1, kind: Absent, metadata: { name: a } }";
+  await scenario.configure(NAMES, { ...args, manifests: { webhook: WEBHOOK, undefinedKind } });
+  await scenario.killedUp(
+    eventually("the webhook", 120, () => assert.rejects(write(`trial-${Date.now()}`), /failed calling webhook/)),
+  );
   await edit();
   await eventually("a write", 30, () => write("after-the-webhook"));
 });

@@ -15,8 +15,8 @@ import { type ObjectsView, viewOf } from "../preview/partial-render";
 import { showApplied } from "../preview/show-applied";
 import { showArguments, shownArguments } from "../preview/show-arguments";
 import { removalValues, sshOf, targetOf } from "./cluster-handle";
+import { clusterCommand, type ClusterStep } from "./cluster-step";
 import { ControlPlaneNode } from "./control-plane";
-import { clusterJob, type ClusterStep, driven } from "./driven";
 import { formerCommand, stdoutOfFormerCommand } from "./format-1";
 import { warnOfLeftObjects } from "./left-objects";
 import type { NodeSet } from "./node-set";
@@ -150,10 +150,15 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const { isDormant, shape } = settings;
     const name = `${prefix}/${verb}`;
     const receipt = isDormant ? "" : encodeReceipt(expected);
-    const job = clusterJob(work, sshOf(this.cluster, shape.first), this.target, this.values, receipt);
+    const first = { ssh: sshOf(this.cluster, shape.first), target: this.target, values: this.values };
     const forecast = isDormant ? undefined : forecastHooks(name, expected, this, {}, stdoutOfFormerCommand);
     const hooks = (forecast ?? more) && { ...forecast, ...more };
-    const command = driven(name, { launcher: dialling.launcher, job, isDormant, hooks }, this, after);
+    const command = clusterCommand(
+      name,
+      { ...first, launcher: dialling.launcher, work, receipt, isDormant, hooks },
+      this,
+      after,
+    );
     return { command, done: formerCommand(name, command, this) };
   }
 

@@ -4,13 +4,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import type { ObjectsWork, RosterWork } from "../../protocol/cluster-work";
-import { loginOf } from "../../protocol/connection";
 import { encodeJob, type Job } from "../../protocol/jobs";
 import { type Ledger, ledgerIn } from "../../protocol/ledger";
-import type { Target } from "../../protocol/records";
-import type { Values } from "../../protocol/verb-data";
-import type { ResolvedSsh } from "../../spec/parse/ssh";
 import { hookOf } from "../engine/hook";
 import { REMAKEABLE } from "../engine/irreplaceable";
 import { isMocked } from "../engine/mocks";
@@ -75,25 +70,6 @@ export function driven(
     additionalSecretOutputs: ledger === "secret" ? ["stdout"] : [],
   };
   return untraced(() => new command.local.Command(name, args, options));
-}
-
-/** `objects` or `roster`. What comes later waits for `done`, whose id a preview knows. */
-export interface ClusterStep {
-  command: command.local.Command;
-  done: pulumi.CustomResource;
-}
-
-/** The job of such a step, which runs on the first control plane. */
-export function clusterJob(
-  work: pulumi.Output<ObjectsWork | RosterWork>,
-  ssh: pulumi.Input<ResolvedSsh>,
-  target: pulumi.Output<Target>,
-  values: pulumi.Output<Values>,
-  receipt?: pulumi.Input<string>,
-): pulumi.Output<Job> {
-  return pulumi
-    .all([work, ssh, target, values, receipt])
-    .apply(([own, ssh, target, values, receipt]) => ({ ...own, login: loginOf(ssh), target, values, receipt }) as Job);
 }
 
 /** Components of different types may share a name, and hooks may not. */

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { factsIn } from "../../protocol/host-report";
-import type { ClusterStep } from "./driven";
+import type { ClusterStep } from "./cluster-step";
 import type { NodeSet } from "./node-set";
 
 export interface NodeStatus {

@@ -12,7 +12,7 @@ import { OWN } from "../../spec/validate-node-pool";
 import { showArguments, shownArguments } from "../preview/show-arguments";
 import type { AccessedCluster } from "./accessed-cluster";
 import { removalValues } from "./cluster-handle";
-import { clusterJob, type ClusterStep, driven } from "./driven";
+import { clusterCommand, type ClusterStep } from "./cluster-step";
 import { formerCommand } from "./format-1";
 import type { NodeSet } from "./node-set";
 import { type Call, type Command, dataOf, remote } from "./remote";
@@ -115,7 +115,7 @@ export class PoolCommands {
     values = this.values,
   ): ClusterStep["command"] {
     const { prefix, parent, access, dialling } = this.cluster;
-    const job = clusterJob(work, access.first.ssh, this.target, values);
-    return driven(`${prefix}/${verb}`, { launcher: dialling.launcher, job }, parent, after);
+    const run = { launcher: dialling.launcher, work, ssh: access.first.ssh, target: this.target, values };
+    return clusterCommand(`${prefix}/${verb}`, run, parent, after);
   }
 }
