@@ -32,7 +32,10 @@ step("preflight says what a host's own containerd lacks", async () => {
   };
   const input = readFileSync(join(__dirname, "install-containerd.sh"), "utf8");
   await gpu().run(`bash -es ${Object.values(variables).join(" ")}`, { input });
-  await up(NAMES, ARGS, { fails: /Take cri out of disabled_plugins[^]*Set SystemdCgroup = true/ });
+  await up(NAMES, ARGS, {
+    fails: /^(?=[^]*Install the package iptables)[^]*Take cri out of disabled_plugins[^]*Set SystemdCgroup = true/,
+  });
+  await gpu().install("iptables", "nftables");
   await gpu().run("mv /etc/containerd/for-kubernetes.toml /etc/containerd/config.toml; systemctl restart containerd");
 });
 
