@@ -8,6 +8,12 @@ export function typeOf({ urn }: { urn: string }): string | undefined {
   return parseUrn(urn).types.at(-1);
 }
 
+/** As `<project>/<stack>`. */
+export function stackOf(urn: string): string {
+  const [start = "", project] = urn.split("::");
+  return `${project}/${start.replace("urn:pulumi:", "")}`;
+}
+
 /** For a child whose name is its parent's, and one word more. */
 export function parentOf(urn: string): string {
   const [scheme, project] = urn.split("::");

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { endingPods, impactOf } from "../../src/cli/plan/impact";
 import { outlasts, selects } from "../../src/cli/plan/label-rules";
+import { liveImpact } from "../../src/cli/plan/live";
 import { planOf } from "../../src/cli/plan/plan";
 import { merge } from "../../src/spec/resolve/merge";
 
@@ -141,4 +142,13 @@ test("selectors and tolerations mean what they do to Kubernetes", () => {
   ];
   for (const [toleration, expected] of tolerations)
     assert.equal(outlasts("gpu=a:NoExecute", [toleration]), expected, JSON.stringify(toleration));
+});
+
+test("another stack's state, or an earlier release's, is refused, and a new stack has no pods", async () => {
+  const urn = (stack) => `urn:pulumi:${stack}::infra::kubestrap:index:NodePool$command:remote:Command::team/roster`;
+  const preview = { steps: [{ op: "same", urn: urn("prod") }], diagnostics: [] };
+  const ask = (...resources) => liveImpact(preview, planOf(preview), JSON.stringify({ deployment: { resources } }));
+  await assert.rejects(ask({ urn: urn("dev") }), /is of infra\/prod, and the state of infra\/dev/);
+  await assert.rejects(ask({ urn: urn("prod"), inputs: { connection: {}, stdin: "a" } }), /an earlier release/);
+  assert.deepEqual(await ask(), { pods: [], budgets: [], data: [] });
 });

@@ -2,7 +2,7 @@
 import { structuredPatch } from "diff";
 import { stringify } from "yaml";
 import { isMap, Place } from "../../spec/parse/combinators";
-import { type Step, UNKNOWN } from "./preview";
+import { KNOWN_LATER, type Step, UNKNOWN } from "./preview";
 
 export interface Change {
   /** A file's path, an object's name, `binaries`, `metadata` or `arguments`. */
@@ -20,7 +20,7 @@ const MAX_EDITS = 2000;
 
 function textOf(value: unknown): string {
   const text = typeof value === "string" ? value : value === undefined ? "" : stringify(value, { lineWidth: 0 });
-  return text.replaceAll(UNKNOWN, "(known after up)").replace(/[^\n]$/, "$&\n");
+  return text.replaceAll(UNKNOWN, KNOWN_LATER).replace(/[^\n]$/, "$&\n");
 }
 
 function compare(subject: string, before: unknown, after: unknown): Change[] {

@@ -43,10 +43,11 @@ export async function runPlan(file: string, values: PlanOptions): Promise<number
     throw new Error("--fail-on blocked: only the cluster knows that; add --live");
 
   const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file));
-  const plan = planOf(parsePreview(new TextDecoder().decode(bytes)));
+  const preview = parsePreview(new TextDecoder().decode(bytes));
+  const plan = planOf(preview);
   if (values.live && plan.errors.length === 0) {
     const { liveImpact } = await import("./live.js");
-    plan.live = await liveImpact(plan, await exportStack(values.stack, values.cwd));
+    plan.live = await liveImpact(preview, plan, await exportStack(values.stack, values.cwd));
   }
   process.stdout.write(values.json ? `${JSON.stringify(plan, null, 2)}\n` : toMarkdown(plan));
   if (plan.errors.length > 0) throw new Error("The preview failed.");

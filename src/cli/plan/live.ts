@@ -3,10 +3,12 @@ import { Dialer, WHILE_BUSY } from "../../driver/dialer";
 import { withHost } from "../../driver/host-session";
 import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
 import type { Dialled } from "../../protocol/jobs";
-import { firstControlPlanesIn, type StoredHost, targetsIn } from "../stack-state";
+import { firstControlPlanesIn, resourcesIn, type StoredHost, targetsIn } from "../stack-state";
+import { stackOf } from "../urn";
 import { endingPods, type Impact, impactOf } from "./impact";
 import { readCluster } from "./live-cluster";
 import type { Plan } from "./plan";
+import type { Preview } from "./preview";
 
 const DEADLINE_SECONDS = 60;
 
@@ -30,7 +32,20 @@ async function filledVolumesOf(hosts: StoredHost[], dialer: Dialer): Promise<Map
   return filled;
 }
 
-export async function liveImpact(plan: Plan, state: string): Promise<Impact> {
+/** Either would pass for a cluster in which no pod ends. */
+function refuseUnfitState({ steps: [step] }: Preview, state: string): void {
+  const resources = resourcesIn(state);
+  const [previewed, stored] = [step, resources[0]].map((resource) => resource && stackOf(resource.urn));
+  if (previewed && stored && previewed !== stored)
+    throw new Error(`The preview is of ${previewed}, and the state of ${stored}. Choose that with --stack and --cwd.`);
+  if (resources.some(({ urn, inputs }) => urn.endsWith("/roster") && inputs?.connection && inputs.stdin))
+    throw new Error(
+      "--live cannot read the state of an earlier release. Leave it out until pulumi up has run with this one.",
+    );
+}
+
+export async function liveImpact(preview: Preview, plan: Plan, state: string): Promise<Impact> {
+  refuseUnfitState(preview, state);
   const [dialer, hosts] = [new Dialer(WHILE_BUSY), targetsIn(state)];
   const impacts: Impact[] = [];
   try {

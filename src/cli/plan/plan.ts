@@ -2,16 +2,15 @@
 import { NodeState } from "../../args";
 import { type Announcement, JOINS, readAnnouncement, readForWorkers } from "../../protocol/announcement";
 import { ARGUMENTS_TYPE, NODE_TYPE, OBJECTS_TYPE, UNIT_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
-import { valueAt } from "../../spec/parse/documents";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
-import { type Incarnation, isAnotherHost } from "../../spec/transitions/membership";
 import { componentOfPool, parentOf, parseUrn, typeOf } from "../urn";
 import { withAppliedInputs } from "./applied-steps";
 import { type Change, changedArguments, changesIn } from "./changes";
 import type { Impact } from "./impact";
+import { becomes, evictingTaints, isReplaced } from "./node-changes";
 import { type NodeStep, nodeSteps } from "./node-steps";
 import { type ObjectPlan, objectPlanOf } from "./objects";
-import { type Preview, type Step, UNKNOWN } from "./preview";
+import type { Preview, Step } from "./preview";
 import { type Weakening, weakeningsOf } from "./safeguards";
 
 /** A node is named `<cluster>/<node>`, a cluster's add-ons and manifests `<cluster>`, and a HostService `<component>/<unit>`. */
@@ -109,27 +108,6 @@ function restartsIn(said: Said[]): Plan["restarts"] {
   return grouped([...byTarget], (announcement) => announcement);
 }
 
-const hostField = (state: Step["oldState"], field: string): unknown => valueAt(state?.inputs, "host", field);
-
-function evictingTaints({ oldState, newState }: NodeStep): string[] {
-  const [before, after] = [oldState, newState].map((state) => {
-    const metadata = state?.inputs?.metadata;
-    return [metadata === UNKNOWN ? metadata : (valueAt(metadata, "taints") ?? [])].flat() as string[];
-  });
-  return after!.filter((taint) => !before!.includes(taint) && !taint.endsWith("NoSchedule"));
-}
-
-function isReplaced({ oldState, newState }: NodeStep): boolean {
-  const incarnation = (state: Step["oldState"]): Incarnation => {
-    const [address, instance] = ["address", "instanceId"].map((field) => hostField(state, field) ?? "");
-    const known = (value: unknown): string | undefined =>
-      value === UNKNOWN ? undefined : value ? JSON.stringify(value) : "";
-    return { address: known(address), instance: known(instance) };
-  };
-  const isLost = hostField(newState, "state") === NodeState.Lost;
-  return Boolean(oldState?.inputs?.host) && !isLost && isAnotherHost(incarnation(oldState), incarnation(newState));
-}
-
 export function planOf(preview: Preview): Plan {
   const steps = preview.steps.filter(({ op }) => !["same", "read", "refresh"].includes(op));
   const own = withAppliedInputs(steps.filter(({ urn }) => isOwn(urn)));
@@ -144,10 +122,8 @@ export function planOf(preview: Preview): Plan {
   const nodes = nodeSteps(own);
   const kept = nodes.filter(({ oldState, newState }) => oldState && newState);
   const named = (some: NodeStep[]): string[] => some.map(({ name }) => name).sort();
-  const becoming = (state: NodeState): NodeStep[] =>
-    kept.filter(
-      ({ oldState, newState }) => hostField(newState, "state") === state && hostField(oldState, "state") !== state,
-    );
+  const becoming = (state: NodeState, from?: NodeState): string[] =>
+    named(kept.filter((node) => becomes(node, state, from)));
   // Deleting its `join` is what resets a host. A lost node's has no reset.
   const removed = namesOf(ofType(COMMAND, "delete").filter(({ oldState }) => oldState?.inputs?.delete)).flatMap(
     (name) => /^(.+)\/join$/s.exec(name)?.[1] ?? [],
@@ -156,6 +132,7 @@ export function planOf(preview: Preview): Plan {
   const rosters = ofType(DRIVEN, "create", "update").map(nameOf);
   const said = announcementsIn(preview);
   const restarts = restartsIn(said);
+  // State has no files of these if the first `up` of this release failed.
   const running = new Set([
     ...said.flatMap(({ target, message }) => (message === JOINS ? [] : target)),
     ...namesOf(ofType(COMMAND, "update")).flatMap((name) => /^(.+)\/roll$/s.exec(name)?.[1] ?? []),
@@ -191,11 +168,9 @@ export function planOf(preview: Preview): Plan {
       .sort(),
     added: named(nodes.filter(({ name, oldState }) => !oldState && !running.has(name))),
     removed,
-    lost: named(becoming(NodeState.Lost)),
-    paused: named(becoming(NodeState.Paused)),
-    resumed: named(
-      becoming(NodeState.Active).filter(({ oldState }) => hostField(oldState, "state") === NodeState.Paused),
-    ),
+    lost: becoming(NodeState.Lost),
+    paused: becoming(NodeState.Paused),
+    resumed: becoming(NodeState.Active, NodeState.Paused),
     replaced: named(kept.filter(isReplaced)),
     restored: namesOf(ofType(COMMAND, "create")).flatMap((name) => /^(.+)\/[^/]+\/restore$/.exec(name)?.[1] ?? []),
     drained: [

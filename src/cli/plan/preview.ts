@@ -29,6 +29,8 @@ export interface Preview {
 /** What Pulumi writes for a value that is not known yet. */
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
+export const KNOWN_LATER = "(known after up)";
+
 /** Nothing before a resource is created, or after it is deleted. */
 export function inputsOf(step: Step, side: "oldState" | "newState"): Inputs | undefined {
   return step.op === (side === "oldState" ? "create" : "delete") ? undefined : step[side]?.inputs;
