@@ -28,11 +28,11 @@ export function readAnnouncement(message: string): Announcement {
 export const [JOINS, NO_RESTART] = ["Will join", "Will restart nothing"];
 
 /** A pool has one line for all its workers that take a change alike. */
-export function forWorkers(names: string[], message: string): string {
+export function forNodes(names: string[], message: string): string {
   return `${names.join(", ")}: ${message}`;
 }
 
-export function readForWorkers(line: string): [names: string[], message: string] {
+export function readForNodes(line: string): [names: string[], message: string] {
   const [, names, message = ""] = /^([^:]+): (Will .*)/.exec(line) ?? [];
   return [names?.split(", ") ?? [], message];
 }

@@ -44,7 +44,7 @@ const SAMPLE = {
     { op: "create", urn: "urn:pulumi:prod::infra::aws:s3/bucket:Bucket::logs" },
   ],
   diagnostics: [
-    info(nodeUrn("cp-1"), "Will restart: etcd, kubelet"),
+    info(nodeUrn("cp-1"), "cp-1: Will restart: etcd, kubelet"),
     info(poolUrn(), "w-2, w-1: Will restart: kubelet; Will reload: kube-api-proxy"),
     ...["kube-proxy", "coredns"].map((addon) => info(`${OBJECTS}::c`, `Will restart: ${addon}`)),
   ],

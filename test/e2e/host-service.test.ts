@@ -60,7 +60,7 @@ step("a change shows as a diff, with its restart, and goes live", async () => {
   const next = { web: merge(web, saying("two")) };
   assert.match(
     await run(["preview", "--diff"], next),
-    /~ \/srv\/web\/index\.html.*"one" => "two"[^]*Will restart: web/,
+    /Will restart: web[^]*~ \/srv\/web\/index\.html.*"one" => "two"/,
   );
   const input = await run(["preview", "--json"], next);
   assert.match((await kubestrap(["plan"], { input })).stdout, /This restarts 1 host service\.[^]*-one\n\+two/);

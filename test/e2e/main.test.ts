@@ -113,6 +113,7 @@ step("a changed setting shows file by file in `preview --diff`", async () => {
   const diff = await pulumi(["preview", "--diff"]);
   // Once for each control plane, and once for the pool.
   assert.equal(diff.match(/~ \/var\/lib\/kubelet\/config\.yaml/g).length, 4);
+  assert.match(diff, /^cp-2: Will restart: kubelet$/m);
   assert.match(diff, /w-1, w-2: Will restart: kubelet$/m);
   assert.match(diff, /\+ maxPods *: 200/);
   assert.match(diff, /\+ --v=2/);

@@ -1,6 +1,6 @@
 // What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
 import { NodeState } from "../../args";
-import { type Announcement, JOINS, readAnnouncement, readForWorkers } from "../../protocol/announcement";
+import { type Announcement, JOINS, readAnnouncement, readForNodes } from "../../protocol/announcement";
 import { ARGUMENTS_TYPE, NODE_TYPE, OBJECTS_TYPE, UNIT_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
 import { componentOfPool, parentOf, parseUrn, typeOf } from "../urn";
@@ -80,9 +80,9 @@ function announcementsIn({ diagnostics }: Preview): Said[] {
     .filter(({ urn, severity }) => isOwn(urn) && severity === "info")
     .flatMap(({ urn, message = "" }) => {
       const isWorker = parseUrn(urn).types.at(-1) === WORKERS_TYPE;
-      const [names, rest] = readForWorkers(message);
+      const [names, rest] = readForNodes(message);
       const targets = isWorker ? names.map((name) => `${componentOfPool(urn!)}/${name}`) : [parseUrn(urn).name];
-      return targets.map((target) => ({ target, isWorker, message: isWorker ? rest : message }));
+      return targets.map((target) => ({ target, isWorker, message: rest || message }));
     });
 }
 

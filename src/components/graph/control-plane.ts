@@ -91,6 +91,7 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
     );
     const isAlone = shape.controlPlanes.length === 1 && shape.workers.length === 0;
     const circumstances = {
+      node: this.nodeName,
       drain: isAlone ? undefined : this.rollout.drain,
       hasPausedPeer: shape.controlPlanes.some((name) => shape.paused.includes(name)),
     };

@@ -1,7 +1,7 @@
 // Says in a preview what a command will interrupt, and refuses there what its host would refuse.
 import * as pulumi from "@pulumi/pulumi";
 import { Drain } from "../../args";
-import { announce, type Announcement, ANY_SERVICE } from "../../protocol/announcement";
+import { announce, type Announcement, ANY_SERVICE, forNodes } from "../../protocol/announcement";
 import type { Receipt } from "../../protocol/ledger";
 import type { Verdict } from "../../spec/transitions/verdict";
 import { judgeEtcd, judgeVersions, type NodeVersions } from "../../spec/transitions/versions";
@@ -14,6 +14,7 @@ export type Forecast = Announcement & Verdict;
 
 /** What else decides how a node takes a change. */
 export interface Circumstances {
+  node?: string;
   /** Default: never. */
   drain?: pulumi.Output<Drain>;
   /** Whether a control plane is paused. */
@@ -85,7 +86,7 @@ export function forecastHooks(
   name: string,
   expected: ExpectedReceipt,
   subject: pulumi.Resource,
-  { drain, hasPausedPeer }: Circumstances = {},
+  { node, drain, hasPausedPeer }: Circumstances = {},
   displaced?: (urn: string) => Promise<string | undefined>,
 ): pulumi.ResourceHookBinding | undefined {
   const hooks = beforePreviewedUpdate(name, subject, async ({ urn, oldOutputs }) => {
@@ -95,7 +96,7 @@ export function forecastHooks(
     const policy = drain && ((await peek(drain)).known?.value ?? Drain.Auto);
     const found = forecast(receiptIn(stdout), await knownEntriesOf(expected), policy, hasPausedPeer);
     const message = found.refusals.length === 0 && announce(found);
-    if (message) await pulumi.log.info(message, subject);
+    if (message) await pulumi.log.info(node ? forNodes([node], message) : message, subject);
     return found;
   });
   return hooks && displaced ? { ...hooks, beforeCreate: hooks.beforeUpdate } : hooks;

@@ -1,7 +1,7 @@
 // Says in a preview which of a pool's workers will be dialled, and what each will interrupt.
 import * as pulumi from "@pulumi/pulumi";
 import type { Drain } from "../../args";
-import { announce, forWorkers, JOINS, NO_RESTART } from "../../protocol/announcement";
+import { announce, forNodes, JOINS, NO_RESTART } from "../../protocol/announcement";
 import type { Receipt } from "../../protocol/ledger";
 import { forecast } from "./announce-restarts";
 
@@ -17,7 +17,7 @@ export interface Outlook {
 function linesOf(messages: [name: string, message: string][]): string[] {
   const names = new Map<string, string[]>();
   for (const [name, message] of messages) (names.get(message) ?? names.set(message, []).get(message)!).push(name);
-  return [...names].map(([message, all]) => forWorkers(all, message));
+  return [...names].map(([message, all]) => forNodes(all, message));
 }
 
 export async function announceForWorkers(outlooks: Outlook[], drain: Drain, subject: pulumi.Resource): Promise<void> {
