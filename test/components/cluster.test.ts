@@ -328,3 +328,18 @@ test("the tls provider is never given an unknown time of renewal, which it canno
   assert.ok(leaves.length > 5);
   for (const { name, inputs } of leaves) assert.equal(typeof inputs.earlyRenewalHours, "number", name);
 });
+
+test("`objects` and `roster` run again for each attempt at them, and so after a revert", async () => {
+  const { find, sent } = await graph({});
+  const changed = await graph({ manifests: { own: "{ apiVersion: v1, kind: ConfigMap, metadata: { name: a } }" } });
+  for (const [step, isAttempted] of [
+    ["objects", false],
+    ["roster", true],
+  ]) {
+    const [before, after] = [find, changed.find].map(
+      (among) => among("Command", `c/${step}/attempt`).inputs.stdin.value,
+    );
+    assert.equal(before !== after, isAttempted);
+    assert.match(sent[`c/${step}`].triggers.at(-1), /^[0-9a-f]{64}$/);
+  }
+});
