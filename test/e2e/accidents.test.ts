@@ -40,7 +40,7 @@ step("a cluster comes up with pods, a NodePool and a HostService", async () => {
 
 harmless("`--replace` works on the commands that dial a host", async () => {
   const names = ["prod/cp-1/join", "prod/found", "*/roster", "team/objects", "web/web/stage", "prod/pools/default/*"];
-  assert.match(await site.edit({}, { flags: each("--replace", ...names) }), /\+-11 replaced/);
+  assert.match(await site.edit({}, { flags: each("--replace", ...names) }), /\+-12 replaced/);
   assert.match(await site.edit({}, { flags: each("--target-replace", "prod/cp-1/join") }), /\+-1 replaced/);
 });
 
