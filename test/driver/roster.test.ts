@@ -29,7 +29,14 @@ test("a webhook that leaves goes after its successor has come, and before any ot
       ? `apply ${applied.shift()}`
       : (/ (delete) .*\/(\w+) --namespace/.exec(question)?.slice(1).join(" ") ?? []),
   );
-  assert.deepEqual(writes, ["apply next", "delete old", "apply dns", "apply next", "delete other"]);
+  assert.deepEqual(writes, ["apply next", "apply next", "delete old", "apply dns", "apply next", "delete other"]);
+
+  const refusing = scriptedHost([[/ apply /, failure("next is invalid: no")], ...rules], { keyrings: {} }, { time: 1 });
+  await assert.rejects(
+    clusterRoster(refusing.host, rosterWork({ early: [], late: [] }, [next], [])),
+    /refuses the webhooks/,
+  );
+  assert.deepEqual(refusing.sent(/ delete /), []);
 });
 
 test("only an alarm for space is cleared, and one whose cause remains stops the run with its remedy", async () => {

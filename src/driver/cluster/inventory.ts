@@ -1,7 +1,8 @@
 // A line in etcd for each object that we may have applied, so that one which leaves the program is found again.
 import type { RosterWork } from "../../protocol/cluster-work";
-import { OBJECT_LABEL } from "../../renderers/objects/inventory";
+import { inventoryLine, OBJECT_LABEL } from "../../renderers/objects/inventory";
 import type { Api } from "./api";
+import { apply } from "./apply";
 import { type DataRules, ownersOfData, settleObject } from "./departed-objects";
 
 /** Gives all its lines. Runs before anything is applied, so that a failed run loses none. */
@@ -13,8 +14,7 @@ export async function extendInventory(api: Api, lines: string[]): Promise<string
 }
 
 /** These may refuse any write, and none of them is asked about its own kind. */
-const ADMISSION =
-  /^(Validating|Mutating)(WebhookConfiguration|AdmissionPolicyBinding)\.admissionregistration\.k8s\.io /;
+const ADMISSION = /^\w+\.admissionregistration\.k8s\.io /;
 
 const departedAmong = (recorded: string[], { inventory }: RosterWork): string[] =>
   recorded.filter((line) => !inventory.includes(line)).reverse();
@@ -35,6 +35,13 @@ async function settleAll(api: Api, departed: string[], rules: DataRules): Promis
 /** Before any write that they could block. Gives a sentence for each that stays. */
 export async function dropDepartedAdmission(api: Api, recorded: string[], work: RosterWork): Promise<string[]> {
   const departed = departedAmong(recorded, work).filter((line) => ADMISSION.test(line));
+  if (departed.length === 0) return [];
+  // One of these may take its place.
+  await apply(
+    api,
+    "the webhooks and admission policies",
+    work.manifests.filter((object) => ADMISSION.test(inventoryLine(object))),
+  );
   return settleAll(api, departed, { owners: [], deleteWithData: [] });
 }
 

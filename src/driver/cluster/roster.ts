@@ -36,7 +36,6 @@ export async function clusterRoster(host: HostSession, work: RosterWork): Promis
   const recorded = await extendInventory(api, work.inventory);
   // Nodes may need some of these to be Ready, while others may need Ready nodes.
   await applyOnce(api, work.manifests).catch(ifUnmet(undefined));
-  // By now a webhook that takes the place of another is there.
   const spared = await dropDepartedAdmission(api, recorded, work);
   const found = await awaitStagedNodes(api, work);
   await startDns(api, work);
