@@ -33,7 +33,7 @@ export function watchCommandLines() {
 /** Every private key's lines, token and encryption key of the stack, the SSH key's lines, and the data that packs them. */
 export async function secretsOfStack() {
   const exported = await stack.run(["stack", "export", "--show-secrets"]);
-  const jobs = resourcesIn(exported).flatMap(({ inputs }) => (inputs?.interpreter ? inputs.stdin : []));
+  const jobs = resourcesIn(exported).flatMap(({ inputs }) => (inputs?.interpreter?.includes("-e") ? inputs.stdin : []));
   const state = unpacked((exported + JSON.stringify(jobs.map(decodeJob))).replace(/\\+n/g, "\n"));
   const found = (pattern) => [...state.matchAll(pattern)].map(([, secret]) => secret);
   const lines = found(/PRIVATE KEY-----\n([^-]+)-----END/g).flatMap((body) => body.split("\n"));
