@@ -72,8 +72,8 @@ export function targetsIn(state: string): StoredHost[] {
 }
 
 /** By the name of each Cluster and NodePool, as its last `roster` that succeeded dialled it. */
-export function firstControlPlanesIn(state: string): [component: string, first: Dialled][] {
-  return resourcesIn(state).flatMap(({ urn, inputs }): [string, Dialled][] => {
+export function firstControlPlanesIn(resources: Resource[]): [component: string, first: Dialled][] {
+  return resources.flatMap(({ urn, inputs }): [string, Dialled][] => {
     const { types, name } = parseUrn(urn);
     const isRoster =
       types.at(-2)?.startsWith("kubestrap:") && types.at(-1) === "command:local:Command" && name.endsWith("/roster");

@@ -1,6 +1,7 @@
 // Line-by-line differences between a component's old and new inputs.
 import { structuredPatch } from "diff";
 import { stringify } from "yaml";
+import { sortedEntries } from "../../renderers/format/serialize";
 import { isMap, Place } from "../../spec/parse/combinators";
 import { KNOWN_LATER, type Step, UNKNOWN } from "./preview";
 
@@ -46,7 +47,7 @@ function compareWithin(depth: number, subject: string, before: unknown, after: u
 
 /** A line for each single value or list, with its whole path. */
 function argumentLines(value: unknown, at: Place): string[] {
-  const entries = isMap(value) ? Object.entries(value).sort(([first], [second]) => (first < second ? -1 : 1)) : [];
+  const entries = isMap(value) ? sortedEntries(value) : [];
   if (entries.length > 0) return entries.flatMap(([key, entry]) => argumentLines(entry, at.at(key)));
   return at.path ? [`${at.path}: ${typeof value === "string" ? value : JSON.stringify(value)}\n`] : [];
 }

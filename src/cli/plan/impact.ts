@@ -1,6 +1,6 @@
 // What a plan would do to the pods and data that a cluster has now.
 import { outlasts, selects } from "./label-rules";
-import type { Budget, LiveCluster, Pod } from "./live-cluster";
+import type { Budget, LiveCluster, Pod, Workload } from "./live-cluster";
 import type { PlannedObject } from "./objects";
 import type { Plan } from "./plan";
 
@@ -24,6 +24,9 @@ const nameOf = ({ namespace, name }: { namespace: string; name: string }): strin
 
 const isDrained = ({ controller }: Pod): boolean => controller !== "DaemonSet" && controller !== "Node";
 
+const covers = ({ namespace, selector }: Budget | Workload, pod: Pod): boolean =>
+  namespace === pod.namespace && selects(selector, pod.labels);
+
 function belongsTo({ workloads }: LiveCluster, objects: Omit<PlannedObject, "cluster">[]): (pod: Pod) => boolean {
   const isNamed = (kind: string, own: string): boolean =>
     objects.some((object) => object.kind === kind && nameOf(object) === own);
@@ -31,7 +34,7 @@ function belongsTo({ workloads }: LiveCluster, objects: Omit<PlannedObject, "clu
   return (pod) =>
     isNamed("Namespace", `default/${pod.namespace}`) ||
     isNamed("Pod", nameOf(pod)) ||
-    named.some(({ namespace, selector }) => namespace === pod.namespace && selects(selector, pod.labels));
+    named.some((workload) => covers(workload, pod));
 }
 
 /** By the first that holds. A static pod is the kubelet's alone, and goes only with its node. */
@@ -57,9 +60,7 @@ function causesIn(plan: Plan, component: string, live: LiveCluster): [Cause, (po
 
 /** The eviction API refuses a pod that two budgets cover, whatever they allow. */
 function holding(budgets: Budget[], pod: Pod): Budget[] {
-  const covering = budgets.filter(
-    ({ namespace, selector }) => namespace === pod.namespace && selects(selector, pod.labels),
-  );
+  const covering = budgets.filter((budget) => covers(budget, pod));
   if (pod.phase === "Pending") return [];
   if (covering.length > 1) return covering;
   return covering.filter(({ allowed = 0, healthy = 0, needed = 0, unhealthyPolicy }) => {

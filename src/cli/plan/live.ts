@@ -3,7 +3,7 @@ import { Dialer, WHILE_BUSY } from "../../driver/dialer";
 import { withHost } from "../../driver/host-session";
 import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
 import type { Dialled } from "../../protocol/jobs";
-import { firstControlPlanesIn, resourcesIn, type StoredHost, targetsIn } from "../stack-state";
+import { firstControlPlanesIn, type Resource, resourcesIn, type StoredHost, targetsIn } from "../stack-state";
 import { stackOf } from "../urn";
 import { endingPods, type Impact, impactOf } from "./impact";
 import { readCluster } from "./live-cluster";
@@ -33,8 +33,7 @@ async function filledVolumesOf(hosts: StoredHost[], dialer: Dialer): Promise<Map
 }
 
 /** Either would pass for a cluster in which no pod ends. */
-function refuseUnfitState({ steps: [step] }: Preview, state: string): void {
-  const resources = resourcesIn(state);
+function refuseUnfitState({ steps: [step] }: Preview, resources: Resource[]): void {
   const [previewed, stored] = [step, resources[0]].map((resource) => resource && stackOf(resource.urn));
   if (previewed && stored && previewed !== stored)
     throw new Error(`The preview is of ${previewed}, and the state of ${stored}. Choose that with --stack and --cwd.`);
@@ -45,11 +44,12 @@ function refuseUnfitState({ steps: [step] }: Preview, state: string): void {
 }
 
 export async function liveImpact(preview: Preview, plan: Plan, state: string): Promise<Impact> {
-  refuseUnfitState(preview, state);
+  const resources = resourcesIn(state);
+  refuseUnfitState(preview, resources);
   const [dialer, hosts] = [new Dialer(WHILE_BUSY), targetsIn(state)];
   const impacts: Impact[] = [];
   try {
-    for (const [component, first] of firstControlPlanesIn(state)) {
+    for (const [component, first] of firstControlPlanesIn(resources)) {
       const live = await withHost(first, dialer, readCluster).catch(({ message }: Error) => {
         throw new Error(`The cluster of ${component} cannot be read through ${first.target.node}: ${message}`);
       });

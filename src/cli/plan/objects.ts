@@ -24,7 +24,7 @@ export interface ObjectPlan {
   restarted: PlannedObject[];
 }
 
-export const WORKLOAD_KINDS = ["Deployment", "DaemonSet", "StatefulSet"];
+const WORKLOAD_KINDS = ["Deployment", "DaemonSet", "StatefulSet"];
 
 /** Texts by identity. `isKnown` chooses among the user's names for them. */
 function manifestsIn({ manifests }: Inputs, isKnown: (name: string) => boolean = () => true): Map<string, string> {
