@@ -57,7 +57,7 @@ export async function labSettings(kubernetesVersion: string, companions = BUILT)
       registries: { [REGISTRY]: { insecure: true } },
       config: { plugins: { "io.containerd.cri.v1.runtime": RUNTIME_SETTINGS } },
     },
-    rollout: { timeoutSeconds: 90 },
+    rollout: { timeoutSeconds: 90, soakSeconds: 0 },
     kubelet: { config: KUBELET_SETTINGS },
     network: { kubeProxy: { config: KUBE_PROXY_SETTINGS } },
   };

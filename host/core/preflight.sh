@@ -3,7 +3,7 @@
 
 check_tools() {
   local tool
-  for tool in curl tar gzip grep sha256sum ip ss mount umount systemd-sysusers; do
+  for tool in curl tar gzip grep sha256sum ip ss mount umount nsenter unshare getent systemd-sysusers; do
     command -v "$tool" >/dev/null || echo "$tool is missing. Install it."
   done
 }

@@ -26,6 +26,7 @@ roll_back() {
     pid_after[$service]=$pid
   done
   finish_journal
+  if ((${#undone[@]} > 0)); then say "Put back: ${undone[*]}"; fi
   load_plan "$state/current"
   reload_units
   # Pods come last, as they need a working kubelet.
@@ -96,6 +97,7 @@ survey() {
   find_restarts
 }
 
+# Takes what runs before the commit, if anything.
 roll_services() {
   local service
   begin_journal
@@ -104,5 +106,6 @@ roll_services() {
   if [[ $to_restart == *" kubelet "* ]]; then
     for service in $(services_of_kind pod); do [[ -z ${healthy_before[$service]-} ]] || wait_healthy "$service"; done
   fi
+  "$@"
   commit_journal
 }

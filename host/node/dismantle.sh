@@ -53,6 +53,7 @@ dismantle() {
   local unit
   finish_journal
   stop_backups
+  end_rehearsal
   systemctl disable --no-reload --now kubelet 2>/dev/null || true
   stop_watch
   stop_pods

@@ -93,7 +93,7 @@ export interface ClusterArgs {
   repair?: Input<string>;
   /** From the next `up` on, no host is reset by its removal or by `destroy`. A plain value. Default: false. A change dials no host. */
   retainHosts?: boolean;
-  /** Preflight checks to leave out, by the names that their errors give. Default: none. A change restarts nothing. */
+  /** Checks of hosts and of the cluster to leave out, by the names that their errors give. Default: none. A change restarts nothing. */
   skipChecks?: Input<Input<string>[]>;
 }
 
@@ -163,4 +163,12 @@ export interface RolloutArgs {
   deleteUnmanagedPods?: Input<boolean>;
   /** Lets a drain or a removal delete the files in pods' `emptyDir` volumes. Default: false, and it stops for them. A change restarts nothing. */
   deleteEmptyDirData?: Input<boolean>;
+  /** How long the first node of a pool, and the first control plane, is watched before its change is kept. Default: 30 if the kubelet or containerd restarts, and otherwise 0. A change restarts nothing. */
+  soakSeconds?: Input<number>;
+  /** Deployments, DaemonSets and StatefulSets that must be wholly ready before and after each node's change, as `Kind/namespace/name`. Default: none. A change restarts nothing. */
+  readyWorkloads?: Input<Input<string>[]>;
+  /** A bash script that is repeated before and after each node's change until it exits with 0. It runs as root on a control plane, with `kubectl` and `$NODE`. Default: none. A change restarts nothing. */
+  checkScript?: Input<string>;
+  /** How long `readyWorkloads` and `checkScript` may take to pass. Default: 600. A change restarts nothing. */
+  checkTimeoutSeconds?: Input<number>;
 }

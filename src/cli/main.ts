@@ -4,7 +4,7 @@ import { suggestion } from "../spec/parse/combinators";
 
 const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [--json] [--live [--stack NAME] [--cwd DIRECTORY]] [FILE]
        kubestrap drift  [--stack NAME] [--cwd DIRECTORY] [--json]
-       kubestrap status [--stack NAME] [--cwd DIRECTORY] [--json]
+       kubestrap status [--stack NAME] [--cwd DIRECTORY] [--json] [--read-only]
        kubestrap kubeconfig --user NAME [--group NAME]... [--ttl 8h] [--cluster NAME] [--stack NAME] [--cwd DIRECTORY]
        kubestrap artifacts VERSION [--arch amd64|arm64] [--json]
 
@@ -14,11 +14,12 @@ plan        Says what a preview will do to its clusters, as Markdown for a pull 
             blocked. Repeat that, or use commas.
 drift       Lists what differs on each host from the last up. Exits with 2 if anything does.
 status      Shows each host's generation, versions, health, etcd role and certificates' expiry.
-            Exits with 2 if a service or a Node is unhealthy, etcd has an alarm, or a certificate has expired.
+            Unless --read-only, it also tests each node as an up does, with a pod that it deletes again.
+            Exits with 2 if a service, a Node or a check fails, etcd has an alarm, or a certificate has expired.
 kubeconfig  Prints a kubeconfig that expires, and is kept nowhere. The group kubestrap:cluster-admins may do anything.
 artifacts   Lists every URL, digest and image that hosts fetch for a version of Kubernetes.
 
-None of them changes anything. Each exits with 1 on an error, such as a failed preview or an unreachable host.`;
+None of them leaves a change. Each exits with 1 on an error, such as a failed preview or an unreachable host.`;
 
 const HELP = { help: { type: "boolean", short: "h" } } as const;
 const COMMON = { ...HELP, json: { type: "boolean" } } as const;
@@ -46,7 +47,7 @@ async function main([command, ...args]: string[]): Promise<number> {
     return (await import("./plan/command.js")).runPlan(file, values);
   }
   if (command === "drift" || command === "status") {
-    const { values } = parseArgs({ args, options: { ...COMMON, ...STACK } });
+    const { values } = parseArgs({ args, options: { ...COMMON, ...STACK, "read-only": { type: "boolean" } } });
     return values.help ? help() : (await import("./hosts/command.js")).runHostCommand(command, values);
   }
   if (command === "kubeconfig") {

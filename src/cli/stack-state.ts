@@ -5,7 +5,7 @@ import type { Connection } from "../protocol/connection";
 import { recordOfFormat1 } from "../protocol/format-1";
 import { type HostRecord, recordIn } from "../protocol/host-record";
 import { factsIn } from "../protocol/host-report";
-import { decodeJob, type Dialled, type RollJob, type RosterJob } from "../protocol/jobs";
+import { type ControlPlaneRollJob, decodeJob, type Dialled, type RollJob, type RosterJob } from "../protocol/jobs";
 import { ledgerId, ledgerIn, type Rolled } from "../protocol/ledger";
 import { WORKERS_TYPE } from "../protocol/resource-types";
 import { componentOfPool, parseUrn } from "./urn";
@@ -39,20 +39,35 @@ export function resourcesIn(state: string): Resource[] {
   return resources.filter((resource) => !resource.delete);
 }
 
+function reached({ login, target: { cluster, node, identity } }: Dialled): Pick<StoredHost, "connection" | "record"> {
+  return { connection: login.connection, record: { cluster, node, identity, sudoPassword: login.sudoPassword } };
+}
+
+export function dialledOf({ connection, record: { sudoPassword, ...whom } }: StoredHost, timeout: number): Dialled {
+  return { login: { connection, sudoPassword }, target: { ...whom, address: "", timeout }, values: {} };
+}
+
 /** A control plane's or a HostService's. */
-function hostOf({ urn, inputs: { connection, stdin = "" } = {}, outputs }: Resource): StoredHost[] {
-  if (!connection || !stdin) return [];
-  const [record, generation] = [recordIn(stdin) ?? recordOfFormat1(stdin), factsIn(outputs?.stdout).get("generation")];
-  return [{ name: parseUrn(urn).name.slice(0, -"/roll".length), connection, record, generation }];
+function hostOf({ urn, inputs: { connection, stdin } = {}, outputs }: Resource): StoredHost[] {
+  if (!stdin) return [];
+  const own = connection
+    ? { connection, record: recordIn(stdin) ?? recordOfFormat1(stdin) }
+    : reached(decodeJob(stdin) as ControlPlaneRollJob);
+  return [
+    {
+      ...own,
+      name: parseUrn(urn).name.slice(0, -"/roll".length),
+      generation: factsIn(outputs?.stdout).get("generation"),
+    },
+  ];
 }
 
 function workersOf({ inputs, outputs }: Resource, component: string): StoredHost[] {
   const ledger = ledgerIn<Rolled>(outputs?.stdout);
-  return (decodeJob(inputs!.stdin!) as RollJob).workers.map(({ login, target: { cluster, node, identity } }) => ({
-    name: `${component}/${node}`,
-    connection: login.connection,
-    record: { cluster, node, identity, sudoPassword: login.sudoPassword },
-    generation: ledger[ledgerId(node)]?.nonce,
+  return (decodeJob(inputs!.stdin!) as RollJob).workers.map((worker) => ({
+    ...reached(worker),
+    name: `${component}/${worker.target.node}`,
+    generation: ledger[ledgerId(worker.target.node)]?.nonce,
   }));
 }
 
@@ -63,17 +78,18 @@ export function targetsIn(state: string): StoredHost[] {
   );
   const isOfPool = ({ urn }: Resource): boolean => parseUrn(urn).types.at(-2) === WORKERS_TYPE;
   const workers = rolls.filter(isOfPool).flatMap((roll) => workersOf(roll, componentOfPool(roll.parent!)));
-  // A run that stopped short of its deletes leaves a worker's earlier `roll`.
-  const names = new Set(workers.map(({ name }) => name));
-  const others = rolls.flatMap(hostOf).filter(({ name }) => !names.has(name));
-  return [...others, ...workers].sort((first, second) =>
-    first.name.localeCompare(second.name, "en", { numeric: true }),
+  const others = rolls.filter((roll) => !isOfPool(roll));
+  // A run that stopped short may leave a node's `roll` of an earlier release, which was a remote one.
+  const byAge = [true, false].flatMap((isRemote) =>
+    others.filter(({ inputs }) => Boolean(inputs?.connection) === isRemote),
   );
+  const byName = new Map([...byAge.flatMap(hostOf), ...workers].map((host) => [host.name, host]));
+  return [...byName.values()].sort((first, second) => first.name.localeCompare(second.name, "en", { numeric: true }));
 }
 
 /** By the name of each Cluster and NodePool, as its last `roster` that succeeded dialled it. */
-export function firstControlPlanesIn(resources: Resource[]): [component: string, first: Dialled][] {
-  return resources.flatMap(({ urn, inputs }): [string, Dialled][] => {
+export function firstControlPlanesIn(resources: Resource[]): [component: string, first: RosterJob][] {
+  return resources.flatMap(({ urn, inputs }): [string, RosterJob][] => {
     const { types, name } = parseUrn(urn);
     const isRoster =
       types.at(-2)?.startsWith("kubestrap:") && types.at(-1) === "command:local:Command" && name.endsWith("/roster");

@@ -96,8 +96,12 @@ export class Dialer {
 
   /** Logs in, and out again once `use` has ended. */
   async with<T>(connection: Connection, use: (session: Session) => Promise<T>): Promise<T> {
-    const session = await this.dial(connection, "ssh.hostKey");
+    const session = await this.open(connection);
     return use(session).finally(() => session.client.end());
+  }
+
+  open(connection: Connection): Promise<Session> {
+    return this.dial(connection, "ssh.hostKey");
   }
 
   bastion(connection: Connection): Promise<Session> {

@@ -7,7 +7,7 @@ import { type Values, verbData } from "../protocol/verb-data";
 import type { VerbName } from "../protocol/verbs";
 import type { Dialer } from "./dialer";
 import type { Progress, Say } from "./progress";
-import { execute } from "./ssh";
+import { execute, type Listeners } from "./ssh";
 
 export interface Answer {
   hasFailed: boolean;
@@ -18,7 +18,7 @@ export interface Answer {
 export interface HostSession extends Omit<Dialled, "login"> {
   say: Say;
   /** Gives its stdout. */
-  run(verb: VerbName, more?: Values): Promise<string>;
+  run(verb: VerbName, more?: Values, onOutput?: Listeners["stdout"]): Promise<string>;
   /** `host/verbs/driver/ask.sh` has the questions. */
   ask(question: string[], input?: string): Promise<Answer>;
 }
@@ -34,6 +34,14 @@ export function payloadOf(verb: VerbName, { login, target, values }: Dialled, mo
   return payloadFor(login, isStaged(verb) ? data : withProgram(verb === "stage" ? "worker" : "driver", data));
 }
 
+export function sessionWith({ target, values }: Dialled, run: HostSession["run"], say: Say): HostSession {
+  const ask: HostSession["ask"] = async (question, questionInput) => {
+    const report = factsIn(await run("ask", { question, questionInput }));
+    return { hasFailed: report.has("failed"), stdout: textOf(report, "stdout"), stderr: textOf(report, "stderr") };
+  };
+  return { target, values, say, run, ask };
+}
+
 /** Logs in for as long as `work` takes. */
 export function withHost<T>(
   host: Dialled,
@@ -42,18 +50,16 @@ export function withHost<T>(
   say: Say = () => {},
   isOrphaned = (): boolean => false,
 ): Promise<T> {
-  const { target, values, login } = host;
-  return dialer.with(login.connection, (session) => {
-    // A worker that has begun to join is seen through. Anything else would race the next run.
-    const run: HostSession["run"] = (verb, more) =>
+  return dialer.with(host.login.connection, (session) => {
+    // A node that has begun to join or change is seen through. Anything else would race the next run.
+    const run: HostSession["run"] = (verb, more, stdout) =>
       isOrphaned() && !isStaged(verb)
         ? Promise.reject(new Error("Pulumi has gone."))
-        : execute(session, commandLine(verb), payloadOf(verb, host, more), verb === "ask" ? undefined : say);
-    const ask: HostSession["ask"] = async (question, questionInput) => {
-      const report = factsIn(await run("ask", { question, questionInput }));
-      return { hasFailed: report.has("failed"), stdout: textOf(report, "stdout"), stderr: textOf(report, "stderr") };
-    };
-    return work({ target, values, say, run, ask });
+        : execute(session, commandLine(verb), payloadOf(verb, host, more), {
+            stdout,
+            stderr: verb === "ask" ? undefined : say,
+          });
+    return work(sessionWith(host, run, say));
   });
 }
 

@@ -1,4 +1,5 @@
 // kubectl on a node, and the parts of its answers that the driver reads.
+import type { KubernetesObject } from "../renderers/objects/object";
 import type { Answer, HostSession } from "./host-session";
 
 export const SYSTEM = "--namespace=kube-system";
@@ -12,32 +13,83 @@ export interface LiveObject {
     uid: string;
     generation?: number;
     creationTimestamp: string;
+    deletionTimestamp?: string;
     labels?: Record<string, string>;
     annotations?: Record<string, string>;
     finalizers?: string[];
-    ownerReferences?: { uid: string }[];
-    managedFields?: { manager: string; time?: string; fieldsV1?: object }[];
+    ownerReferences?: { uid: string; kind?: string }[];
+    managedFields?: { manager: string; operation?: string; time?: string; fieldsV1?: object }[];
   };
   data?: Record<string, string>;
 }
 
-interface Conditions {
-  conditions?: { type: string; status: string }[];
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  lastTransitionTime?: string;
 }
+
+interface Conditions {
+  conditions?: Condition[];
+}
+
+export type Quantities = Record<string, string | undefined>;
 
 export interface LiveNode extends LiveObject {
   spec: { taints?: { key: string; value?: string; effect: string }[] };
-  status: Conditions & { addresses?: { type: string; address: string }[]; nodeInfo: { kubeletVersion: string } };
+  status: Conditions & {
+    addresses?: { type: string; address: string }[];
+    allocatable?: Quantities;
+    nodeInfo: { kubeletVersion: string };
+  };
+}
+
+interface ContainerState {
+  running?: { startedAt: string };
+  waiting?: { reason?: string; message?: string };
+  terminated?: { exitCode: number; reason?: string; finishedAt?: string };
+}
+
+export interface ContainerStatus {
+  name: string;
+  containerID?: string;
+  restartCount: number;
+  state?: ContainerState;
+  lastState?: ContainerState;
 }
 
 export interface LivePod extends LiveObject {
-  spec: { nodeName?: string };
-  status: Conditions;
+  spec: { nodeName?: string; restartPolicy?: string; containers?: { resources?: { requests?: Quantities } }[] };
+  status: Conditions & {
+    phase?: string;
+    reason?: string;
+    message?: string;
+    podIP?: string;
+    containerStatuses?: ContainerStatus[];
+    initContainerStatuses?: ContainerStatus[];
+  };
+}
+
+export interface LiveEvent {
+  reason: string;
+  message: string;
+  lastTimestamp?: string;
+}
+
+export function conditionOf(object: { status?: Conditions } | undefined, wanted: string): Condition | undefined {
+  return object?.status?.conditions?.find(({ type }) => type === wanted);
 }
 
 /** `True`, `False`, `Unknown` or nothing. */
 export function readinessOf(object?: { status: Conditions }): string | undefined {
-  return object?.status.conditions?.find(({ type }) => type === "Ready")?.status;
+  return conditionOf(object, "Ready")?.status;
+}
+
+/** As `Kind namespace/name`. */
+export function titleOf({ kind, metadata: { namespace, name } }: KubernetesObject): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
 }
 
 export function addressOf(node?: LiveNode): string | undefined {

@@ -6,7 +6,7 @@ import { clusterWork } from "./cluster";
 import { Dialer } from "./dialer";
 import { Progress } from "./progress";
 import { register } from "./register";
-import { roll } from "./roll";
+import { roll, rollControlPlane } from "./roll";
 import { stage } from "./stage";
 import { survey } from "./survey";
 
@@ -26,6 +26,8 @@ function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]):
       return stage(job, ledgerIn(last), ...means);
     case "roll":
       return roll(job, ledgerIn(last), ...means);
+    case "roll-control-plane":
+      return rollControlPlane(job, ...means);
     default:
       return clusterWork(job, ...means);
   }

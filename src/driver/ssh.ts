@@ -1,29 +1,45 @@
 // Runs a command over an SSH session.
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import type { ClientChannel } from "ssh2";
 import type { Session } from "./dialer";
+
+/** Each is given lines as they come. */
+export interface Listeners {
+  stdout?: (line: string) => void;
+  stderr?: (line: string) => void;
+}
+
+async function linesOf(stream: NodeJS.ReadableStream, listener?: (line: string) => void): Promise<string> {
+  const lines: string[] = [];
+  const reader = createInterface(stream).on("line", (line) => {
+    if (line) lines.push(line);
+    listener?.(line);
+  });
+  await once(reader, "close");
+  return lines.join("\n");
+}
 
 /** Gives its stdout, or fails with its stderr. */
 export async function execute(
   { client }: Session,
   command: string,
   input: string,
-  onLine?: (line: string) => void,
+  listeners: Listeners = {},
 ): Promise<string> {
   const channel = await promisify<string, ClientChannel>(client.exec.bind(client))(command);
-  const lines: string[] = [];
-  const stderr = createInterface(channel.stderr).on("line", (line) => {
-    lines.push(line);
-    onLine?.(line);
-  });
+  const ended = [
+    linesOf(channel, listeners.stdout),
+    linesOf(channel.stderr, listeners.stderr),
+    once(channel, "close"),
+  ] as const;
   channel.end(input);
-  const [stdout, [code, signal]] = await Promise.all([text(channel), once(channel, "close"), once(stderr, "close")]);
+  const [stdout, stderr, [code, signal]] = await Promise.all(ended);
   if (code === 0) return stdout;
-  const said = lines.join("\n").trim();
-  if (typeof code === "number") throw new Error(said || `It exited with ${code}.`);
-  const end = signal ? `It was ended by ${signal}.` : "The connection was lost, and the command may still be running.";
-  throw new Error(`${said}\n${end}`.trim());
+  if (signal) throw new Error(`${stderr}\nIt was ended by ${signal}.`.trim());
+  if (typeof code !== "number")
+    throw new Error(`${stderr}\nThe connection was lost, and the command may still be running.`.trim());
+  // Those waits have ended, and would only hide the cause.
+  throw new Error(stderr.replace(/^Waiting up to .*\n/gm, "").trim() || `It exited with ${code}.`);
 }

@@ -5,6 +5,7 @@ import { type ClusterObjects, workloadsIn } from "../renderers/objects";
 import { inventoryLine } from "../renderers/objects/inventory";
 import type { KubernetesObject } from "../renderers/objects/object";
 import type { NodeMetadata } from "../spec/resolve/node";
+import type { Dialled } from "./dialled";
 
 /** An object to apply. `rest` has its other fields as JSON, in which a number may be too large for JavaScript. */
 export interface Document extends KubernetesObject {
@@ -31,7 +32,7 @@ export interface JoiningNode extends StagedNode {
   isUnclaimed: boolean;
 }
 
-export interface RosterEntry extends StagedNode {
+export interface RosterEntry extends StagedNode, Omit<Dialled, "values"> {
   metadata: NodeMetadata;
 }
 
@@ -47,6 +48,8 @@ export interface Work {
 export interface ObjectsWork extends Work {
   verb: "objects";
   objects: Document[];
+  /** `roster` applies these first, and a later change is judged here with the rest. */
+  lateObjects: Document[];
   handovers: Document[];
   tunnelPort?: number;
   /** The add-ons'. */
@@ -60,6 +63,7 @@ export interface RosterWork extends Work {
   nodes: RosterEntry[];
   hasPodNetwork: boolean;
   hasServiceProxy: boolean;
+  hasOwnServices: boolean;
   networkAddons: string[];
   lateObjects: Document[];
   lateAddons: string[];
@@ -72,13 +76,14 @@ const documentsOf = (objects: KubernetesObject[], serialize = toJson): Document[
 
 /** `unrecorded` are applied too, and stay when they leave the program. */
 export function objectsWork(
-  { early, tunnelPort, iptablesAddons = [], handovers = [] }: ClusterObjects,
+  { early, late, tunnelPort, iptablesAddons = [], handovers = [] }: ClusterObjects,
   nodes: JoiningNode[],
   unrecorded: KubernetesObject[] = [],
 ): ObjectsWork {
   return {
     ...{ verb: "objects", tunnelPort, iptablesAddons },
     objects: documentsOf([...early, ...unrecorded]),
+    lateObjects: documentsOf(late),
     handovers: documentsOf(handovers),
     inventory: early.map(inventoryLine),
     waiting: nodes.filter(({ token }) => token),
@@ -87,9 +92,9 @@ export function objectsWork(
 }
 
 export function rosterWork(objects: ClusterObjects, manifests: KubernetesObject[], nodes: RosterEntry[]): RosterWork {
-  const { early, late, hasPodNetwork, hasServiceProxy, iptablesAddons = [] } = objects;
+  const { early, late, hasPodNetwork, hasServiceProxy, hasOwnServices, iptablesAddons = [] } = objects;
   return {
-    ...{ verb: "roster", nodes, hasPodNetwork, hasServiceProxy, iptablesAddons },
+    ...{ verb: "roster", nodes, hasPodNetwork, hasServiceProxy, hasOwnServices, iptablesAddons },
     inventory: [...early, ...late, ...manifests].map(inventoryLine),
     networkAddons: workloadsIn(early),
     lateObjects: documentsOf(late),

@@ -53,6 +53,12 @@ export const VARIABLES = {
   /** The run has left out the `survey` that judges it. */
   isUnsurveyed: scalar<"yes">(),
 
+  // The gate.
+  /** A control plane's `stage` rehearses its change. */
+  isCanary: scalar<"yes">(),
+  /** `roll` waits for the driver's verdict. */
+  isJudged: scalar<"yes">(),
+
   // What `stage` reported.
   /** The staged generation. The shim runs its program, and without one the live program, which may lack the verb. */
   nonce: scalar(),

@@ -33,7 +33,7 @@ function programWith(...parts: string[]): string {
 
 export const PROGRAMS = {
   worker: programWith(assign("entry_script", ENTRY)),
-  controlPlane: programWith(...CONTROL_PLANE),
+  controlPlane: programWith(...CONTROL_PLANE, ...scriptsIn("rehearsal")),
   selfJoiningWorker: programWith(script("verbs/optional/enlist.sh")),
   hostService: programWith(script("verbs/optional/unit.sh")),
   /** For all but the verbs that stage, join and roll. A host's own program may be of another release. */

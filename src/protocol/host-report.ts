@@ -8,11 +8,15 @@ import { type VerbName, VERBS } from "./verbs";
 type Reported = Extract<(typeof VERBS)[VerbName], { reports: unknown }>["reports"][number];
 
 /** Any verb that is given a receipt prints it. The rest are the driver's. */
-export type FactName = Reported | "receipt" | "ledger" | "left" | `ready.${string}`;
+export type FactName = Reported | "receipt" | "ledger" | `ready.${string}`;
 
 export type Report = Map<FactName, string>;
 
 export const factLine = (name: FactName, value: string): string => `kubestrap-fact:${name}=${value}`;
+
+/** What the user is warned of once the command has ended. */
+export const noticesLine = (notices: string[]): string =>
+  factLine("notices", Buffer.from(notices.join("\n")).toString("base64"));
 
 /** For a fact in base64. Empty if it is absent. */
 export function textOf(report: Report, name: FactName): string {

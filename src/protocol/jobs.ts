@@ -1,13 +1,15 @@
 // What the driver is given on stdin. State keeps the last of each, where the `kubestrap` command reads it.
 import { gunzipSync } from "node:zlib";
+import type { GateSpec } from "../spec/resolve/pool";
 import type { NodeVersions } from "../spec/transitions/versions";
 import type { ObjectsWork, RosterWork, Work } from "./cluster-work";
 import type { Login } from "./connection";
+import type { Dialled } from "./dialled";
 import type { Receipt } from "./ledger";
 import { pack } from "./payload";
-import type { Target } from "./records";
 import type { ServingTerms } from "./serving-pair";
-import type { Values } from "./verb-data";
+
+export type { Dialled };
 
 export interface RegisteredHost {
   name: string;
@@ -26,13 +28,6 @@ export interface RegisteredHost {
 export interface RegisterJob {
   verb: "register";
   hosts: RegisteredHost[];
-}
-
-/** A node that the driver runs verbs on. */
-export interface Dialled {
-  login: Login;
-  target: Target;
-  values: Values;
 }
 
 /** A node whose next generation is judged against what it runs. */
@@ -71,9 +66,19 @@ export interface WorkerToRoll extends Dialled {
 export interface RollJob {
   verb: "roll";
   maxUnavailable: string;
+  gate: GateSpec;
+  /** The cluster is tested through it. */
+  controlPlane: Dialled;
   workers: WorkerToRoll[];
   /** The ledger keeps their entries. */
   paused: string[];
+}
+
+export interface ControlPlaneRollJob extends Dialled {
+  verb: "roll-control-plane";
+  gate: GateSpec;
+  /** Is printed once it has succeeded. */
+  receipt: string;
 }
 
 /** What `objects` and `roster` have in common. They run on the first control plane, for a cluster or a NodePool. */
@@ -86,7 +91,10 @@ export type ObjectsJob = ClusterJob & ObjectsWork;
 
 export type RosterJob = ClusterJob & RosterWork;
 
-export type Job = RegisterJob | SurveyJob | StageJob | RollJob | ObjectsJob | RosterJob;
+export type Job = RegisterJob | SurveyJob | StageJob | RollJob | ControlPlaneRollJob | ObjectsJob | RosterJob;
+
+/** In the driver's environment: how the names of the files begin that the commands of one `up` share. */
+export const RUN_VARIABLE = "KUBESTRAP_RUN";
 
 /** Each text stands once, however many hosts have it. */
 export function encodeJob(job: Job): string {

@@ -33,22 +33,32 @@ const RESTORE = ["nonce", "restoreId"] as const;
 export const VERBS = {
   // On each node.
   stage: {
-    takes: [...GENERATION, ...PREFLIGHT, "keptFiles", "isUnsurveyed"],
-    reports: ["nonce", "unclaimed", "etcd-data", "time", "kubelet-certificate"],
+    takes: [...GENERATION, ...PREFLIGHT, "keptFiles", "isUnsurveyed", "isCanary"],
+    reports: ["nonce", "unclaimed", "etcd-data", "time", "kubelet-certificate", "notices"],
   },
   join: {
     takes: ["nonce", "unusableHash", "controlPlanes", "drainTimeout", "consents"],
     lacks: ["lost", "poolConsents"],
   },
   roll: {
-    takes: ["nonce", "outdatedHash", "controlPlanes", "skippedChecks", "drain", "drainTimeout", "consents"],
-    reports: ["config-version", "generation"],
+    takes: ["nonce", "outdatedHash", "controlPlanes", "skippedChecks", "drain", "drainTimeout", "consents", "isJudged"],
+    reports: ["consult", "disturbed-pods", "config-version", "generation"],
   },
   reset: { takes: ["nonce"] },
   /** `stage`, `join` and `roll`, on a host that boots from user data. */
   enlist: {
     takes: [...GENERATION, ...PREFLIGHT, "addressRanges"],
-    lacks: ["keptFiles", "unusableHash", "outdatedHash", "isUnsurveyed", "lost", "drainTimeout", "poolConsents"],
+    lacks: [
+      "keptFiles",
+      "unusableHash",
+      "outdatedHash",
+      "isUnsurveyed",
+      "lost",
+      "drainTimeout",
+      "poolConsents",
+      "isCanary",
+      "isJudged",
+    ],
   },
 
   // On the first control plane, for the cluster.

@@ -1,5 +1,5 @@
 // A node that answers the driver from a script, and notes what it was asked.
-import { Api } from "../../src/driver/cluster/api";
+import { Api } from "../../src/driver/api";
 import { factLine } from "../../src/protocol/host-report";
 
 export const failure = (stderr = "", stdout = "") => ({ hasFailed: true, stderr, stdout });

@@ -26,6 +26,14 @@ api_versions_at() {
   done
 }
 
+# NODE: the script comes on stdin, and is kept off the command line.
+run_users_check() {
+  local script
+  script=$(cat)
+  NODE=$1 HOME=$root/root KUBECONFIG=$root${setting[admin_kubeconfig]} PATH=$root${setting[bin]}:$PATH \
+    timeout "$timeout" bash -e <(echo "$script") 2>&1 </dev/null | tail -n 10 | redact >&2
+}
+
 answer_question() {
   case $1 in
     kubectl) kubectl "${@:2}" ;;
@@ -40,6 +48,11 @@ answer_question() {
     etcd-versions) etcd_versions_at "$2" ;;
     api-versions) api_versions_at "${@:2}" ;;
     filled-volumes) filled_volumes ;;
+    verdict) echo "$2" | write_atomically "$verdict_file" ;;
+    sandbox-image) sandbox_image ;;
+    from-pod) from_pod "${@:2}" ;;
+    etcd-alarms) etcd_alarms ;;
+    users-check) run_users_check "$2" ;;
     encrypted) list_encrypted ;;
     # The objects stay on the host, and so does a refusal, which could quote a Secret.
     rewrite) kubectl get "$2" --all-namespaces --output json | kubectl replace --validate=false --filename - >/dev/null 2>&1 ;;

@@ -8,6 +8,7 @@ undo_roll() {
 }
 
 change_node() {
+  consult before
   take_stock
   if is_control_plane; then protect_etcd; fi
   on_failure=undo_roll
@@ -19,7 +20,7 @@ change_node() {
     if is_control_plane && is_restarting_etcd; then refuse_to_cost_quorum; fi
   fi
   prepare_system
-  roll_services
+  roll_services consult_after_change
 }
 
 verb_roll() {

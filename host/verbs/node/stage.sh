@@ -5,6 +5,7 @@ control_plane_checks=()
 
 discard_staged() {
   local elsewhere=''
+  end_rehearsal
   if [[ $verb == stage ]]; then stop_temporary_containerd && elsewhere=", here or on any other host"; fi
   rm -rf "$state/generations/$nonce"
   say "Nothing that runs was changed$elsewhere."
@@ -59,6 +60,7 @@ verb_stage() {
   refuse_lossy_drain
   note_pulled_images
   pull_images
+  if is_control_plane; then rehearse; fi
   publish_staged
   replace_expired_leaves
 

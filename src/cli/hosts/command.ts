@@ -1,11 +1,13 @@
 // `kubestrap drift` and `kubestrap status`: their text, and their exit codes.
 import { exportStack, targetsIn } from "../stack-state";
+import { addChecks } from "./checks";
 import { type Drift, driftOf, type Status, statusOf } from "./report";
 
 export interface HostOptions {
   stack?: string;
   cwd?: string;
   json?: boolean;
+  "read-only"?: boolean;
 }
 
 const HOW: Record<string, string> = {
@@ -36,13 +38,23 @@ function describeDrift(reports: Drift[]): string {
 /** Other conditions are other programs', for which either value may be the good one. */
 const BAD_IF_TRUE = ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
 
-function ailments({ services, conditions, etcdAlarms }: Status): string[] {
-  return [
+function ailments({ services, conditions, etcdAlarms, checks = {} }: Status): string[] {
+  const causes = [
     ...Object.keys(services).filter((name) => !services[name]),
     ...etcdAlarms.map((alarm) => `etcd alarm ${alarm}`),
     ...((conditions.Ready ?? "True") === "True" ? [] : ["NotReady"]),
     ...BAD_IF_TRUE.filter((condition) => conditions[condition] === "True"),
   ];
+  return causes.length > 0 ? causes : Object.keys(checks).filter((name) => !checks[name]);
+}
+
+function describeChecks(reports: Status[]): string[] {
+  const failures = reports.flatMap(({ name, whyChecksFail }) =>
+    whyChecksFail ? [`${name} fails:`, whyChecksFail] : [],
+  );
+  const names = new Set(reports.flatMap(({ checks = {} }) => Object.keys(checks)));
+  if (names.size === 0) return [];
+  return ["", ...(failures.length > 0 ? failures : [`These checks pass: ${[...names].sort().join(", ")}.`])];
 }
 
 function describeStatus(reports: Status[]): string {
@@ -74,22 +86,18 @@ function describeStatus(reports: Status[]): string {
   });
   const table = [header, ...rows];
   const widths = header.map((_, column) => Math.max(...table.map((row) => row[column]!.length)));
-  return table
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column]!))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
+  const lines = table.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join("  "));
+  return [...lines.map((line) => line.trimEnd()), ...describeChecks(reports)].join("\n");
 }
 
 function isUnwell(report: Status): boolean {
   return ailments(report).length > 0 || Date.parse(report.certificate?.expiresAt ?? "") < Date.now();
 }
 
-export async function runHostCommand(command: "drift" | "status", { stack, cwd, json }: HostOptions): Promise<number> {
-  const targets = targetsIn(await exportStack(stack, cwd));
+export async function runHostCommand(command: "drift" | "status", options: HostOptions): Promise<number> {
+  const { stack, cwd, json } = options;
+  const state = await exportStack(stack, cwd);
+  const targets = targetsIn(state);
   if (targets.length === 0) throw new Error("This stack has no node or HostService. Choose another with --stack.");
   const finish = <T extends { error?: string }>(
     reports: T[],
@@ -99,7 +107,9 @@ export async function runHostCommand(command: "drift" | "status", { stack, cwd, 
     console.log(json ? JSON.stringify(reports, null, 2) : describe(reports));
     return reports.some(({ error }) => error) ? 1 : reports.some(isBad) ? 2 : 0;
   };
-  return command === "drift"
-    ? finish(await driftOf(targets), describeDrift, (report) => findings(report).length > 0)
-    : finish(await statusOf(targets), describeStatus, isUnwell);
+  if (command === "drift")
+    return finish(await driftOf(targets), describeDrift, (report) => findings(report).length > 0);
+  const reports = await statusOf(targets);
+  if (!options["read-only"]) await addChecks(state, targets, reports);
+  return finish(reports, describeStatus, isUnwell);
 }

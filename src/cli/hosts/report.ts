@@ -34,6 +34,9 @@ export interface Status extends Report {
   etcdAlarms: string[];
   /** The Node's, such as `{ Ready: "True" }`. Empty if the host cannot read it. */
   conditions: Record<string, string>;
+  /** Whether each check that applies to the node passes. */
+  checks?: Record<string, boolean>;
+  whyChecksFail?: string;
   /** Of those on the host, the one that expires first. */
   certificate?: { path: string; expiresAt: string };
 }

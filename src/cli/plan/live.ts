@@ -2,8 +2,14 @@
 import { Dialer, WHILE_BUSY } from "../../driver/dialer";
 import { withHost } from "../../driver/host-session";
 import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
-import type { Dialled } from "../../protocol/jobs";
-import { firstControlPlanesIn, type Resource, resourcesIn, type StoredHost, targetsIn } from "../stack-state";
+import {
+  dialledOf,
+  firstControlPlanesIn,
+  type Resource,
+  resourcesIn,
+  type StoredHost,
+  targetsIn,
+} from "../stack-state";
 import { stackOf } from "../urn";
 import { endingPods, type Impact, impactOf } from "./impact";
 import { readCluster } from "./live-cluster";
@@ -12,21 +18,13 @@ import type { Preview } from "./preview";
 
 const DEADLINE_SECONDS = 60;
 
-function dialled({ connection, record: { sudoPassword, ...whom } }: StoredHost): Dialled {
-  return {
-    login: { connection, sudoPassword },
-    target: { ...whom, address: "", timeout: DEADLINE_SECONDS },
-    values: {},
-  };
-}
-
 /** By node. A host that does not answer has no entry. */
 async function filledVolumesOf(hosts: StoredHost[], dialer: Dialer): Promise<Map<string, string>> {
   const filled = new Map<string, string>();
   await atOnce(hosts, MOST_AT_ONCE, async (stored) => {
-    const answer = await withHost(dialled(stored), dialer, (host) => host.ask(["filled-volumes"])).catch(
-      () => undefined,
-    );
+    const answer = await withHost(dialledOf(stored, DEADLINE_SECONDS), dialer, (host) =>
+      host.ask(["filled-volumes"]),
+    ).catch(() => undefined);
     if (answer && !answer.hasFailed) filled.set(stored.record.node, answer.stdout);
   });
   return filled;

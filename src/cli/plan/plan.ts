@@ -87,13 +87,13 @@ function announcementsIn({ diagnostics }: Preview): Said[] {
 }
 
 function rolloutOf(commands: Step[], said: Said[]): Plan["rollout"] {
-  const rolled = (type: string): string[] =>
+  const rolled = (...types: string[]): string[] =>
     commands
-      .filter((step) => step.op !== "delete" && step.urn.includes(type) && nameOf(step).endsWith("/roll"))
+      .filter((step) => step.op !== "delete" && step.urn.includes(types.join("$")) && nameOf(step).endsWith("/roll"))
       .map((step) => nameOf(step).slice(0, -"/roll".length))
       .sort();
   const workers = said.flatMap(({ target, isWorker }) => (isWorker ? target : []));
-  return { controlPlanes: rolled(NODE_TYPE), workers: workers.sort(), services: rolled(UNIT_TYPE) };
+  return { controlPlanes: rolled(NODE_TYPE, DRIVEN), workers: workers.sort(), services: rolled(UNIT_TYPE, COMMAND) };
 }
 
 /** `objects` and `roster` each speak for some of a cluster's add-ons. */
@@ -135,7 +135,9 @@ export function planOf(preview: Preview): Plan {
   // State has no files of these if the first `up` of this release failed.
   const running = new Set([
     ...said.flatMap(({ target, message }) => (message === JOINS ? [] : target)),
-    ...namesOf(ofType(COMMAND, "update")).flatMap((name) => /^(.+)\/roll$/s.exec(name)?.[1] ?? []),
+    ...namesOf([...ofType(COMMAND, "update"), ...ofType(DRIVEN, "update")]).flatMap(
+      (name) => /^(.+)\/roll$/s.exec(name)?.[1] ?? [],
+    ),
   ]);
   const keys = [
     ...ofType("tls:index/privateKey:PrivateKey", "replace", "delete"),
@@ -180,7 +182,7 @@ export function planOf(preview: Preview): Plan {
     evictions: grouped(taints, ({ taint }) => taint),
     objects: objectPlanOf(ofType(OBJECTS_TYPE, "update")),
     weakened: grouped(ofArguments(weakeningsOf), (weakening) => weakening),
-    rollout: rolloutOf(ofType(COMMAND), said),
+    rollout: rolloutOf(own, said),
     restarts,
     // Hosts differ in their addresses, which may stand beside a change without being part of it.
     changes: grouped(changes, ({ subject, kind, lines }) => [subject, kind, lines.filter((line) => line[0] !== " ")]),

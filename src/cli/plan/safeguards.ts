@@ -2,7 +2,7 @@
 import { Drain } from "../../args";
 import { isMap } from "../../spec/parse/combinators";
 import { valueAt } from "../../spec/parse/documents";
-import { CONSENTS, resolveRollout } from "../../spec/resolve/pool";
+import { CONSENTS, resolveRollout, USUAL_SOAK_SECONDS } from "../../spec/resolve/pool";
 import { UNKNOWN } from "./preview";
 
 export interface Weakening {
@@ -27,6 +27,11 @@ function isMore(before: unknown, after: unknown): boolean {
   return next !== "1" && (old.endsWith("%") !== next.endsWith("%") || !(parseInt(next) <= parseInt(old)));
 }
 
+/** Whether the second list may have an item that the first lacks. */
+function gains(before: unknown, after: unknown): boolean {
+  return !Array.isArray(after) || after.some((item) => !Array.isArray(before) || !before.includes(item));
+}
+
 const ROLLOUT: Safeguard[] = [
   {
     ...{ path: ["rollout", "drain"], usual: USUAL.drain, effect: "fewer changes drain their nodes" },
@@ -38,6 +43,18 @@ const ROLLOUT: Safeguard[] = [
     effect: "more workers may change at once",
     isWeaker: isMore,
   },
+  {
+    ...{ path: ["rollout", "soakSeconds"], usual: USUAL_SOAK_SECONDS, effect: "a canary is watched for less time" },
+    isWeaker: (before, after) => !(Number(after) >= Number(before)),
+  },
+  {
+    ...{ path: ["rollout", "readyWorkloads"], usual: [], effect: "fewer workloads must stay ready" },
+    isWeaker: (before, after) => gains(after, before),
+  },
+  {
+    ...{ path: ["rollout", "checkScript"], usual: "", effect: "your check between nodes is another, or gone" },
+    isWeaker: (before) => before !== "",
+  },
   ...CONSENTS.map((option): Safeguard => ({
     ...{ path: ["rollout", option], usual: false, effect: "drains delete data, and do not stop for it" },
     isWeaker: (_, after) => after !== false,
@@ -47,8 +64,7 @@ const ROLLOUT: Safeguard[] = [
 const OTHERS: Safeguard[] = [
   {
     ...{ path: ["skipChecks"], usual: [], effect: "more checks are left out" },
-    isWeaker: (before, after) =>
-      !Array.isArray(after) || after.some((check) => !Array.isArray(before) || !before.includes(check)),
+    isWeaker: gains,
   },
   {
     ...{ path: ["retainHosts"], usual: false, effect: "hosts that leave go on running, and keep the cluster's keys" },

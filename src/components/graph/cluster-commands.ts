@@ -18,8 +18,8 @@ import { removalValues, sshOf, targetOf } from "./cluster-handle";
 import { clusterCommand, type ClusterStep } from "./cluster-step";
 import { ControlPlaneNode } from "./control-plane";
 import { formerCommand, stdoutOfFormerCommand } from "./format-1";
-import { warnOfLeftObjects } from "./left-objects";
 import type { NodeSet } from "./node-set";
+import { warnOfNotices } from "./notices";
 import type { OwnCluster } from "./own-cluster";
 import { type Call, type Command, dataOf, packedDataOf, remote } from "./remote";
 import { secretWordsOfAddons } from "./secret-words";
@@ -115,7 +115,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
       work,
       addonsReceipt(this.view, "late", key),
       after,
-      warnOfLeftObjects(prefix, this),
+      warnOfNotices(`${prefix}/roster`, this),
     );
     const others = shownArguments(showable, key);
     const shown = {

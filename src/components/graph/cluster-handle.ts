@@ -1,5 +1,7 @@
 // What nodes need of their cluster, whether it is in their own component or was reached through `poolAccess`.
 import * as pulumi from "@pulumi/pulumi";
+import { loginOf } from "../../protocol/connection";
+import type { Dialled } from "../../protocol/dialled";
 import type { ControlPlane, KeyringRecords, Target } from "../../protocol/records";
 import type { Values } from "../../protocol/verb-data";
 import { OWNER } from "../../renderers/objects/object";
@@ -20,6 +22,8 @@ export interface ClusterHandle {
   dialling: Dialling;
   /** No more than a worker's proxy knows of the control planes, so that a change of the rest leaves workers alone. */
   apiServers: pulumi.Output<ControlPlane[]>;
+  /** The one through which the cluster is tested. */
+  firstControlPlane(): pulumi.Output<Dialled>;
   /** Those whose steps a worker must take in order. */
   workersKeyrings: pulumi.Output<KeyringRecords>;
 }
@@ -47,6 +51,12 @@ export function targetOf({ settings, pki }: ClusterHandle, name: string): pulumi
         timeout,
       })),
   );
+}
+
+export function dialledOf(cluster: ClusterHandle, name: string): pulumi.Output<Dialled> {
+  return pulumi
+    .all([sshOf(cluster, name), targetOf(cluster, name)])
+    .apply(([ssh, target]) => ({ login: loginOf(ssh), target, values: {} }));
 }
 
 /** For a command that removes Nodes. */

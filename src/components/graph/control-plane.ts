@@ -1,17 +1,23 @@
+import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { type Facts, factsIn, parseFacts } from "../../protocol/host-report";
+import type { Job } from "../../protocol/jobs";
 import { withProgram } from "../../protocol/payload";
 import type { Target } from "../../protocol/records";
 import { NODE_TYPE } from "../../protocol/resource-types";
 import type { Values } from "../../protocol/verb-data";
 import { fingerprint } from "../../renderers/format/hashes";
 import type { RolloutSpec } from "../../spec/resolve/pool";
-import type { ExpectedReceipt } from "../preview/applied-record";
+import { forecastHooks } from "../preview/announce-restarts";
+import { encodeReceipt, type ExpectedReceipt } from "../preview/applied-record";
 import { shownHost, shownMetadata } from "../preview/diff-inputs";
 import { showApplied } from "../preview/show-applied";
-import { type ClusterHandle, sshOf, targetOf } from "./cluster-handle";
+import { type ClusterHandle, dialledOf, sshOf, targetOf } from "./cluster-handle";
+import { driven } from "./driven";
 import { refuseFormerWorker } from "./earlier-receipts";
+import { formerCommand, stdoutOfFormerCommand } from "./format-1";
 import { bindNodeGeneration } from "./generation";
+import { warnOfNotices } from "./notices";
 import { bootSecondsOf, preflightValues, rollTriggers, type Surroundings } from "./preflight";
 import { type After, type Call, type Command, dataOf, remote } from "./remote";
 import { surveyOf } from "./survey";
@@ -25,7 +31,7 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
   private readonly receipt: ExpectedReceipt;
   private readonly rollout: pulumi.Output<RolloutSpec>;
   private readonly peers: pulumi.Output<Values>;
-  private rolled?: Command;
+  private rolled?: local.Command;
 
   constructor(
     private readonly cluster: ClusterHandle,
@@ -52,8 +58,11 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
       .then((entries) => entries && { ...entries, "host identity": pulumi.unsecret(incarnation) });
 
     const preflight = preflightValues(cluster, pool, surroundings);
-    const boot = pulumi.output({ bootSeconds: settings.ssh(nodeName).apply(bootSecondsOf) });
-    const parts = [generation.values(), preflight, boot, rollTriggers(cluster, pool)];
+    const own = pulumi.output({
+      bootSeconds: settings.ssh(nodeName).apply(bootSecondsOf),
+      isCanary: nodeName === settings.shape.first ? ("yes" as const) : undefined,
+    });
+    const parts = [generation.values(), preflight, own, rollTriggers(cluster, pool)];
     const survey = surveyOf(
       cluster,
       nodeName,
@@ -65,7 +74,8 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
     const data = dataOf("stage", this.target, ...parts, survey.verdict).apply((statements) =>
       withProgram("controlPlane", statements),
     );
-    const stage = this.run("stage", { verb: "stage", isFirst: true, data }, [survey.command]);
+    const hooks = warnOfNotices(`${prefix}/${nodeName}/stage`, this);
+    const stage = this.run("stage", { verb: "stage", isFirst: true, data, hooks }, [survey.command]);
     this.staged = stage;
     this.facts = pulumi
       .all([stage.stdout, pki.caCertificate, pki.credentials[nodeName]!["kubernetes-ca.crt"]!])
@@ -80,29 +90,45 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
   }
 
   roll(after: After): pulumi.CustomResource {
-    const { shape, skipChecks } = this.cluster.settings;
-    const data = dataOf(
-      "roll",
-      this.target,
-      this.facts,
-      this.rollout,
-      this.peers,
-      pulumi.output({ skippedChecks: skipChecks }),
-    );
+    const { settings, prefix, dialling } = this.cluster;
+    const { shape, skipChecks } = settings;
+    const name = `${prefix}/${this.nodeName}/roll`;
+    const job = pulumi
+      .all([
+        dialledOf(this.cluster, this.nodeName),
+        this.facts,
+        this.rollout,
+        this.peers,
+        skipChecks,
+        encodeReceipt(this.receipt),
+      ])
+      .apply(
+        ([
+          node,
+          { nonce, outdatedHash },
+          { gate, drain, drainTimeout, consents },
+          peers,
+          skippedChecks,
+          receipt,
+        ]): Job => ({
+          ...{ verb: "roll-control-plane", ...node, gate, receipt },
+          values: { ...peers, nonce, outdatedHash, drain, drainTimeout, consents, skippedChecks },
+        }),
+      );
     const isAlone = shape.controlPlanes.length === 1 && shape.workers.length === 0;
     const circumstances = {
       node: this.nodeName,
       drain: isAlone ? undefined : this.rollout.drain,
-      hasPausedPeer: shape.controlPlanes.some((name) => shape.paused.includes(name)),
+      hasPausedPeer: shape.controlPlanes.some((other) => shape.paused.includes(other)),
     };
-    const hooks = refuseFormerWorker(this.cluster, this.nodeName);
-    this.rolled = this.run(
-      "roll",
-      { verb: "roll", data, record: this.target, receipt: this.receipt, circumstances, hooks },
-      after,
-    );
-    showApplied(`${this.cluster.prefix}/${this.nodeName}/files`, this.shown, this, [this.rolled]);
-    return this.rolled;
+    const forecast = forecastHooks(name, this.receipt, this, circumstances, stdoutOfFormerCommand);
+    const hooks = forecast && {
+      ...forecast,
+      beforeCreate: [refuseFormerWorker(this.cluster, this.nodeName), ...forecast.beforeCreate!],
+    };
+    this.rolled = driven(name, { launcher: dialling.launcher, job, hooks }, this, after);
+    showApplied(`${prefix}/${this.nodeName}/files`, this.shown, this, [this.rolled]);
+    return formerCommand(name, this.rolled, this);
   }
 
   /** Needs `roll` to have been called. */

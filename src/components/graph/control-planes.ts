@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { JoiningNode, RosterEntry } from "../../protocol/cluster-work";
+import { loginOf } from "../../protocol/connection";
 import type { Target } from "../../protocol/records";
+import { sshOf } from "./cluster-handle";
 import { ControlPlaneNode } from "./control-plane";
 import { joiningNode, type NodeSet } from "./node-set";
 import type { OwnCluster } from "./own-cluster";
@@ -44,7 +46,10 @@ export class ControlPlanes implements NodeSet {
   expected(): pulumi.Output<RosterEntry[]> {
     const { settings } = this.cluster;
     return pulumi.output(
-      this.nodes.map(({ nodeName: name, facts }) => ({ name, nonce: facts.nonce, metadata: settings.metadata(name) })),
+      this.nodes.map(({ nodeName: name, facts, target }) => ({
+        ...{ name, target, nonce: facts.nonce, metadata: settings.metadata(name) },
+        login: sshOf(this.cluster, name).apply(loginOf),
+      })),
     );
   }
 

@@ -1,10 +1,11 @@
 // Commands that run the driver on this machine.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { encodeJob, type Job } from "../../protocol/jobs";
+import { encodeJob, type Job, RUN_VARIABLE } from "../../protocol/jobs";
 import { type Ledger, ledgerIn } from "../../protocol/ledger";
 import { hookOf } from "../engine/hook";
 import { REMAKEABLE } from "../engine/irreplaceable";
@@ -23,8 +24,11 @@ function launch(id: string): string {
   const file = `kubestrap/${id}.cjs`;
   if (!pulumi.runtime.isDryRun() && !isMocked()) {
     const home = process.env.PULUMI_HOME || join(homedir(), ".pulumi");
-    mkdirSync(join(home, "kubestrap"), { recursive: true });
-    writeFileSync(join(home, file), `require(${JSON.stringify(DRIVER)});\n`);
+    const shared = join(home, "kubestrap", id);
+    rmSync(shared, { recursive: true, force: true });
+    mkdirSync(shared, { recursive: true });
+    const run = JSON.stringify(join(shared, randomUUID()));
+    writeFileSync(join(home, file), `process.env.${RUN_VARIABLE} = ${run};\nrequire(${JSON.stringify(DRIVER)});\n`);
   }
   return `require([process.env.PULUMI_HOME, os.homedir() + '/.pulumi'].map(home => home + '/${file}').find(fs.existsSync))`;
 }
@@ -58,8 +62,9 @@ export function driven(
 ): command.local.Command {
   const args = {
     // With no shell between, cancelling reaches it.
-    interpreter: ["node", "-e"],
-    create: isDormant ? undefined : launcher,
+    interpreter: ["node", "-e", launcher],
+    // It goes unread. An error begins with it, where the launcher would push the cause out of sight.
+    create: isDormant ? undefined : `kubestrap ${name.split("/").at(-1)}`,
     stdin: pulumi.secret(job.apply(encodeJob)),
     addPreviousOutputInEnv: Boolean(ledger),
     logging: "stderr" as const,

@@ -3,7 +3,6 @@ import * as pulumi from "@pulumi/pulumi";
 import { type Ledger, ledgerId, ledgerIn, type Rolled } from "../../protocol/ledger";
 import { NODE_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
 import { hookOf } from "../engine/hook";
-import { isMocked } from "../engine/mocks";
 import { storedResources } from "../engine/stored-state";
 import { refusal } from "../preview/announce-restarts";
 import type { Outlook } from "../preview/announce-workers";
@@ -32,11 +31,10 @@ export async function earlierReceipts(cluster: ClusterHandle, name: string): Pro
   return (await format1Receipts(cluster, name)) ?? { isNew: !(join in (await storedResources())) };
 }
 
-/** For a control plane's `roll`. Its host would refuse too. */
-export function refuseFormerWorker(cluster: ClusterHandle, name: string): pulumi.ResourceHookBinding | undefined {
-  if (!pulumi.runtime.isDryRun() || isMocked()) return undefined;
+/** For a preview of a control plane's first `roll`. Its host would refuse too. */
+export function refuseFormerWorker(cluster: ClusterHandle, name: string): pulumi.ResourceHook {
   const check = async (): Promise<void> => {
     if (await rolledInAnyPool(cluster, name)) throw new Error(refusal("role"));
   };
-  return { beforeCreate: [hookOf(`kubestrap:role:${cluster.prefix}/${name}`, check, { onDryRun: true })] };
+  return hookOf(`kubestrap:role:${cluster.prefix}/${name}`, check, { onDryRun: true });
 }

@@ -101,8 +101,9 @@ export async function format1Receipts(cluster: ClusterHandle, name: string): Pro
 }
 
 /**
- * Its `objects` and `roster` were remote commands. They stay, running nothing, behind the driver's of the same names:
- * deleting a `roster` would run its stored teardown, and a preview knows their ids, on which users' resources wait.
+ * Its `objects`, `roster` and `roll` were remote commands. They stay, running nothing, behind the driver's of the same names:
+ * deleting a `roster` would run its stored teardown, a `roll` may be protected, and a preview knows their ids, on which
+ * users' resources wait.
  */
 export function formerCommand(
   name: string,

@@ -7,7 +7,7 @@ import { identityOf } from "../../spec/resolve/node";
 import { ResolvedSpec } from "../inputs/resolved-spec";
 import type { Credentials, References } from "../pki/credentials";
 import { internalsOf } from "../pki/internals";
-import type { ClusterHandle } from "./cluster-handle";
+import { type ClusterHandle, dialledOf } from "./cluster-handle";
 import { diallingOf } from "./dialling";
 
 export type KeyringOutputs = Record<string, { active: string; fingerprints: References }>;
@@ -54,6 +54,9 @@ export function ownCluster(
     dialling: diallingOf(settings, pki.clusterId),
     controlPlanes: controlPlanesOf(settings),
     apiServers: pulumi.output(apiServers),
+    firstControlPlane() {
+      return dialledOf(this, settings.shape.first);
+    },
     workersKeyrings: pulumi.output({ "kubernetes-ca": keyrings["kubernetes-ca"]! }),
   };
 }

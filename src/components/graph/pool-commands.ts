@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { type ObjectsWork, objectsWork, type RosterWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
 import type { Target } from "../../protocol/records";
 import type { Values } from "../../protocol/verb-data";
-import { type ClusterObjects, OBJECTS_RENDERING } from "../../renderers/objects";
+import { type ClusterObjects, hasOwnServices, OBJECTS_RENDERING } from "../../renderers/objects";
 import { vxlanPort } from "../../renderers/objects/flannel";
 import { bootObjects, poolObjects, poolToken } from "../../renderers/objects/node-pool";
 import type { KubernetesObject } from "../../renderers/objects/object";
@@ -32,16 +32,8 @@ export class PoolCommands {
     private readonly nodes: NodeSet,
     script?: pulumi.Output<string>,
   ) {
-    const { settings, pki, access, owner, addressRanges } = cluster;
-    const { node, address, identity, instance } = access.first;
-    this.target = pulumi.output({
-      cluster: access.clusterId,
-      node,
-      address,
-      identity,
-      instance,
-      timeout: settings.rollout(owner).timeout,
-    });
+    const { settings, pki, owner, addressRanges } = cluster;
+    this.target = cluster.firstControlPlane().target;
     const specs = settings.input.derive(OBJECTS_RENDERING.reads, (input) => ({
       whole: resolveCluster(input),
       pool: resolvePools(input)[0]!,
@@ -53,6 +45,7 @@ export class PoolCommands {
         late: [],
         hasPodNetwork: Boolean(whole.addons.flannel),
         hasServiceProxy: false,
+        hasOwnServices: hasOwnServices(whole),
         tunnelPort: vxlanPort(whole),
       }));
     this.token = script

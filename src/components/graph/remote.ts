@@ -11,7 +11,7 @@ import type { ResolvedSsh } from "../../spec/parse/ssh";
 import { REMAKEABLE } from "../engine/irreplaceable";
 import { detached } from "../engine/outputs";
 import { untraced } from "../engine/untraced";
-import { type Circumstances, forecastHooks } from "../preview/announce-restarts";
+import { forecastHooks } from "../preview/announce-restarts";
 import { encodeReceipt, type ExpectedReceipt } from "../preview/applied-record";
 
 export type Command = command.remote.Command;
@@ -47,7 +47,6 @@ export interface Call {
   record?: pulumi.Output<HostRecord>;
   /** What is live once the command has succeeded. */
   receipt?: ExpectedReceipt;
-  circumstances?: Circumstances;
 }
 
 /** A verb's data, from whom it is meant for and from parts that come later. */
@@ -82,7 +81,7 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
     addPreviousOutputInEnv: false,
     logging: "stderr" as const,
   };
-  const forecast = call.receipt && forecastHooks(name, call.receipt, parent, call.circumstances);
+  const forecast = call.receipt && forecastHooks(name, call.receipt, parent);
   const options = {
     parent,
     dependsOn: after,

@@ -88,8 +88,8 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
 
   expected(): pulumi.Output<RosterEntry[]> {
     return this.withFacts(
-      ({ name }) => ({ name, metadata: this.cluster.settings.metadata(name) }),
-      (entry, { nonce }) => ({ ...entry, nonce }),
+      ({ name, host, target }) => ({ name, host, target, metadata: this.cluster.settings.metadata(name) }),
+      ({ host, ...entry }, { nonce }) => ({ ...entry, nonce, login: loginOf(host.ssh) }),
     );
   }
 
@@ -116,9 +116,9 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
       }),
     );
     const job = pulumi
-      .all([rows, settings.rollout(this.pool), apiServers, settings.skipChecks])
-      .apply(([workers, { maxUnavailable, ...rollout }, controlPlanes, skippedChecks]): Job => ({
-        ...{ verb: "roll", maxUnavailable, paused: this.paused },
+      .all([rows, settings.rollout(this.pool), apiServers, settings.skipChecks, this.cluster.firstControlPlane()])
+      .apply(([workers, { maxUnavailable, gate, ...rollout }, controlPlanes, skippedChecks, controlPlane]): Job => ({
+        ...{ verb: "roll", maxUnavailable, gate, controlPlane, paused: this.paused },
         workers: workers.map((own) => ({
           ...own,
           values: { ...own.values, ...rollout, controlPlanes, skippedChecks },

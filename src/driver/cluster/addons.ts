@@ -2,20 +2,28 @@
 import type { RosterWork } from "../../protocol/cluster-work";
 import { KUBE_PROXY_HEALTH_PORT } from "../../spec/upstream/document-policies";
 import { kubectl, readinessOf, SYSTEM } from "../kubernetes";
-import { type Api, ifUnmet, type Nodes, outputOf } from "./api";
+import { type Api, ifUnmet, type Nodes, outputOf } from "../api";
 import { apply } from "./apply";
+
+async function linesOf({ host }: Api, words: string): Promise<string[]> {
+  const { stdout, stderr } = await kubectl(host, `${words} ${SYSTEM}`);
+  return (stdout + stderr).split("\n").filter(Boolean);
+}
+
+/** Its last warnings, and the end of its log. */
+export async function describePod(api: Api, pod: string, ...heading: string[]): Promise<string> {
+  const events = (await linesOf(api, `events --for=${pod} --types=Warning --no-headers`)).filter(
+    (line) => !line.startsWith("No events"),
+  );
+  return api.redact([...heading, ...events.slice(-3), ...(await linesOf(api, `logs ${pod} --tail=10`))].join("\n"));
+}
 
 /** By the first of its pods that is not ready, which is seldom the one that kubectl would choose. */
 export async function describeAddon(api: Api, addon: string): Promise<string> {
-  const linesOf = async (words: string): Promise<string[]> => {
-    const { stdout, stderr } = await kubectl(api.host, `${words} ${SYSTEM}`);
-    return (stdout + stderr).split("\n").filter(Boolean);
-  };
   const isUnready = new RegExp(`^${addon.split("/")[1]}-\\S+ +0/`);
-  const row = (await linesOf("get pods --no-headers --output=wide")).find((line) => isUnready.test(line));
-  const pod = row && `pod/${row.split(" ")[0]}`;
-  const events = pod ? [row, ...(await linesOf(`events --for=${pod} --types=Warning --no-headers`)).slice(-3)] : [];
-  return api.redact([...events, ...(await linesOf(`logs ${pod ?? addon} --tail=10`))].join("\n"));
+  const row = (await linesOf(api, "get pods --no-headers --output=wide")).find((line) => isUnready.test(line));
+  if (row) return describePod(api, `pod/${row.split(" ")[0]}`, row);
+  return api.redact((await linesOf(api, `logs ${addon} --tail=10`)).join("\n"));
 }
 
 /** `how` is kubectl's command for the wait. */

@@ -4,8 +4,8 @@ import { keyringLines } from "../../protocol/records";
 import { recordName } from "../../renderers/objects/node-pool";
 import type { HostSession } from "../host-session";
 import { SYSTEM } from "../kubernetes";
-import { Api } from "./api";
-import { clearSpaceAlarm } from "./etcd-space";
+import { Api } from "../api";
+import { clearSpaceAlarm } from "../etcd-space";
 
 async function refuseNamesake(api: Api, poolId: string): Promise<void> {
   const name = recordName(api.owner);

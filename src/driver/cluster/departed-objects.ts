@@ -3,8 +3,8 @@ import { quote } from "../../renderers/format/shell";
 import { inventoryLine, OBJECT_LABEL } from "../../renderers/objects/inventory";
 import { resourceOf } from "../../spec/parse/manifests";
 import { DATA_KINDS, mayLoseData } from "../../spec/transitions/objects";
-import type { LiveObject } from "../kubernetes";
-import { type Api, ifUnmet, Unmet } from "./api";
+import { type LiveObject, titleOf } from "../kubernetes";
+import { type Api, ifUnmet, Unmet } from "../api";
 import { APPLY } from "./apply";
 import { addressing, originOf, spareOthersFields, stubOf } from "./origins";
 
@@ -21,7 +21,10 @@ export async function ownersOfData(api: Api): Promise<string[]> {
 }
 
 /** A custom resource with a finalizer stands for something that its operator would destroy. */
-function holdsData({ apiVersion, kind, metadata: { uid, finalizers = [] } }: LiveObject, owners: string[]): boolean {
+export function holdsData(
+  { apiVersion, kind, metadata: { uid, finalizers = [] } }: LiveObject,
+  owners: string[],
+): boolean {
   const isCustom = /\..*\//.test(apiVersion) && !apiVersion.includes(".k8s.io/");
   return DATA_KINDS.includes(kind) || owners.includes(uid) || (isCustom && finalizers.length > 0);
 }
@@ -39,7 +42,7 @@ async function letGo(api: Api, object: LiveObject, why: string): Promise<string>
   const patch = JSON.stringify({ metadata: { labels: { [OBJECT_LABEL]: null } } });
   await api.kubectl("patch --type=merge", [...addressing(object), `--patch=${patch}`]);
   const command = `kubectl delete ${resourceOf(object).toLowerCase()} ${quote(name)}${namespace ? ` --namespace ${namespace}` : ""}`;
-  return `${object.kind} ${namespace ? `${namespace}/` : ""}${name} ${why}. To delete it: ${command}`;
+  return `${titleOf(object)} ${why}. To delete it: ${command}`;
 }
 
 /** `line` is the inventory's. Gives what the user is told, if the object stays. */

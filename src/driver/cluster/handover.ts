@@ -4,7 +4,7 @@ import type { ObjectsWork } from "../../protocol/cluster-work";
 import { HANDOVER_LABEL } from "../../renderers/objects/handover";
 import { type LivePod, readinessOf, SYSTEM } from "../kubernetes";
 import { describeAddon } from "./addons";
-import { type Api, ifUnmet, type Nodes, Unmet } from "./api";
+import { type Api, ifUnmet, type Nodes, Unmet } from "../api";
 import { apply } from "./apply";
 
 /** The Ready nodes on which such a pod is ready. */

@@ -1,5 +1,5 @@
 // The driver's work on the cluster itself. It prints facts, and keeps no ledger.
-import { factLine } from "../../protocol/host-report";
+import { factLine, noticesLine } from "../../protocol/host-report";
 import type { ObjectsJob, RosterJob } from "../../protocol/jobs";
 import type { Dialer } from "../dialer";
 import { onHost } from "../host-session";
@@ -14,9 +14,9 @@ export async function clusterWork(job: ObjectsJob | RosterJob, dialer: Dialer, p
   await onHost(job, dialer, progress, async (host) => {
     if (job.verb === "objects")
       return (isPool ? poolObjects : clusterObjects)(host, job).then(() => "the objects are applied");
-    const { ready, left } = await (isPool ? poolRoster : clusterRoster)(host, job);
+    const { ready, notices } = await (isPool ? poolRoster : clusterRoster)(host, job, dialer);
     facts.push(...ready.map((name) => factLine(`ready.${name}`, "yes")));
-    if (left.length > 0) facts.push(factLine("left", Buffer.from(left.join("\n")).toString("base64")));
+    if (notices.length > 0) facts.push(noticesLine(notices));
     return "the nodes are those of the program";
   });
   return facts.join("\n");

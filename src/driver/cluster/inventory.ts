@@ -1,7 +1,7 @@
 // A line in etcd for each object that we may have applied, so that one which leaves the program is found again.
 import type { RosterWork } from "../../protocol/cluster-work";
 import { inventoryLine, OBJECT_LABEL } from "../../renderers/objects/inventory";
-import type { Api } from "./api";
+import type { Api } from "../api";
 import { apply } from "./apply";
 import { type DataRules, ownersOfData, settleObject } from "./departed-objects";
 

@@ -3,7 +3,7 @@ import { type Document, documentOf, type JoiningNode, type ObjectsWork } from ".
 import { bootstrapToken, TOKEN_HOURS } from "../../renderers/objects/access";
 import { ownedBy, OWNER } from "../../renderers/objects/object";
 import { addressOf, SYSTEM } from "../kubernetes";
-import { type Api, type Nodes, outputOf } from "./api";
+import { type Api, type Nodes, outputOf } from "../api";
 import { hasSeen } from "./nodes";
 
 /** One that has registered may listen on the tunnel's port by now. */

@@ -3,10 +3,10 @@ import { documentOf, type RosterEntry, type RosterWork } from "../../protocol/cl
 import { metadataHash, nodeObject } from "../../renderers/objects/node";
 import { ownedBy } from "../../renderers/objects/object";
 import { type LiveNode, readinessOf } from "../kubernetes";
-import { type Api, ifUnmet, type Nodes, outputOf } from "./api";
+import { type Api, ifUnmet, type Nodes, outputOf } from "../api";
 import { apply } from "./apply";
 
-const noteOn = (node: LiveNode | undefined, key: string): string | undefined =>
+export const noteOn = (node: LiveNode | undefined, key: string): string | undefined =>
   node?.metadata.annotations?.[`kubestrap/${key}`];
 
 /** Whether a roster has seen the node since that generation was staged. */
@@ -15,11 +15,14 @@ export function hasSeen(node: LiveNode | undefined, nonce: string): boolean {
 }
 
 /** Only those that were staged in this run: one that is down for its own reasons must not stop a change elsewhere. */
-export async function awaitStagedNodes(api: Api, work: RosterWork): Promise<Nodes> {
-  const nodes = await api.nodes();
-  const waiting = work.nodes.filter(
+export function awaitedAmong(work: RosterWork, nodes: Nodes): RosterEntry[] {
+  return work.nodes.filter(
     ({ name, nonce }) => !hasSeen(nodes.get(name), nonce) && readinessOf(nodes.get(name)) !== "True",
   );
+}
+
+export async function awaitStagedNodes(api: Api, work: RosterWork, nodes: Nodes): Promise<Nodes> {
+  const waiting = awaitedAmong(work, nodes);
   // The user's own network may come only after this command.
   if (!work.hasPodNetwork || waiting.length === 0) return nodes;
   api.host.say(`Waiting up to ${api.timeout} s for ${waiting.length} nodes to be Ready`);

@@ -3,6 +3,7 @@ import type { ObjectsWork } from "../../protocol/cluster-work";
 import { textOf } from "../../protocol/host-report";
 import type { HostSession } from "../host-session";
 import { refuseOlderApiServers } from "../survey/versions";
+import { applyOnTrial } from "./addon-trial";
 import { apply } from "./apply";
 import { beginWork } from "./begin";
 import { beginHandovers } from "./handover";
@@ -18,9 +19,12 @@ export async function clusterObjects(host: HostSession, work: ObjectsWork): Prom
   const nodes = await api.nodes();
   const tokens = await admitWorkers(api, work, nodes);
   await extendInventory(api, work.inventory);
-  if (await api.read("establishedKey")) await beginHandovers(api, work, nodes);
+  const isEstablished = Boolean(await api.read("establishedKey"));
+  if (isEstablished) await beginHandovers(api, work, nodes);
   if (!work.iptablesAddons.includes("kube-proxy")) await letKubeProxyCatchUp(api, work.objects, nodes);
-  await apply(api, "the cluster's objects", [...work.objects, ...tokens]);
+  const objects = [...work.objects, ...tokens];
+  if (isEstablished && !api.skips("add-ons")) await applyOnTrial(api, work, objects, nodes);
+  else await apply(api, "the cluster's objects", objects);
   // Clients come as soon as this has ended.
   if (report.has("virtual-ip")) await host.run("await_virtual_ip");
 }

@@ -5,11 +5,12 @@ import { type KubernetesObject, OWNER } from "../../renderers/objects/object";
 import { valueAt } from "../../spec/parse/documents";
 import { resourceOf } from "../../spec/parse/manifests";
 import { kubectl, type LiveObject, objectsIn } from "../kubernetes";
-import type { Api } from "./api";
+import type { Api } from "../api";
+import { withLargeNumbersAsText } from "./large-numbers";
 
 export const MANAGER = "kubestrap";
 
-const ORIGIN_LABEL = "kubestrap/created";
+export const ORIGIN_LABEL = "kubestrap/created";
 
 const LAST_APPLIED = ["f:metadata", "f:annotations", "f:kubectl.kubernetes.io/last-applied-configuration"];
 
@@ -48,13 +49,16 @@ export async function spareOthersFields(api: Api, object: LiveObject): Promise<v
 }
 
 /** Those that exist, which one whose kind has no definition yet does not, and what kept any from being read. */
-async function find({ host }: Api, documents: Document[]): Promise<[LiveObject[], problem: string]> {
+export async function find({ host }: Api, documents: Document[]): Promise<[LiveObject[], problem: string]> {
   const words = "get --ignore-not-found --show-managed-fields --request-timeout=60s --output=json --filename=-";
   const { hasFailed, stdout, stderr } = await kubectl(host, words, [], documents.map(stubOf).join("\n"));
   const problems = stderr
     .split("\n")
     .filter((line) => !/^Warning|no matches for kind|ensure CRDs are installed|^$/.test(line));
-  return [objectsIn(stdout), hasFailed ? problems.join("\n") || (stderr ? "" : "kubectl failed") : ""];
+  return [
+    objectsIn(withLargeNumbersAsText(stdout)),
+    hasFailed ? problems.join("\n") || (stderr ? "" : "kubectl failed") : "",
+  ];
 }
 
 const keyOf = (object: KubernetesObject, namespace = ""): string =>

@@ -1,22 +1,30 @@
 // `roster`: makes the nodes and etcd's members those of the program, and waits until they can run pods.
-import type { RosterWork } from "../../protocol/cluster-work";
+import type { RosterEntry, RosterWork } from "../../protocol/cluster-work";
+import type { RosterJob } from "../../protocol/jobs";
+import { type Api, ifUnmet, type Nodes } from "../api";
+import type { Dialer } from "../dialer";
+import { sweepProbes } from "../gate/probe";
 import type { HostSession } from "../host-session";
 import { readinessOf } from "../kubernetes";
 import { awaitAddons, startDns } from "./addons";
-import { type Api, ifUnmet, type Nodes } from "./api";
 import { apply, applyOnce } from "./apply";
 import { beginWork } from "./begin";
 import { endHandovers } from "./handover";
 import { dropDepartedAdmission, extendInventory, pruneObjects } from "./inventory";
+import { ManifestTrial } from "./manifest-trial";
+import { pickNewNodes, testNewNodes } from "./new-nodes";
 import { deleteTokens } from "./new-workers";
-import { awaitStagedNodes, updateNodes } from "./nodes";
+import { awaitedAmong, awaitStagedNodes, updateNodes } from "./nodes";
 import { finishRotations } from "./rotations";
 
 export interface Outcome {
   ready: string[];
-  /** A sentence for each object that has left the program, and stays. */
-  left: string[];
+  /** What the user is warned of. */
+  notices: string[];
 }
+
+const leftBehind = (sentences: string[]): string[] =>
+  sentences.length > 0 ? ["These have left the program, and stay in the cluster:", ...sentences] : [];
 
 /** Gives the Nodes that stay. */
 async function settleNodes(api: Api, work: RosterWork, nodes: Nodes): Promise<Nodes> {
@@ -31,31 +39,57 @@ async function settleNodes(api: Api, work: RosterWork, nodes: Nodes): Promise<No
 const readyAmong = ({ nodes: entries }: RosterWork, nodes: Nodes): string[] =>
   entries.map(({ name }) => name).filter((name) => readinessOf(nodes.get(name)) === "True");
 
-export async function clusterRoster(host: HostSession, work: RosterWork): Promise<Outcome> {
-  const [api] = await beginWork(host);
-  const recorded = await extendInventory(api, work.inventory);
-  // Nodes may need some of these to be Ready, while others may need Ready nodes.
-  await applyOnce(api, work.manifests).catch(ifUnmet(undefined));
-  const spared = await dropDepartedAdmission(api, recorded, work);
-  const found = await awaitStagedNodes(api, work);
+/** Gives the Nodes that stay, and those to test. */
+async function settleCluster(
+  api: Api,
+  work: RosterWork,
+  before: Nodes,
+  isEstablished: boolean,
+): Promise<[Nodes, RosterEntry[]]> {
+  const found = await awaitStagedNodes(api, work, before);
   await startDns(api, work);
+  const fresh = await pickNewNodes(api, work.nodes, found, isEstablished);
   const nodes = await settleNodes(api, work, found);
   await awaitAddons(api, work.networkAddons, nodes);
-  const isEstablished = Boolean(await api.read("establishedKey"));
   if (isEstablished) await endHandovers(api, work.iptablesAddons, nodes);
   // A new Deployment serves with one replica. An update must reach them all, or a bad one would pass for good.
   await awaitAddons(api, work.lateAddons, nodes, isEstablished ? undefined : "wait --for=condition=Available");
-  await apply(api, "the manifests", work.manifests);
-  const left = [...spared, ...(await pruneObjects(api, recorded, work))];
-  await finishRotations(api, host.values.keyrings!, isEstablished);
-  if (!isEstablished) await api.write("establishedKey", "yes");
-  return { ready: readyAmong(work, nodes), left };
+  return [nodes, fresh];
 }
 
-export async function poolRoster(host: HostSession, work: RosterWork): Promise<Outcome> {
+export async function clusterRoster(host: HostSession, job: RosterJob, dialer: Dialer): Promise<Outcome> {
   const [api] = await beginWork(host);
-  const recorded = await extendInventory(api, work.inventory);
+  const recorded = await extendInventory(api, job.inventory);
+  const [isEstablished, before] = [Boolean(await api.read("establishedKey")), await api.nodes()];
+  const trial = await ManifestTrial.begin(api, job.manifests, isEstablished);
+  let [nodes, fresh, spared]: [Nodes, RosterEntry[], string[]] = [before, [], []];
+  try {
+    // Nodes may need some of these to be Ready, while others may need Ready nodes.
+    if (!isEstablished || awaitedAmong(job, before).length > 0)
+      await applyOnce(api, job.manifests).catch(ifUnmet(undefined));
+    spared = await dropDepartedAdmission(api, recorded, job);
+    [nodes, fresh] = await settleCluster(api, job, before, isEstablished);
+    await apply(api, "the manifests", job.manifests);
+    await trial?.judge();
+  } catch (error) {
+    throw (await trial?.undo(error as Error)) ?? error;
+  }
+  const left = [...spared, ...(await pruneObjects(api, recorded, job))];
+  await testNewNodes(api, job, fresh, dialer, isEstablished);
+  await finishRotations(api, host.values.keyrings!, isEstablished);
+  await (isEstablished ? sweepProbes(api) : api.write("establishedKey", "yes"));
+  return { ready: readyAmong(job, nodes), notices: [...leftBehind(left), ...(trial?.notices ?? [])] };
+}
+
+export async function poolRoster(host: HostSession, job: RosterJob, dialer: Dialer): Promise<Outcome> {
+  const [api] = await beginWork(host);
+  const recorded = await extendInventory(api, job.inventory);
   await api.write("establishedKey", "yes");
-  const nodes = await settleNodes(api, work, await awaitStagedNodes(api, work));
-  return { ready: readyAmong(work, nodes), left: await pruneObjects(api, recorded, work) };
+  const found = await awaitStagedNodes(api, job, await api.nodes());
+  const fresh = await pickNewNodes(api, job.nodes, found, true);
+  const nodes = await settleNodes(api, job, found);
+  const left = await pruneObjects(api, recorded, job);
+  await testNewNodes(api, job, fresh, dialer, true);
+  await sweepProbes(api);
+  return { ready: readyAmong(job, nodes), notices: leftBehind(left) };
 }

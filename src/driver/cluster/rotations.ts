@@ -3,7 +3,7 @@ import { keyringLines, type KeyringRecords, keyringsIn } from "../../protocol/re
 import type { KeyringRecord } from "../../spec/transitions/keyrings";
 import { encryptedIn, resourceAt } from "../encrypted-objects";
 import { SYSTEM } from "../kubernetes";
-import { type Api, outputOf, Unmet } from "./api";
+import { type Api, outputOf, Unmet } from "../api";
 
 export const isRotating = (keyring?: KeyringRecord): boolean => Object.keys(keyring?.fingerprints ?? {}).length > 1;
 

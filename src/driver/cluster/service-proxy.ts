@@ -4,16 +4,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Document } from "../../protocol/cluster-work";
 import { withPort } from "../../spec/addresses";
 import { KUBE_PROXY_HEALTH_PORT } from "../../spec/upstream/document-policies";
-import { addressOf, objectsIn, SYSTEM } from "../kubernetes";
-import { type Api, ifUnmet, type Nodes } from "./api";
-import { APPLY, textOfDocument } from "./apply";
+import { addressOf, SYSTEM } from "../kubernetes";
+import { type Api, ifUnmet, type Nodes } from "../api";
+import { dryRunOnce } from "./apply";
 
 /** The longest that its watch waits to reconnect. */
 const RECONNECT_SECONDS = 65;
 
 async function wouldReplace(api: Api, wanted: Document): Promise<boolean> {
   const [live] = await api.list(`daemonset/kube-proxy ${SYSTEM}`);
-  const [next] = objectsIn(await api.kubectl(`${APPLY} --dry-run=server --output=json`, [], textOfDocument(wanted)));
+  const [next] = await dryRunOnce(api, [wanted]);
   return live?.metadata.generation !== next?.metadata.generation;
 }
 

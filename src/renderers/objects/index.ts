@@ -24,6 +24,8 @@ export interface ClusterObjects {
   /** Whether nodes become Ready, and pods reach Services, with nothing but our own add-ons. */
   hasPodNetwork: boolean;
   hasServiceProxy: boolean;
+  /** And whether Services have names too. */
+  hasOwnServices: boolean;
   /** The add-ons in iptables mode, and what is applied only while they move there. */
   iptablesAddons?: string[];
   handovers?: KubernetesObject[];
@@ -36,6 +38,10 @@ function trusting({ keyrings }: ClusterSpec, object: KubernetesObject): Kubernet
   const keys = unlessInitial(keyrings["kubernetes-ca"].keys);
   const template = { metadata: { annotations: { "kubestrap/trusted-cas": keys } } };
   return keys && isWorkload(object) ? (merge<object>(object, { spec: { template } }) as KubernetesObject) : object;
+}
+
+export function hasOwnServices({ addons }: ClusterSpec): boolean {
+  return Boolean(addons.flannel && addons.kubeProxy && addons.coreDns);
 }
 
 export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterObjects {
@@ -53,6 +59,7 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
     late: addons.coreDns ? [finished(coreDnsDeployment(cluster))] : [],
     hasPodNetwork: Boolean(addons.flannel),
     hasServiceProxy: Boolean(addons.kubeProxy),
+    hasOwnServices: hasOwnServices(cluster),
     iptablesAddons: iptablesAddons(cluster),
     handovers: handovers(cluster),
     tunnelPort: vxlanPort(cluster),

@@ -1,7 +1,7 @@
 import { BACKUPS, ETCD_DATA, KUBELET_DATA, KUBERNETES, STATE } from "../host-paths";
 import { boolean, integer, matching, object, type Parsed, refine } from "./combinators";
-import { fileText } from "./documents";
 import { absolutePath, environment } from "./process";
+import { script } from "./script";
 
 const EMPTIED = [ETCD_DATA, KUBELET_DATA, KUBERNETES, STATE, "/dev", "/proc", "/run", "/sys", "/tmp"];
 
@@ -18,16 +18,6 @@ const directory = refine(absolutePath, (path, place) =>
   path !== BACKUPS && EMPTIED.some((parent) => `${path}/`.startsWith(`${parent}/`))
     ? place.refuse("is in a directory that kubestrap or the system empties; use one such as /var/backups/etcd")
     : path,
-);
-
-// A script from a Windows editor would not find its interpreter.
-const script = refine(
-  fileText,
-  (value) =>
-    value
-      .replace(/^\uFEFF/, "")
-      .replace(/\r\n?/g, "\n")
-      .trimStart() || undefined,
 );
 
 export const backupSchema = object({

@@ -1,7 +1,17 @@
 import { Drain } from "../../args";
-import { boolean, integer, matching, object, oneOf, type Parser } from "./combinators";
+import { boolean, integer, list, matching, object, oneOf, type Parser, refine } from "./combinators";
+import { script } from "./script";
 
 export const timeoutSeconds: Parser<number> = integer(5, 86400);
+
+/** In the forms that kubectl takes and prints. */
+const workload = refine(
+  matching(
+    /^(deploy(ments?)?|ds|daemonsets?|sts|statefulsets?)(\.apps)?\/([a-z0-9-]+\/)?[a-z0-9][a-z0-9.-]*$/i,
+    "a Deployment, DaemonSet or StatefulSet as Kind/namespace/name, such as Deployment/shop/web",
+  ),
+  (name) => name.toLowerCase(),
+);
 
 export const rolloutSchema = object({
   timeoutSeconds,
@@ -10,4 +20,8 @@ export const rolloutSchema = object({
   drainTimeoutSeconds: timeoutSeconds,
   deleteUnmanagedPods: boolean,
   deleteEmptyDirData: boolean,
+  soakSeconds: integer(0, 86400),
+  readyWorkloads: list(workload),
+  checkScript: script,
+  checkTimeoutSeconds: timeoutSeconds,
 });

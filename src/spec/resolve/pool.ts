@@ -23,7 +23,16 @@ export interface PoolSpec {
 
 export const CONSENTS = ["deleteUnmanagedPods", "deleteEmptyDirData"] as const;
 
+/** What users add to the checks around a node's change. */
+export interface GateSpec {
+  soakSeconds?: number;
+  readyWorkloads: string[];
+  checkScript?: string;
+  checkTimeout: number;
+}
+
 export interface RolloutSpec {
+  gate: GateSpec;
   timeout: number;
   drain: Drain;
   drainTimeout: number;
@@ -35,10 +44,15 @@ export interface RolloutSpec {
 export const DEFAULT_TIMEOUT = 240;
 export const DEFAULT_DRAIN_TIMEOUT = 600;
 
+/** The kubelet looks for pressure every ten seconds, and reports it within another ten. */
+export const USUAL_SOAK_SECONDS = 30;
+
 /** A pool's, or given none the cluster's. */
 export function resolveRollout({ rollout, pools }: ClusterInput, pool?: string): RolloutSpec {
   const given = { ...rollout, ...(pool && pools?.[pool]?.rollout) };
+  const { soakSeconds, readyWorkloads = [], checkScript, checkTimeoutSeconds = DEFAULT_DRAIN_TIMEOUT } = given;
   return {
+    gate: { soakSeconds, readyWorkloads, checkScript, checkTimeout: checkTimeoutSeconds },
     timeout: given.timeoutSeconds ?? DEFAULT_TIMEOUT,
     drain: given.drain ?? Drain.Auto,
     drainTimeout: given.drainTimeoutSeconds ?? DEFAULT_DRAIN_TIMEOUT,

@@ -93,6 +93,7 @@ export const EXPOSED: Record<string, string> = {
   "labels|annotations *": "would show on the Node; put it in a Secret in manifests",
   "taints *": "would show on the Node; put it in a Secret in manifests",
   "manifests *": "would be in an object that is no Secret; give the Secrets an entry of their own, and refer to them",
+  "rollout checkScript": `would show in errors, which quote its output; ${IN_HOST_FILE}, for the script to read`,
   unit: IN_UNIT,
   "probe command": "would show in the process list; put it in a script in files, and run that",
 };

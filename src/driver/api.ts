@@ -1,8 +1,8 @@
 // The cluster's API and etcd, as its first control plane reaches them, and the waits that any call to them may need.
 import { setTimeout as sleep } from "node:timers/promises";
-import { ETCD_KEYS } from "../../protocol/contract";
-import type { Answer, HostSession } from "../host-session";
-import { kubectl, type LiveNode, type LiveObject, objectsIn } from "../kubernetes";
+import { ETCD_KEYS } from "../protocol/contract";
+import type { Answer, HostSession } from "./host-session";
+import { kubectl, type LiveEvent, type LiveNode, type LiveObject, objectsIn } from "./kubernetes";
 
 /** A failure that may pass. Any other ends a wait at once. */
 export class Unmet extends Error {}
@@ -40,6 +40,10 @@ export class Api {
     return this.host.target.timeout;
   }
 
+  skips(check: string): boolean {
+    return this.host.values.skippedChecks?.includes(check) ?? false;
+  }
+
   now(): number {
     return Date.now() + this.clockLead;
   }
@@ -55,6 +59,13 @@ export class Api {
   async nodes(): Promise<Nodes> {
     const all = await this.until("the list of nodes", () => this.list<LiveNode>("nodes"));
     return new Map(all.map((node) => [node.metadata.name, node]));
+  }
+
+  /** The oldest first. They only explain, so there are none if they cannot be read. */
+  async warningsOf({ metadata: { namespace, uid } }: LiveObject): Promise<LiveEvent[]> {
+    const words = `events --namespace=${namespace} --field-selector=involvedObject.uid=${uid},type=Warning`;
+    const events = await this.list<LiveEvent>(words).catch(ifUnmet([]));
+    return events.sort((first, second) => (first.lastTimestamp ?? "").localeCompare(second.lastTimestamp ?? ""));
   }
 
   /** The host knows the secret words of its files, too. */

@@ -4,14 +4,14 @@ import { hookOf } from "../engine/hook";
 import { isMocked } from "../engine/mocks";
 import { peek } from "../engine/outputs";
 
-/** Passes on what `roster` left in the cluster. Its own lines scroll by, and a warning stays. */
-export function warnOfLeftObjects(name: string, subject: pulumi.Resource): pulumi.ResourceHookBinding | undefined {
+/** Passes on a command's notices. Its own lines scroll by, and a warning stays. */
+export function warnOfNotices(name: string, subject: pulumi.Resource): pulumi.ResourceHookBinding | undefined {
   if (pulumi.runtime.isDryRun() || isMocked()) return undefined;
   const warn = async ({ newOutputs }: pulumi.ResourceHookArgs): Promise<void> => {
     const { known } = await peek<string | undefined>(pulumi.output(newOutputs?.stdout));
-    const left = textOf(factsIn(known?.value), "left");
-    if (left) await pulumi.log.warn(`These have left the program, and stay in the cluster:\n${left}`, subject);
+    const notices = textOf(factsIn(known?.value), "notices").trim();
+    if (notices) await pulumi.log.warn(notices, subject);
   };
-  const hook = hookOf(`kubestrap:left:${name}`, warn);
+  const hook = hookOf(`kubestrap:notices:${name}`, warn);
   return { afterCreate: [hook], afterUpdate: [hook] };
 }

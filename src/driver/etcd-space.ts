@@ -1,5 +1,5 @@
 // etcd takes no write once it has reached its quota, and goes on refusing after the cause has gone.
-import type { HostSession } from "../host-session";
+import type { HostSession } from "./host-session";
 
 const TRIAL_KEY = "/kubestrap/trial";
 

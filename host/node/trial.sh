@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# A roll stops before a change and before its commit, while the driver tests the cluster. A change that gets no verdict
+# is undone, as it may be what keeps the driver out.
+
+verdict_file=$root/run/kubestrap-verdict
+silence_seconds=60
+
+# consult before|after. The driver says `wait` now and then, and at last `go` or `stop`.
+consult() {
+  local heard=$SECONDS
+  [[ $is_judged ]] || return 0
+  rm -f "$verdict_file"
+  fact consult "$1" 2>/dev/null || true
+  # The empty line fails once the connection has closed.
+  while ((SECONDS - heard < silence_seconds)) && echo 2>/dev/null; do
+    if [[ -e $verdict_file ]]; then
+      mv "$verdict_file" "$verdict_file.heard"
+      case $(<"$verdict_file.heard") in go) return ;; stop) exit 1 ;; esac
+      heard=$SECONDS
+    fi
+    sleep 0.2
+  done
+  fail "Pulumi was interrupted, or can no longer reach $node, so the change cannot be judged."
+}
+
+consult_after_change() {
+  if [[ $to_restart == *" kubelet "* || $to_restart == *" containerd "* ]]; then fact disturbed-pods yes 2>/dev/null || true; fi
+  consult after
+}
+
+# An error can then name the nodes that an unfinished `up` has changed.
+change_record() { if [[ $to_restart ]]; then printf '{"metadata":{"annotations":{"kubestrap/changed":"%s"}}}' "$nonce"; fi; }

@@ -1,0 +1,62 @@
+// The first worker of a pool to change goes alone, and no two pools' go at once. Pools have a process each, so they
+// meet in files whose names the launcher gives them.
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { RUN_VARIABLE } from "../../protocol/jobs";
+
+export interface Turn {
+  isCanary: boolean;
+  end(hasPassed: boolean): void;
+}
+
+const HALTED = "It was left as it is, as the change failed on another node.";
+
+function isHeld(lock: string): boolean {
+  try {
+    // One that is still empty has only just been made.
+    return process.kill(Number(readFileSync(lock, "utf8")) || process.pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+async function take(lock: string): Promise<void> {
+  for (;;) {
+    try {
+      return writeFileSync(lock, String(process.pid), { flag: "wx" });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    }
+    await sleep(200);
+    if (existsSync(lock) && !isHeld(lock)) rmSync(lock, { force: true });
+  }
+}
+
+export class Turns {
+  private canary?: Promise<void>;
+  private hasFailed = false;
+
+  constructor(private readonly run = process.env[RUN_VARIABLE]) {}
+
+  /** Whether a change has failed in any pool. */
+  get isHalted(): boolean {
+    return this.hasFailed || (this.run !== undefined && existsSync(`${this.run}.failed`));
+  }
+
+  /** Throws, if the node may not change. */
+  async next(): Promise<Turn> {
+    const isCanary = !this.canary;
+    let release = (): void => {};
+    if (isCanary) this.canary = new Promise((resolve) => (release = resolve));
+    await (isCanary ? this.run && take(`${this.run}.canary`) : this.canary);
+    const end = (hasPassed: boolean): void => {
+      this.hasFailed ||= !hasPassed;
+      if (this.run && !hasPassed) writeFileSync(`${this.run}.failed`, "");
+      if (this.run && isCanary) rmSync(`${this.run}.canary`, { force: true });
+      release();
+    };
+    if (!this.isHalted) return { isCanary, end };
+    end(false);
+    throw new Error(HALTED);
+  }
+}

@@ -1,0 +1,111 @@
+// All the checks of one node: as it is, and then against how it was.
+import { type GateCheck, SKIPPABLE_CHECKS } from "../../spec/parse/skip-checks";
+import { type Api, ifUnmet } from "../api";
+import type { HostSession } from "../host-session";
+import { controlPlaneChecks } from "./control-plane";
+import { examine, type Findings, listFailures, oncePerTurn, type Terms } from "./examination";
+import { NewPod, sandboxImageOf } from "./new-pod";
+import { healthChecks, type NodeView, viewOf } from "./node-health";
+import { Probe } from "./probe";
+
+/** What is broken should not hold up its repair for long. */
+const SURVEY_SECONDS = 30;
+
+/** An undone change has this long to show it. */
+export const RECOVERY_SECONDS = 30;
+
+export interface Occasion extends Partial<Pick<Terms, "seconds" | "soakSeconds" | "isCancelled" | "isPatient">> {
+  /** Left out, beside those in `skipChecks`. */
+  without?: GateCheck[];
+  dnsServer?: string;
+}
+
+export class NodeExaminer {
+  private image?: string;
+  private before?: { view?: NodeView; passed: Set<GateCheck> };
+
+  /** For a control plane's own checks, `api` must go through it. */
+  constructor(
+    private readonly api: Api,
+    private readonly host: HostSession,
+    private readonly isControlPlane = false,
+  ) {}
+
+  /** What passed in `record`. */
+  get held(): Set<GateCheck> {
+    return this.before?.passed ?? new Set();
+  }
+
+  async survey(occasion: Occasion = {}): Promise<Findings & { view?: NodeView }> {
+    const { seconds = Math.min(SURVEY_SECONDS, this.host.target.timeout) } = occasion;
+    return this.run({ ...occasion, seconds, isSurvey: true }, () => true);
+  }
+
+  /** Notes what works, before a change. Nothing does while the API is silent. */
+  async record(occasion?: Occasion): Promise<Findings> {
+    const answers = await this.api.kubectl("get --raw /version --request-timeout=5s").catch(ifUnmet(undefined));
+    const findings: Findings & { view?: NodeView } =
+      answers === undefined
+        ? { passed: new Set(), failures: new Map([["writes", "the API does not answer"]]) }
+        : await this.survey(occasion);
+    this.before = findings;
+    if (findings.failures.size > 0)
+      this.host.say(
+        `These fail already, and are not held against the change: ${[...findings.failures.keys()].join(", ")}`,
+      );
+    return findings;
+  }
+
+  /** Gives the first check that passed in `record` and now fails, if any. */
+  compare(occasion: Occasion = {}): Promise<Findings> {
+    const { view, passed } = this.before!;
+    // These two compare by themselves.
+    const isHeld = (name: GateCheck): boolean =>
+      passed.has(name) || (view !== undefined && /^(node-pressure|running-pods)$/.test(name));
+    return this.run({ seconds: this.host.target.timeout, ...occasion }, isHeld, view);
+  }
+
+  /** What an error says if all is not as it was. Pods that were ended stay so. */
+  async afterUndo(): Promise<string[]> {
+    const findings = await this.compare({ seconds: RECOVERY_SECONDS, without: ["running-pods"], isPatient: true });
+    return findings.failures.size > 0 ? [`This fails even now:\n${await this.describe(findings)}`] : [];
+  }
+
+  /** With no secret. Only a host knows its own, so this is as little as the checks' names if it does not answer. */
+  async describe(findings: Findings): Promise<string> {
+    const { hasFailed, stdout } = await this.host.ask(["redact"], `${listFailures(findings)}\n`);
+    return hasFailed ? `  ${[...findings.failures.keys()].join(", ")}` : stdout.trimEnd();
+  }
+
+  private async run(
+    { without = [], dnsServer, ...terms }: Occasion & Terms,
+    isHeld: (name: GateCheck) => boolean,
+    before?: NodeView,
+  ): Promise<Findings & { view?: NodeView }> {
+    const { api, host } = this;
+    const probe = new Probe(api);
+    let view: NodeView | undefined;
+    const look = oncePerTurn(async () => (view = await viewOf(api, host.target.node)));
+    const image = async (): Promise<string> => (this.image ??= await sandboxImageOf(host));
+    const own = [
+      ...healthChecks(look, before),
+      ...new NewPod(api, host, probe, image, dnsServer).checks(look, before),
+      ...(this.isControlPlane ? controlPlaneChecks(api, probe, image) : []),
+    ];
+    const skipped = [...without, ...(host.values.skippedChecks ?? [])];
+    const checks = own.filter(({ name }) => isHeld(name) && !skipped.includes(name));
+    const announced = new Set<GateCheck>();
+    const onWait = (name: GateCheck): void => {
+      if (!announced.has(name)) host.say(`Waiting up to ${terms.seconds} s for the check ${name}`);
+      announced.add(name);
+    };
+    const findings = await examine(checks, { ...terms, onWait }).finally(() => probe.clear());
+    return { ...findings, view };
+  }
+}
+
+/** The last line of an error. */
+export function remedyFor({ failures }: Findings): string {
+  const names = [...failures.keys()].filter((name) => SKIPPABLE_CHECKS.includes(name));
+  return names.length > 0 ? `If this check is wrong for your cluster, name it in skipChecks: ${names.join(", ")}.` : "";
+}

@@ -1,0 +1,147 @@
+// One node's `roll`, which stops before its change and before its commit until the cluster has been tested.
+import { factsIn } from "../../protocol/host-report";
+import type { Dialled } from "../../protocol/jobs";
+import { type GateSpec, USUAL_SOAK_SECONDS } from "../../spec/resolve/pool";
+import type { Api } from "../api";
+import { clearSpaceAlarm } from "../etcd-space";
+import type { Dialer } from "../dialer";
+import type { HostSession } from "../host-session";
+import { sharedHost, type SharedHost } from "../shared-host";
+import type { Turn } from "./canary";
+import { whoKeepsTheChange } from "./changed-nodes";
+import { etcdAlarms } from "./control-plane";
+import { examine, type Findings } from "./examination";
+import { NodeExaminer, remedyFor } from "./node-examiner";
+import { usersChecks } from "./users-checks";
+
+/** The host gives up after a minute of silence. */
+const HEARTBEAT_MS = 10_000;
+
+export interface Setting {
+  node: Dialled;
+  /** Itself, if it is one. */
+  controlPlane: Dialled;
+  api: Api;
+  gate: GateSpec;
+  dialer: Dialer;
+  takeTurn(): Promise<Turn>;
+}
+
+export class NodeTrial {
+  private readonly asked: SharedHost;
+  private readonly examiner: NodeExaminer;
+  private consultation = Promise.resolve();
+  private turn?: Turn;
+  private disturbsPods = false;
+  private holdsUsersChecks = false;
+  private isOver = false;
+  private harm?: Findings;
+  private obstacle?: Error;
+
+  constructor(
+    private readonly host: HostSession,
+    private readonly setting: Setting,
+  ) {
+    const { node, controlPlane, api, dialer } = setting;
+    this.asked = sharedHost(node, dialer, host.say);
+    this.examiner = new NodeExaminer(api, this.asked, node === controlPlane);
+  }
+
+  /** Gives its stdout. */
+  async roll(): Promise<string> {
+    try {
+      const stdout = await this.host.run("roll", { isJudged: "yes" }, (line) => this.hear(line));
+      this.turn?.end(true);
+      return stdout;
+    } catch (error) {
+      this.isOver = true;
+      await this.consultation;
+      this.turn?.end(false);
+      throw this.obstacle ?? new Error(await this.explain((error as Error).message));
+    } finally {
+      this.asked.close();
+    }
+  }
+
+  private get name(): string {
+    return this.host.target.node;
+  }
+
+  private hear(line: string): void {
+    const facts = factsIn(line);
+    this.disturbsPods ||= facts.has("disturbed-pods");
+    const moment = facts.get("consult");
+    if (moment) this.consultation = this.consultation.then(() => this.consult(moment));
+  }
+
+  private async consult(moment: string): Promise<void> {
+    const heartbeat = setInterval(() => void this.asked.ask(["verdict", "wait"]), HEARTBEAT_MS);
+    await (moment === "before" ? this.prepare() : this.judge()).catch((error: Error) => (this.obstacle = error));
+    clearInterval(heartbeat);
+    const verdict = this.harm || this.obstacle ? "stop" : "go";
+    for (let tries = 0; tries < 3 && !this.isOver; tries++)
+      if (!(await this.asked.ask(["verdict", verdict])).hasFailed) break;
+    // The next verdict needs a new login, which the change must not have barred.
+    this.asked.close();
+  }
+
+  private async prepare(): Promise<void> {
+    this.turn = await this.setting.takeTurn();
+    this.host.say("Recording what works");
+    const { failures } = await this.examiner.record({ isCancelled: () => this.isOver });
+    // A node that is unwell may be why they fail.
+    if (failures.size > 0) return;
+    const findings = await this.askUsersChecks();
+    if (findings.failures.size === 0) return;
+    const [argument] = findings.failures.keys();
+    throw new Error(
+      `${this.name} was not changed, as your check fails already:\n${await this.examiner.describe(findings)}\n` +
+        `Mend that, or take ${argument} out of the program for the pulumi up that does.`,
+    );
+  }
+
+  private async judge(): Promise<void> {
+    const { gate } = this.setting;
+    const soakSeconds = this.turn!.isCanary ? (gate.soakSeconds ?? (this.disturbsPods ? USUAL_SOAK_SECONDS : 0)) : 0;
+    this.host.say(soakSeconds > 0 ? `Testing the change, and watching it for ${soakSeconds} s` : "Testing the change");
+    // A drained node's pods may have nowhere else to be ready.
+    const reopen = async (): Promise<unknown> =>
+      this.examiner.held.has("ready") && this.setting.api.host.ask(["uncordon", this.name]);
+    if (soakSeconds > 0) await reopen();
+    let findings = await this.examiner.compare({ soakSeconds, isCancelled: () => this.isOver });
+    if (findings.failures.size === 0 && this.holdsUsersChecks)
+      findings = await reopen().then(() => this.askUsersChecks());
+    if (findings.failures.size > 0) this.harm = findings;
+  }
+
+  private async askUsersChecks(): Promise<Findings> {
+    const { gate, api, controlPlane, dialer } = this.setting;
+    const seconds = gate.checkTimeout;
+    const runner = sharedHost({ ...controlPlane, target: { ...controlPlane.target, timeout: seconds } }, dialer);
+    const checks = usersChecks(gate, api, runner, this.name);
+    this.holdsUsersChecks = checks.length > 0;
+    if (this.holdsUsersChecks)
+      this.host.say(`Waiting up to ${seconds} s for ${checks.map(({ name }) => name).join(" and ")}`);
+    return examine(checks, { seconds, isCancelled: () => this.isOver }).finally(runner.close);
+  }
+
+  /** `said` is the host's account. */
+  private async explain(said: string): Promise<string> {
+    const { api } = this.setting;
+    if (!this.turn) return said;
+    if (!this.harm) return `${said}\n${await whoKeepsTheChange(api)}`.trim();
+    if (this.examiner.held.has("etcd-alarms"))
+      await etcdAlarms(api)
+        .then((alarms) => clearSpaceAlarm(api.host, alarms))
+        .catch(() => {});
+    const lines = [
+      `The change did harm on ${this.name}:`,
+      await this.examiner.describe(this.harm),
+      ...said.split("\n").filter((line) => !/^(Restarting|Reloading|Rolling back|Draining|roll failed)/.test(line)),
+      ...(await this.examiner.afterUndo()),
+      await whoKeepsTheChange(api),
+      remedyFor(this.harm),
+    ];
+    return lines.filter(Boolean).join("\n");
+  }
+}
