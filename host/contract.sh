@@ -24,7 +24,6 @@ issued_at=0
 secret_words=''
 skipped_checks=''
 boot_seconds=10
-is_unsurveyed=''
 is_canary=''
 is_judged=''
 nonce=''

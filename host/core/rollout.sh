@@ -34,6 +34,7 @@ roll_back() {
     replaced=
     if [[ $disturbed == *" $service "* ]]; then
       pid=${pid_after[$service]-}
+      if [[ $service == kubelet ]]; then restore_allocatable; fi
       # A pod whose old process never went needs no new one.
       if [[ ${kind_of[$service]} == unit || $pid != "${pid_before[$service]-}" ]]; then restart "$service" "$pid" "${undone[@]}"; fi
     fi

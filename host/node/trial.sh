@@ -23,6 +23,17 @@ consult() {
   fail "Pulumi was interrupted, or can no longer reach $node, so the change cannot be judged."
 }
 
+allocatable() { kubectl get node "$node" --request-timeout 3s --output 'jsonpath={.status.allocatable}' 2>/dev/null || true; }
+
+note_allocatable() { if [[ $is_judged && $to_restart == *" kubelet "* ]]; then allocatable_before=$(allocatable); fi; }
+
+# A kubelet that starts admits its pods by what its Node last said, and would turn them away for good.
+restore_allocatable() {
+  [[ ${allocatable_before-} ]] || return 0
+  systemctl stop kubelet || true
+  kubectl patch node "$node" --request-timeout 3s --subresource status --patch "{\"status\":{\"allocatable\":$allocatable_before}}" &>/dev/null || true
+}
+
 consult_after_change() {
   if [[ $to_restart == *" kubelet "* || $to_restart == *" containerd "* ]]; then fact disturbed-pods yes 2>/dev/null || true; fi
   consult after

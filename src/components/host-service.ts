@@ -11,9 +11,9 @@ import { serviceState } from "../spec/host-paths";
 import { type ResolvedSsh, withSshDefaults } from "../spec/parse/ssh";
 import { DEFAULT_TIMEOUT } from "../spec/resolve/pool";
 import { validateHostService } from "../spec/validate";
-import { launcherOf } from "./graph/driven";
 import { bindGeneration } from "./graph/generation";
 import { type Host, HostRegister } from "./graph/host-register";
+import { launcherOf } from "./graph/launcher";
 import { dataOf, remote } from "./graph/remote";
 import { DeferredArgs } from "./inputs/deferred-args";
 import { lastingKey } from "./pki/certificates";
@@ -58,7 +58,7 @@ export class HostService extends pulumi.ComponentResource {
       given.apply((own): Host => ({ name: unit, ssh: own, incarnation: [own.host, own.port] })),
     );
     register.checkBefore(unit, staging);
-    register.run(name, launcherOf(target.cluster), this);
+    register.run(name, launcherOf(target.cluster, this), this);
     // The removal is with the first command, so that it runs whatever became of the second.
     const stage = remote(
       `${prefix}/stage`,

@@ -29,9 +29,10 @@ export const idOf = ({ target }: Dialled): string => ledgerId(target.node);
 /** These run the program that `stage` left, and the others bring one. */
 const isStaged = (verb: VerbName): boolean => verb === "join" || verb === "roll";
 
-export function payloadOf(verb: VerbName, { login, target, values }: Dialled, more?: Values): string {
+export function payloadOf(verb: VerbName, { login, target, values, isControlPlane }: Dialled, more?: Values): string {
   const data = verbData(verb, { ...values, ...more, ...target });
-  return payloadFor(login, isStaged(verb) ? data : withProgram(verb === "stage" ? "worker" : "driver", data));
+  const program = verb !== "stage" ? "driver" : isControlPlane ? "controlPlane" : "worker";
+  return payloadFor(login, isStaged(verb) ? data : withProgram(program, data));
 }
 
 export function sessionWith({ target, values }: Dialled, run: HostSession["run"], say: Say): HostSession {

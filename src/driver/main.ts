@@ -1,14 +1,15 @@
-// The driver: a job on stdin, its last ledger in the environment, the next or its facts on stdout, and progress on stderr.
+// The driver: a job on stdin, its last ledger in the environment, the next or its facts on stdout, and an error on stderr.
 import { text } from "node:stream/consumers";
 import { decodeJob, type Job } from "../protocol/jobs";
+import { currentLaunch } from "../protocol/launch";
 import { encodeLedger, type Ledger, ledgerIn, MAX_OUTPUT } from "../protocol/ledger";
 import { clusterWork } from "./cluster";
 import { Dialer } from "./dialer";
 import { Progress } from "./progress";
+import { linkTo } from "./progress-link";
 import { register } from "./register";
 import { roll, rollControlPlane } from "./roll";
-import { stage } from "./stage";
-import { survey } from "./survey";
+import { stage, stageControlPlane } from "./stage";
 
 function printed(ledger: Ledger<object>): string {
   const output = encodeLedger(ledger);
@@ -20,8 +21,8 @@ function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]):
   switch (job.verb) {
     case "register":
       return register(job, ledgerIn(last), ...means);
-    case "survey":
-      return survey(job, ...means);
+    case "stage-control-plane":
+      return stageControlPlane(job, ...means);
     case "stage":
       return stage(job, ledgerIn(last), ...means);
     case "roll":
@@ -34,9 +35,10 @@ function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]):
 }
 
 async function main(): Promise<string> {
-  const progress = new Progress(console.error);
+  const link = linkTo(currentLaunch());
+  const progress = new Progress(link.write);
   const job = decodeJob(await text(process.stdin));
-  const output = await work(job, process.env.PULUMI_COMMAND_STDOUT, new Dialer(), progress);
+  const output = await work(job, process.env.PULUMI_COMMAND_STDOUT, new Dialer(), progress).finally(link.close);
   // First, as a ledger has gaps for the hosts that failed.
   progress.conclude();
   return typeof output === "string" ? output : printed(output);

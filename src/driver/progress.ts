@@ -1,8 +1,4 @@
 // One run of the driver: what it tells people, and whether it goes on.
-import { MAX_OUTPUT } from "../protocol/ledger";
-
-/** A host's lines are held back until it has been quiet for this long, so that those of a failure are printed only once. */
-const QUIET_MS = 2000;
 
 /** Beyond so many failures, the cause is hardly one host's own. */
 const ENOUGH_FAILURES = 20;
@@ -12,7 +8,6 @@ export type Say = (line: string) => void;
 export class Progress {
   private readonly failures: [name: string, reason: string][] = [];
   private readonly parent = process.ppid;
-  private printed = 0;
   private expected = 0;
   private done = 0;
 
@@ -24,22 +19,12 @@ export class Progress {
 
   /** `work` gives the word for what it did. */
   async on(name: string, work: (say: Say) => Promise<string>): Promise<void> {
-    const held: string[] = [];
-    const passOn = (): void =>
-      held.splice(0).forEach((line) => this.print(`${name}: ${line.slice(0, 300)}`, MAX_OUTPUT / 4));
-    const quiet = setTimeout(passOn, QUIET_MS);
-    const say: Say = (line) => {
-      held.push(line);
-      quiet.refresh();
-    };
+    const say: Say = (line) => this.write(`${name}: ${line.slice(0, 300)}`);
     const outcome = await work(say).catch((error: Error) => {
       this.failures.push([name, error.message]);
-      held.length = 0;
       return "failed";
     });
-    clearTimeout(quiet);
-    passOn();
-    this.print(`${name}: ${outcome} (${++this.done} of ${this.expected})`, MAX_OUTPUT);
+    say(`${outcome} (${++this.done} of ${this.expected})`);
   }
 
   /** A plugin that is killed leaves the driver running. */
@@ -54,13 +39,6 @@ export class Progress {
     const left = this.expected - this.done;
     if (left === 0 && this.failures.length === 0) return;
     const reasons = this.failures.sort().map(([name, reason]) => `${name} failed:\n${reason}`);
-    throw new Error(["", ...reasons, ...(left > 0 ? [`Not begun: ${left} of ${this.expected}.`] : [])].join("\n"));
-  }
-
-  private print(line: string, room: number): void {
-    const size = Buffer.byteLength(line) + 1;
-    if (this.printed + size > room) return;
-    this.printed += size;
-    this.write(line);
+    throw new Error([...reasons, ...(left > 0 ? [`Not begun: ${left} of ${this.expected}.`] : [])].join("\n"));
   }
 }

@@ -1,6 +1,6 @@
-// A pool's `stage`.
-import { parseFacts, type Report, textOf } from "../protocol/host-report";
-import type { StageJob, WorkerToStage } from "../protocol/jobs";
+// The `stage` of a pool, and that of a control plane.
+import { factLine, factsIn, parseFacts, type Report, textOf } from "../protocol/host-report";
+import type { ControlPlaneStageJob, StageJob, WorkerToStage } from "../protocol/jobs";
 import type { Ledger, Staged } from "../protocol/ledger";
 import { SERVING_FILES, stillFits } from "../protocol/serving-pair";
 import type { Values } from "../protocol/verb-data";
@@ -11,6 +11,22 @@ import { atOnce, MOST_AT_ONCE } from "./lanes";
 import { issueLeaf } from "./leaf-certificate";
 import type { Progress } from "./progress";
 import { judge } from "./survey";
+
+/** Gives the host's facts. */
+export async function stageControlPlane(
+  job: ControlPlaneStageJob,
+  dialer: Dialer,
+  progress: Progress,
+): Promise<string> {
+  let facts: Report = new Map();
+  progress.expect(1);
+  await onHost(job, dialer, progress, async (host) => {
+    await judge(host, job.versions);
+    facts = factsIn(await host.run("stage"));
+    return "staged";
+  });
+  return [...facts].map((fact) => factLine(...fact)).join("\n");
+}
 
 async function withServingPair({ serving, caKey }: StageJob, worker: WorkerToStage, report: Report): Promise<Values> {
   const { names, target, values } = worker;

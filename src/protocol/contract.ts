@@ -50,8 +50,6 @@ export const VARIABLES = {
   skippedChecks: words(),
   /** How long other hosts may take to boot. */
   bootSeconds: scalar<number>(USUAL_WAIT),
-  /** The run has left out the `survey` that judges it. */
-  isUnsurveyed: scalar<"yes">(),
 
   // The gate.
   /** A control plane's `stage` rehearses its change. */

@@ -7,4 +7,6 @@ export interface Dialled {
   login: Login;
   target: Target;
   values: Values;
+  /** Decides which program `stage` leaves there. */
+  isControlPlane?: boolean;
 }

@@ -32,17 +32,16 @@ export interface RegisterJob {
 
 /** A node whose next generation is judged against what it runs. */
 export interface Candidate extends Dialled {
-  /** Of all that it is staged with. */
-  digest: string;
   versions: NodeVersions & { etcd?: string };
 }
 
-/** For a control plane, before its `stage`. */
-export interface SurveyJob extends Candidate {
-  verb: "survey";
+export interface ControlPlaneStageJob extends Candidate {
+  verb: "stage-control-plane";
 }
 
 export interface WorkerToStage extends Candidate {
+  /** Of all that it is staged with. */
+  digest: string;
   /** What its serving certificate is for. */
   names: string[];
 }
@@ -91,10 +90,8 @@ export type ObjectsJob = ClusterJob & ObjectsWork;
 
 export type RosterJob = ClusterJob & RosterWork;
 
-export type Job = RegisterJob | SurveyJob | StageJob | RollJob | ControlPlaneRollJob | ObjectsJob | RosterJob;
-
-/** In the driver's environment: how the names of the files begin that the commands of one `up` share. */
-export const RUN_VARIABLE = "KUBESTRAP_RUN";
+export type Job =
+  RegisterJob | ControlPlaneStageJob | StageJob | RollJob | ControlPlaneRollJob | ObjectsJob | RosterJob;
 
 /** Each text stands once, however many hosts have it. */
 export function encodeJob(job: Job): string {

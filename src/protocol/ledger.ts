@@ -14,10 +14,6 @@ export interface Registered {
   moves?: number;
 }
 
-export interface Surveyed {
-  digest: string;
-}
-
 export interface Staged {
   digest: string;
   facts: Facts;

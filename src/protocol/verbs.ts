@@ -33,7 +33,7 @@ const RESTORE = ["nonce", "restoreId"] as const;
 export const VERBS = {
   // On each node.
   stage: {
-    takes: [...GENERATION, ...PREFLIGHT, "keptFiles", "isUnsurveyed", "isCanary"],
+    takes: [...GENERATION, ...PREFLIGHT, "keptFiles", "isCanary"],
     reports: ["nonce", "unclaimed", "etcd-data", "time", "kubelet-certificate", "notices"],
   },
   join: {
@@ -52,7 +52,6 @@ export const VERBS = {
       "keptFiles",
       "unusableHash",
       "outdatedHash",
-      "isUnsurveyed",
       "lost",
       "drainTimeout",
       "poolConsents",

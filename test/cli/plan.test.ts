@@ -20,7 +20,7 @@ const node = (op, name, before, after) => ({
   newState: after && { inputs: { files: after } },
 });
 const commandUrn = (name) => `${CLUSTER}kubestrap:index:Node$command:remote:Command::c/${name}`;
-const roll = (name) => ({ op: "update", urn: commandUrn(`${name}/roll`) });
+const roll = (name) => ({ op: "update", urn: commandUrn(`${name}/roll`).replace("remote", "local") });
 const reset = (name) => ({ op: "delete", urn: commandUrn(`${name}/join`), oldState: { inputs: { delete: "reset" } } });
 const poolUrn = (name = "default") => `${CLUSTER}kubestrap:index:Workers::c/pools/${name}`;
 const ACTIVE = { host: { state: "active", address: "a" } };

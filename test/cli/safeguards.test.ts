@@ -22,6 +22,9 @@ test("a safeguard is weakened one way, and not the other", () => {
       "pools.gpu.rollout.drain",
     ],
     [{ skipChecks: ["clock"] }, { skipChecks: ["firewall", "clock"] }, "skipChecks"],
+    [{}, rollout({ soakSeconds: 5 }), "rollout.soakSeconds"],
+    [rollout({ readyWorkloads: ["ds/a"] }), {}, "rollout.readyWorkloads"],
+    [rollout({ checkScript: "true" }), {}, "rollout.checkScript"],
     [{}, { etcd: { backup: { enabled: false } } }, "etcd.backup.enabled"],
     [{}, { etcd: { restore: { force: true } } }, "etcd.restore.force"],
   ];
@@ -39,5 +42,5 @@ test("`retainHosts` counts both ways, a default that is spelt out does not, and 
     [],
   );
   assert.deepEqual(weakened({}, { skipChecks: UNKNOWN }), ["skipChecks"]);
-  assert.equal(weakened({}, { rollout: UNKNOWN }).length, 4);
+  assert.equal(weakened({}, { rollout: UNKNOWN }).length, 5);
 });

@@ -50,7 +50,6 @@ test("the commands run in their order", async () => {
     assert.ok(waitsFor(`c/${name}`, `c/${order[index]}`), `${name} after ${order[index]}`);
   for (const part of ["cp-1", "cp-2", "cp-3", "pools/default"])
     assert.ok(waitsFor("c/found", `c/${part}/stage`) && waitsFor(`c/${part}/stage`, "c/hosts"), part);
-  assert.ok(waitsFor("c/cp-2/stage", "c/cp-2/survey"));
   for (const node of ["cp-1", "w-1"]) assert.ok(waitsFor(`c/${node}/join`, "c/departures"));
   assert.ok(waitsFor("c/w-1/join", "c/found") && waitsFor("c/pools/default/roll", "c/w-1/join"));
   assert.ok(!waitsFor("c/w-1/join", "c/cp-1/join"));
@@ -155,7 +154,7 @@ test("repair runs every command but found again", async () => {
     same.filter(({ inputs }) => inputs.create),
     [],
   );
-  for (const name of ["w-1/stage", "cp-1/survey", "objects", "roster"])
+  for (const name of ["w-1/stage", "cp-1/stage", "objects", "roster"])
     assert.notDeepEqual(after.sent[`c/${name}`], before.sent[`c/${name}`]);
 });
 

@@ -83,6 +83,7 @@ const SAMPLES = [
   [/timeoutSeconds$|TimeoutSeconds$/, () => 77],
   [/maxUnavailable$/, () => "77%"],
   [/^skipChecks 0$/, () => "clock"],
+  [/readyWorkloads 0$/, (next) => `Deployment/shop/${next()}`],
   [/^deleteWithData 0$/, (next) => `Namespace/${next()}`],
   [/(binDir|source|destination|directory)$/, (next) => `/srv/${next()}`],
   [/ mode$/, () => "0600"],

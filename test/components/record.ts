@@ -40,7 +40,9 @@ function payloadsFor({ login, target, values, objects, lateObjects, handovers, m
 /** What the driver would send to each worker, as `<component>/<node>/<verb>`, or to the one host of its job. */
 function sentBy({ name, inputs }) {
   const job = jobOf(inputs);
-  if (job?.login) return [{ ...job, name, stdin: payloadsFor(job), connection: job.login.connection }];
+  const [, own] = /(\w+)-control-plane/.exec(job?.verb) ?? [];
+  if (job?.login)
+    return [{ ...job, name, stdin: own ? payloadOf(own, job) : payloadsFor(job), connection: job.login.connection }];
   const { verb, workers = [] } = job ?? {};
   return workers.map((worker) => ({
     ...worker,
@@ -106,7 +108,7 @@ export async function record(program, preview = false) {
   await program();
   await pulumi.runtime.waitForRPCs();
   const find = (type, name) => resources.find((resource) => resource.type.endsWith(type) && resource.name === name);
-  // `objects` and `roster` are each two commands.
+  // Some names have two commands.
   const waitsFor = (later, earlier) =>
     resources
       .filter(({ type, name }) => name === later && type.endsWith("Command"))

@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { randomBytes, X509Certificate } from "node:crypto";
 import { once } from "node:events";
+import { createServer } from "node:net";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { attempt } from "../../lab/shell";
@@ -15,6 +17,7 @@ import { roll } from "../../src/driver/roll";
 import { stage } from "../../src/driver/stage";
 import { factLine } from "../../src/protocol/host-report";
 import { encodeJob } from "../../src/protocol/jobs";
+import { LAUNCH_VARIABLE } from "../../src/protocol/launch";
 import { encodeLedger, ledgerId, ledgerIn, MAX_OUTPUT } from "../../src/protocol/ledger";
 import { SERVING_FILES, stillFits } from "../../src/protocol/serving-pair";
 import { certificatesIn } from "../../src/spec/parse/pem";
@@ -51,7 +54,14 @@ const workerAt = (connection, node, more) => ({
 async function run(verb, job, last = {}) {
   const [lines, dialer] = [[], new Dialer()];
   const progress = new Progress((line) => lines.push(line));
-  const defaults = { serving: SERVING, caKey: CA.key, caBundle: CA.cert, paused: [], maxUnavailable: "1" };
+  const defaults = {
+    serving: SERVING,
+    caKey: CA.key,
+    caBundle: CA.cert,
+    paused: [],
+    maxUnavailable: "1",
+    controlPlane: {},
+  };
   const ledger = await verb({ ...defaults, ...job }, last, dialer, progress);
   await dialer.close();
   progress.conclude();
@@ -75,18 +85,23 @@ test("every host's failure is reported, until there are too many", async (contex
     verb === "stage" ? { code: 1, stderr: `${node} is unfit\n` } : {},
   );
   const staging = (count) => run(stage, { workers: numbered(count).map((name) => workerAt(connection, name)) });
-  await assert.rejects(staging(2), { message: "\nw-1 failed:\nw-1 is unfit\nw-2 failed:\nw-2 is unfit" });
+  await assert.rejects(staging(2), { message: "w-1 failed:\nw-1 is unfit\nw-2 failed:\nw-2 is unfit" });
   await assert.rejects(staging(100), /Not begun: 17 of 100/);
   assert.equal(called("stage").length, 2 + 83);
 });
 
-test("what a host says is passed on, within what Pulumi can keep", async (context) => {
-  const { connection } = await fleet(context, ({ verb }) => ({
-    stderr: verb === "roll" ? `${"busy ".repeat(50)}\n`.repeat(300) : "",
-  }));
-  const { lines } = await run(roll, { workers: numbered(3).map((name) => workerAt(connection, name)) });
-  assert.deepEqual([lines[0].slice(0, 9), lines.at(-1)], ["w-1: busy", "w-3: rolled (3 of 3)"]);
-  assert.ok(lines.join("\n").length < MAX_OUTPUT);
+test("progress goes to the program, and an error has the host and the cause alone", async (context) => {
+  const stderr = "Waiting up to 1 s for all\nunfit\n";
+  const { connection } = await fleet(context, ({ verb }) => (verb === "stage" ? { code: 1, stderr } : {}));
+  let heard;
+  const program = createServer({ allowHalfOpen: true }, async (socket) => (heard = await text(socket)));
+  await once(program.listen(0, "127.0.0.1"), "listening");
+  context.after(() => program.close());
+  const env = { [LAUNCH_VARIABLE]: JSON.stringify({ port: program.address().port, password: "word" }) };
+  const job = { verb: "stage", serving: SERVING, caKey: CA.key, workers: [workerAt(connection, "w-1")] };
+  const { code, stdout, output } = await attempt(DRIVER, { input: encodeJob(job), env });
+  assert.deepEqual([code, stdout, output], [1, "", "w-1 failed:\nunfit\n"]);
+  assert.equal(heard, "word\nw-1: Waiting up to 1 s for all\nw-1: unfit\nw-1: failed (1 of 1)\n");
 });
 
 test("a connection that is cut fails its host, and nothing is run again", async (context) => {
@@ -218,6 +233,7 @@ test("a driver whose plugin has gone begins no further worker", async (context) 
     encodeJob({
       verb: "roll",
       maxUnavailable: "1",
+      controlPlane: {},
       paused: [],
       workers: numbered(3).map((name) => workerAt(connection, name)),
     }),
@@ -295,11 +311,4 @@ test("the ledgers of the largest pool and cluster fit in an environment variable
     sizeOf(1200, (index) => ({ nonce: nonce(index), configVersion: hex(8), receipt: receipt() })),
   ];
   assert.ok(Math.max(...sizes) < MAX_OUTPUT, sizes.join());
-});
-
-test("the driver's own process tells why a host failed, and prints no ledger", async (context) => {
-  const { connection } = await fleet(context, ({ verb }) => (verb === "stage" ? { code: 1, stderr: "unfit\n" } : {}));
-  const job = { verb: "stage", serving: SERVING, caKey: CA.key, workers: [workerAt(connection, "w-1")] };
-  const { code, stdout, output } = await attempt(DRIVER, { input: encodeJob(job) });
-  assert.deepEqual([code, stdout, output], [1, "", "w-1: failed (1 of 1)\n\nw-1 failed:\nunfit\n"]);
 });

@@ -21,7 +21,8 @@ test("a webhook that leaves goes after its successor has come, and before any ot
     [/get --output=json Mutating/, found(old)],
     [/get --output=json ConfigMap/, found(other)],
   ];
-  const { host, asked, sent } = scriptedHost(rules, { keyrings: {} }, { time: 1 });
+  const values = { keyrings: {}, skippedChecks: ["admission"] };
+  const { host, asked, sent } = scriptedHost(rules, values, { time: 1 });
   await clusterRoster(host, rosterWork({ early: [], late: [object("v1", "Service", "dns")] }, [next], []));
   const applied = sent(/ apply /).map((input) => JSON.parse(input).metadata.name);
   const writes = asked.flatMap((question) =>
@@ -31,7 +32,7 @@ test("a webhook that leaves goes after its successor has come, and before any ot
   );
   assert.deepEqual(writes, ["apply next", "apply next", "delete old", "apply dns", "apply next", "delete other"]);
 
-  const refusing = scriptedHost([[/ apply /, failure("next is invalid: no")], ...rules], { keyrings: {} }, { time: 1 });
+  const refusing = scriptedHost([[/ apply /, failure("next is invalid: no")], ...rules], values, { time: 1 });
   await assert.rejects(
     clusterRoster(refusing.host, rosterWork({ early: [], late: [] }, [next], [])),
     /refuses the webhooks/,

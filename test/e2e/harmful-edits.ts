@@ -44,7 +44,7 @@ export const HARMFUL_EDITS = {
     undone("cp-1", "(node-pressure|new-pod): .*DiskPressure"),
   ],
   "a memory threshold that is always met": [
-    onWorker(kubelet({ evictionHard: { "memory.available": "97%" } })),
+    onWorker(kubelet({ evictionHard: { "memory.available": "99.9%" } })),
     undone("w-2", "(node-pressure|running-pods|new-pod): "),
   ],
   "room for one pod": [onWorker(kubelet({ maxPods: 1 })), undone("w-2", "running-pods: .*(no room|was ended)")],

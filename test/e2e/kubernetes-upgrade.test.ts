@@ -37,11 +37,11 @@ step("a cluster comes up on 1.33, and takes steady writes and requests", async (
   await startTraffic();
 });
 
-step("a skipped minor is refused in preview, by the hosts' reports, and when `--target` leaves those out", async () => {
+step("a skipped minor is refused in preview, and by the hosts' reports, with `--target` too", async () => {
   await configure({ kubernetesVersion: "1.35.0" });
   await pulumi(["preview"], { fails: /from 1\.33 to 1\.35, which skips a minor\. Upgrade to 1\.34 first/ });
   await up({ kubernetesVersion: "1.35.0" }, { fails: /Preflight found problems on cp-\d:\s+- .* which skips a minor/ });
-  await up({ kubernetesVersion: "1.35.0" }, { flags: ["--target=**/cp-1/stage"], fails: /has not been checked/ });
+  await up({ kubernetesVersion: "1.35.0" }, { flags: ["--target=**/cp-1/stage"], fails: /which skips a minor/ });
 });
 
 step("`--target` cannot take a pool past the API servers", async () => {

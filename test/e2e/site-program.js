@@ -11,6 +11,8 @@ function marked(_, value) {
 
 const { library, cluster, pool, service, names, options, ofCommands } = JSON.parse(process.env.SITE, marked);
 const { Cluster, HostService, NodePool } = require(library ?? "../..");
+// An earlier release knows no soak.
+if (library) delete cluster.rollout.soakSeconds;
 
 const parent = new pulumi.ComponentResource("site:index:Site", "site");
 const onCommands = ({ type, props, opts }) =>

@@ -62,9 +62,3 @@ test("a control plane's survey has each voter's fate, and a member that is not o
     "kept stays\nmoved replaced\nrebuilt replaced\nlost lost\ngone removed\nforeign stays\n",
   );
 });
-
-test("a control plane whose survey was left out is not staged", async () => {
-  const host = new TestHost();
-  await host.fails(host.stage({}, { isUnsurveyed: "yes" }), /has not been checked .* no --target/);
-  assert.equal(host.read("var/lib/kubestrap/program"), undefined);
-});

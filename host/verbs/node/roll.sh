@@ -9,6 +9,7 @@ undo_roll() {
 
 change_node() {
   consult before
+  note_allocatable
   take_stock
   if is_control_plane; then protect_etcd; fi
   on_failure=undo_roll

@@ -53,7 +53,6 @@ publish_staged() {
 
 verb_stage() {
   refuse_others_hosts
-  [[ -z $is_unsurveyed ]] || fail "This change has not been checked against what $node runs. Run pulumi up with no --target or --exclude."
   stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
     forwarding\? mtu\? host_ports\? other_installs leftovers\? overrides\? containerd\? fixed_settings resolver\? \
     users_files\? sysctls\? mounts\? "${control_plane_checks[@]}"

@@ -27,7 +27,7 @@ export function accessedCluster(
   const [pki, workerCredentials] = poolCredentials(prefix, settings, access, parent, clock);
   return {
     ...{ parent, prefix, settings, access, pki, workerCredentials },
-    dialling: diallingOf(settings, pki.clusterId),
+    dialling: diallingOf(settings, pki.clusterId, parent),
     owner,
     addressRanges: settings.input.derive(["nodePool addressRanges"], ({ nodePool }) => nodePool!.addressRanges ?? []),
     apiServers: access.controlPlanes.apply((all) => all.map((each) => ({ ...each, state: NodeState.Active }))),

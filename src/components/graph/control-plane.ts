@@ -1,8 +1,9 @@
 import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { loginOf } from "../../protocol/connection";
 import { type Facts, factsIn, parseFacts } from "../../protocol/host-report";
 import type { Job } from "../../protocol/jobs";
-import { withProgram } from "../../protocol/payload";
+import { versionsOf } from "../../protocol/plan";
 import type { Target } from "../../protocol/records";
 import { NODE_TYPE } from "../../protocol/resource-types";
 import type { Values } from "../../protocol/verb-data";
@@ -20,7 +21,6 @@ import { bindNodeGeneration } from "./generation";
 import { warnOfNotices } from "./notices";
 import { bootSecondsOf, preflightValues, rollTriggers, type Surroundings } from "./preflight";
 import { type After, type Call, type Command, dataOf, remote } from "./remote";
-import { surveyOf } from "./survey";
 
 /** One active control plane. */
 export class ControlPlaneNode extends pulumi.ComponentResource {
@@ -38,7 +38,7 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
     readonly nodeName: string,
     surroundings: Surroundings,
   ) {
-    const { settings, pki, prefix, parent } = cluster;
+    const { settings, pki, prefix, parent, dialling } = cluster;
     super(NODE_TYPE, `${prefix}/${nodeName}`, {}, { parent });
     const generation = bindNodeGeneration(cluster, nodeName, pki.credentials[nodeName]!);
     this.shown = {
@@ -58,25 +58,19 @@ export class ControlPlaneNode extends pulumi.ComponentResource {
       .then((entries) => entries && { ...entries, "host identity": pulumi.unsecret(incarnation) });
 
     const preflight = preflightValues(cluster, pool, surroundings);
-    const own = pulumi.output({
-      bootSeconds: settings.ssh(nodeName).apply(bootSecondsOf),
-      isCanary: nodeName === settings.shape.first ? ("yes" as const) : undefined,
-    });
-    const parts = [generation.values(), preflight, own, rollTriggers(cluster, pool)];
-    const survey = surveyOf(
-      cluster,
-      nodeName,
-      generation.plan,
-      preflight,
-      dataOf("stage", this.target, ...parts),
-      this,
-    );
-    const data = dataOf("stage", this.target, ...parts, survey.verdict).apply((statements) =>
-      withProgram("controlPlane", statements),
-    );
-    const hooks = warnOfNotices(`${prefix}/${nodeName}/stage`, this);
-    const stage = this.run("stage", { verb: "stage", isFirst: true, data, hooks }, [survey.command]);
-    this.staged = stage;
+    const isCanary = nodeName === settings.shape.first ? "yes" : undefined;
+    const values = pulumi.all([generation.values(), preflight, rollTriggers(cluster, pool)]);
+    const job = pulumi
+      .all([sshOf(cluster, nodeName), this.target, generation.plan.apply(versionsOf), values])
+      .apply(([ssh, target, versions, parts]): Job => ({
+        ...{ verb: "stage-control-plane", login: loginOf(ssh, true), target, versions, isControlPlane: true },
+        values: Object.assign({ bootSeconds: bootSecondsOf(ssh), isCanary }, ...parts),
+      }));
+    const name = `${prefix}/${nodeName}/stage`;
+    const stage = driven(name, { launcher: dialling.launcher, job, hooks: warnOfNotices(name, this) }, this, [
+      dialling.register.command,
+    ]);
+    this.staged = formerCommand(name, stage, this);
     this.facts = pulumi
       .all([stage.stdout, pki.caCertificate, pki.credentials[nodeName]!["kubernetes-ca.crt"]!])
       .apply(([stdout, ...cas]) => parseFacts(stdout, nodeName, ...cas));

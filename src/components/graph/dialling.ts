@@ -1,8 +1,8 @@
 // How a Cluster or a NodePool reaches its nodes.
 import * as pulumi from "@pulumi/pulumi";
 import type { ResolvedSpec } from "../inputs/resolved-spec";
-import { launcherOf } from "./driven";
 import { type Host, HostRegister, type KnownHost } from "./host-register";
+import { launcherOf } from "./launcher";
 
 export interface Dialling {
   launcher: pulumi.Output<string>;
@@ -11,7 +11,11 @@ export interface Dialling {
   hosts: Map<string, pulumi.Output<KnownHost>>;
 }
 
-export function diallingOf(settings: ResolvedSpec, clusterId: pulumi.Output<string>): Dialling {
+export function diallingOf(
+  settings: ResolvedSpec,
+  clusterId: pulumi.Output<string>,
+  component: pulumi.Resource,
+): Dialling {
   const { controlPlanes, workers, lost } = settings.shape;
   const paused = new Set(settings.shape.paused);
   const register = new HostRegister();
@@ -27,5 +31,5 @@ export function diallingOf(settings: ResolvedSpec, clusterId: pulumi.Output<stri
     ...dialled.map((name) => [name, register.add(hostOf(name))] as const),
     ...lost.map((name) => [name, settings.ssh(name).apply((ssh) => ({ ssh, moves: 0 }))] as const),
   ]);
-  return { launcher: launcherOf(clusterId), register, hosts };
+  return { launcher: launcherOf(clusterId, component), register, hosts };
 }

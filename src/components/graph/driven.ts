@@ -1,11 +1,7 @@
 // Commands that run the driver on this machine.
-import { randomUUID } from "node:crypto";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { encodeJob, type Job, RUN_VARIABLE } from "../../protocol/jobs";
+import { encodeJob, type Job } from "../../protocol/jobs";
 import { type Ledger, ledgerIn } from "../../protocol/ledger";
 import { hookOf } from "../engine/hook";
 import { REMAKEABLE } from "../engine/irreplaceable";
@@ -13,30 +9,6 @@ import { isMocked } from "../engine/mocks";
 import { peek } from "../engine/outputs";
 import { untraced } from "../engine/untraced";
 import type { After } from "./remote";
-
-const DRIVER = join(__dirname, "../../../dist/driver/main.js");
-
-/**
- * A path in the command would be a diff for every other checkout. So it names a launcher in Pulumi's home, which each
- * update writes anew. An inline program may not know the home that the engine was given, and writes to the usual one.
- */
-function launch(id: string): string {
-  const file = `kubestrap/${id}.cjs`;
-  if (!pulumi.runtime.isDryRun() && !isMocked()) {
-    const home = process.env.PULUMI_HOME || join(homedir(), ".pulumi");
-    const shared = join(home, "kubestrap", id);
-    rmSync(shared, { recursive: true, force: true });
-    mkdirSync(shared, { recursive: true });
-    const run = JSON.stringify(join(shared, randomUUID()));
-    writeFileSync(join(home, file), `process.env.${RUN_VARIABLE} = ${run};\nrequire(${JSON.stringify(DRIVER)});\n`);
-  }
-  return `require([process.env.PULUMI_HOME, os.homedir() + '/.pulumi'].map(home => home + '/${file}').find(fs.existsSync))`;
-}
-
-/** What starts the driver for one component. */
-export function launcherOf(clusterId: pulumi.Output<string>): pulumi.Output<string> {
-  return clusterId.apply(launch);
-}
 
 export interface Run {
   launcher: pulumi.Output<string>;

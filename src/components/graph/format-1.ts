@@ -101,8 +101,8 @@ export async function format1Receipts(cluster: ClusterHandle, name: string): Pro
 }
 
 /**
- * Its `objects`, `roster` and `roll` were remote commands. They stay, running nothing, behind the driver's of the same names:
- * deleting a `roster` would run its stored teardown, a `roll` may be protected, and a preview knows their ids, on which
+ * Its `objects`, `roster`, `stage` and `roll` were remote commands. They stay, running nothing, behind the driver's of the same names:
+ * deleting a `roster` would run its stored teardown, the others may be protected, and a preview knows their ids, on which
  * users' resources wait.
  */
 export function formerCommand(

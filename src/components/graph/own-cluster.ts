@@ -51,7 +51,7 @@ export function ownCluster(
   return {
     ...{ parent, prefix, settings, pki, keyrings },
     workerCredentials: internalsOf(pki).forWorkers((name) => settings.identity(name).apply(identityOf)),
-    dialling: diallingOf(settings, pki.clusterId),
+    dialling: diallingOf(settings, pki.clusterId, parent),
     controlPlanes: controlPlanesOf(settings),
     apiServers: pulumi.output(apiServers),
     firstControlPlane() {

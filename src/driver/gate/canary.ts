@@ -2,7 +2,7 @@
 // meet in files whose names the launcher gives them.
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { RUN_VARIABLE } from "../../protocol/jobs";
+import { currentLaunch } from "../../protocol/launch";
 
 export interface Turn {
   isCanary: boolean;
@@ -36,7 +36,7 @@ export class Turns {
   private canary?: Promise<void>;
   private hasFailed = false;
 
-  constructor(private readonly run = process.env[RUN_VARIABLE]) {}
+  constructor(private readonly run = currentLaunch()?.shared) {}
 
   /** Whether a change has failed in any pool. */
   get isHalted(): boolean {

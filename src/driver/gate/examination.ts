@@ -30,7 +30,7 @@ export interface Terms {
   /** It records how things are, and so goes on past a failure that lasts. */
   isSurvey?: boolean;
   /** Even harm is waited out, as it has been undone. */
-  isPatient?: boolean;
+  isUndone?: boolean;
   isCancelled?: () => boolean;
   onWait?: (check: GateCheck) => void;
 }
@@ -49,7 +49,7 @@ export function oncePerTurn<T>(read: () => Promise<T>): (turn: symbol) => Promis
 }
 
 export async function examine(checks: Check[], terms: Terms): Promise<Findings> {
-  const { seconds, soakSeconds = 0, isSurvey, isPatient, isCancelled, onWait } = terms;
+  const { seconds, soakSeconds = 0, isSurvey, isUndone, isCancelled, onWait } = terms;
   const { passed, failures }: Findings = { passed: new Set(), failures: new Map() };
   const [settled, failingSince] = [new Set<GateCheck>(), new Map<GateCheck, number>()];
   const isDue = ({ name, needs, isWatched }: Check): boolean =>
@@ -70,7 +70,7 @@ export async function examine(checks: Check[], terms: Terms): Promise<Findings> 
         failures.set(name, error.message);
         if (!failingSince.has(name)) failingSince.set(name, performance.now());
         const waited = (performance.now() - failingSince.get(name)!) / 1000;
-        if (waited >= seconds || (!isPatient && error instanceof (isSurvey ? Lasting : Harm))) settled.add(name);
+        if (waited >= seconds || (!isUndone && error instanceof (isSurvey ? Lasting : Harm))) settled.add(name);
         if (settled.has(name) && !isSurvey) return { passed, failures: new Map([[name, error.message]]) };
         if (waited > 5) onWait?.(name);
       }

@@ -2,10 +2,11 @@
 import { type GateCheck, SKIPPABLE_CHECKS } from "../../spec/parse/skip-checks";
 import { type Api, ifUnmet } from "../api";
 import type { HostSession } from "../host-session";
+import { titleOf } from "../kubernetes";
 import { controlPlaneChecks } from "./control-plane";
 import { examine, type Findings, listFailures, oncePerTurn, type Terms } from "./examination";
 import { NewPod, sandboxImageOf } from "./new-pod";
-import { healthChecks, type NodeView, viewOf } from "./node-health";
+import { endedPods, healthChecks, type NodeView, viewOf } from "./node-health";
 import { Probe } from "./probe";
 
 /** What is broken should not hold up its repair for long. */
@@ -14,15 +15,20 @@ const SURVEY_SECONDS = 30;
 /** An undone change has this long to show it. */
 export const RECOVERY_SECONDS = 30;
 
-export interface Occasion extends Partial<Pick<Terms, "seconds" | "soakSeconds" | "isCancelled" | "isPatient">> {
+export interface Occasion extends Partial<Pick<Terms, "seconds" | "soakSeconds" | "isCancelled" | "isUndone">> {
   /** Left out, beside those in `skipChecks`. */
   without?: GateCheck[];
   dnsServer?: string;
 }
 
+interface NodeFindings extends Findings {
+  /** The last that was taken. */
+  view?: NodeView;
+}
+
 export class NodeExaminer {
   private image?: string;
-  private before?: { view?: NodeView; passed: Set<GateCheck> };
+  private before?: NodeFindings;
 
   /** For a control plane's own checks, `api` must go through it. */
   constructor(
@@ -36,18 +42,14 @@ export class NodeExaminer {
     return this.before?.passed ?? new Set();
   }
 
-  async survey(occasion: Occasion = {}): Promise<Findings & { view?: NodeView }> {
-    const { seconds = Math.min(SURVEY_SECONDS, this.host.target.timeout) } = occasion;
-    return this.run({ ...occasion, seconds, isSurvey: true }, () => true);
-  }
-
   /** Notes what works, before a change. Nothing does while the API is silent. */
   async record(occasion?: Occasion): Promise<Findings> {
+    const seconds = Math.min(SURVEY_SECONDS, this.host.target.timeout);
     const answers = await this.api.kubectl("get --raw /version --request-timeout=5s").catch(ifUnmet(undefined));
-    const findings: Findings & { view?: NodeView } =
+    const findings: NodeFindings =
       answers === undefined
         ? { passed: new Set(), failures: new Map([["writes", "the API does not answer"]]) }
-        : await this.survey(occasion);
+        : await this.run({ seconds, ...occasion, isSurvey: true }, () => true);
     this.before = findings;
     if (findings.failures.size > 0)
       this.host.say(
@@ -57,7 +59,7 @@ export class NodeExaminer {
   }
 
   /** Gives the first check that passed in `record` and now fails, if any. */
-  compare(occasion: Occasion = {}): Promise<Findings> {
+  compare(occasion: Occasion = {}): Promise<NodeFindings> {
     const { view, passed } = this.before!;
     // These two compare by themselves.
     const isHeld = (name: GateCheck): boolean =>
@@ -65,10 +67,16 @@ export class NodeExaminer {
     return this.run({ seconds: this.host.target.timeout, ...occasion }, isHeld, view);
   }
 
-  /** What an error says if all is not as it was. Pods that were ended stay so. */
+  /** What an error says if all is not as it was. */
   async afterUndo(): Promise<string[]> {
-    const findings = await this.compare({ seconds: RECOVERY_SECONDS, without: ["running-pods"], isPatient: true });
-    return findings.failures.size > 0 ? [`This fails even now:\n${await this.describe(findings)}`] : [];
+    const findings = await this.compare({ seconds: RECOVERY_SECONDS, isUndone: true });
+    const ended = findings.view && this.before?.view ? endedPods(findings.view, this.before.view) : [];
+    return [
+      ...(ended.length > 0
+        ? [`These were ended, and only a controller makes them anew: ${ended.map(titleOf).join(", ")}.`]
+        : []),
+      ...(findings.failures.size > 0 ? [`This fails even now:\n${await this.describe(findings)}`] : []),
+    ];
   }
 
   /** With no secret. Only a host knows its own, so this is as little as the checks' names if it does not answer. */
@@ -81,14 +89,14 @@ export class NodeExaminer {
     { without = [], dnsServer, ...terms }: Occasion & Terms,
     isHeld: (name: GateCheck) => boolean,
     before?: NodeView,
-  ): Promise<Findings & { view?: NodeView }> {
+  ): Promise<NodeFindings> {
     const { api, host } = this;
     const probe = new Probe(api);
     let view: NodeView | undefined;
     const look = oncePerTurn(async () => (view = await viewOf(api, host.target.node)));
     const image = async (): Promise<string> => (this.image ??= await sandboxImageOf(host));
     const own = [
-      ...healthChecks(look, before),
+      ...healthChecks(look, before, terms.isUndone),
       ...new NewPod(api, host, probe, image, dnsServer).checks(look, before),
       ...(this.isControlPlane ? controlPlaneChecks(api, probe, image) : []),
     ];

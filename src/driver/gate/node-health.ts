@@ -77,11 +77,9 @@ function placeOf(pod: LivePod): string {
       : uid;
 }
 
-/** The host itself watches our static pods. */
-const isWatchedElsewhere = (pod: LivePod): boolean => {
-  const { labels = {} } = pod.metadata;
-  return PROBE_LABEL in labels || (ownerKindOf(pod) === "Node" && /^(kube-|etcd$)/.test(labels.component ?? ""));
-};
+/** The host itself watches these. */
+const isOurStaticPod = (pod: LivePod): boolean =>
+  ownerKindOf(pod) === "Node" && /^(kube-|etcd$)/.test(pod.metadata.labels?.component ?? "");
 
 const runningIn = ({ pods }: NodeView): LivePod[] =>
   pods.filter(
@@ -112,36 +110,46 @@ function assertRoom(now: NodeView, before: NodeView): void {
 const isOwnFault = ({ status: { reason, message = "" } }: LivePod): boolean =>
   !reason || reason === "DeadlineExceeded" || /exceeds the (total )?limit|exceeded its local/.test(message);
 
-function assertStillRunning(now: NodeView, before: NodeView): void {
-  assertRoom(now, before);
+/** Each pod that ran before and is still there, as it is and as it was. */
+function survivorsOf(now: NodeView, before: NodeView): [pod: LivePod, earlier: LivePod][] {
   const ran = new Map(
     runningIn(before)
-      .filter((pod) => !isWatchedElsewhere(pod))
+      .filter((pod) => !isOurStaticPod(pod))
       .map((pod) => [placeOf(pod), pod]),
   );
-  const kept = now.pods.filter((pod) => ran.has(placeOf(pod)) && !pod.metadata.deletionTimestamp);
-  const ended = kept.find((pod) => pod.status.phase === "Failed" && !isOwnFault(pod));
-  if (ended && pressuresOf(before.node).length === 0)
-    throw new Harm(`${titleOf(ended)} was ended: ${troubleOf(ended)}`);
-  const stopped = kept.find((pod) => {
-    const earlier = ran.get(placeOf(pod))!;
+  return now.pods.flatMap((pod): [LivePod, LivePod][] =>
+    ran.has(placeOf(pod)) && !pod.metadata.deletionTimestamp ? [[pod, ran.get(placeOf(pod))!]] : [],
+  );
+}
+
+/** Those that the kubelet has evicted or turned away. */
+export function endedPods(now: NodeView, before: NodeView): LivePod[] {
+  const pods = pressuresOf(before.node).length > 0 ? [] : survivorsOf(now, before).map(([pod]) => pod);
+  return pods.filter((pod) => pod.status.phase === "Failed" && !isOwnFault(pod));
+}
+
+function assertStillRunning(now: NodeView, before: NodeView, isUndone: boolean): void {
+  assertRoom(now, before);
+  const [ended] = isUndone ? [] : endedPods(now, before);
+  if (ended) throw new Harm(`${titleOf(ended)} was ended: ${troubleOf(ended)}`);
+  const stopped = survivorsOf(now, before).find(([pod, earlier]) => {
     const served =
       earlier.spec.restartPolicy === "Always" && readinessOf(earlier) === "True" && !isCrashing(earlier, before.at);
     // One that had only just begun may have been about to crash.
     return served && isSteady(earlier, before.at, 10) && !hasEnded(pod) && !isSteady(pod, now.at, STEADY_SECONDS);
   });
-  if (stopped) throw new Unmet(`${titleOf(stopped)} ran before, and now ${troubleOf(stopped)}`);
+  if (stopped) throw new Unmet(`${titleOf(stopped[0])} ran before, and now ${troubleOf(stopped[0])}`);
 }
 
-/** `before` is the node as it was, if it has changed. */
-export function healthChecks(look: Look, before?: NodeView): Check[] {
+/** `before` is the node as it was, if it has changed. Pods that were ended stay so once that is undone. */
+export function healthChecks(look: Look, before?: NodeView, isUndone = false): Check[] {
   const watched = (name: Check["name"], assert: (now: NodeView) => void): Check => ({
     ...{ name, isWatched: true },
     run: async (turn) => assert(await look(turn)),
   });
   return [
     watched("node-pressure", (now) => assertNoPressure(now, before)),
-    ...(before ? [watched("running-pods", (now) => assertStillRunning(now, before))] : []),
+    ...(before ? [watched("running-pods", (now) => assertStillRunning(now, before, isUndone))] : []),
     watched("ready", assertReady),
   ];
 }

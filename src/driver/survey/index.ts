@@ -1,12 +1,9 @@
 // Judges a node's next generation by what its host reports, with the rules of a preview and what only the hosts can know.
 import { NodeState } from "../../args";
 import { factsIn, type Report, textOf } from "../../protocol/host-report";
-import type { Candidate, SurveyJob } from "../../protocol/jobs";
-import type { Ledger, Surveyed } from "../../protocol/ledger";
+import type { Candidate } from "../../protocol/jobs";
 import { type Fate, judgeVoters } from "../../spec/transitions/membership";
-import type { Dialer } from "../dialer";
-import { type HostSession, idOf, onHost } from "../host-session";
-import type { Progress } from "../progress";
+import type { HostSession } from "../host-session";
 import { refusalsOfKeyrings } from "./keyrings";
 import { refusalsForPools } from "./pools";
 import { refusalsOfEtcd, refusalsOfKubernetes } from "./versions";
@@ -40,11 +37,4 @@ export async function judge(host: HostSession, versions: Candidate["versions"]):
       "Nothing that runs was changed, here or on any other host.",
     ].join("\n"),
   );
-}
-
-/** A control plane's `survey`. A worker's is part of its pool's `stage`. */
-export async function survey(job: SurveyJob, dialer: Dialer, progress: Progress): Promise<Ledger<Surveyed>> {
-  progress.expect(1);
-  await onHost(job, dialer, progress, (host) => judge(host, job.versions).then(() => "checked"));
-  return { [idOf(job)]: { digest: job.digest } };
 }
