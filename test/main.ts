@@ -18,7 +18,7 @@ const MAIN = join(__dirname, "e2e/main.test.ts");
 const QUICK = ["args", "spec", "renderers", "golden", "protocol", "driver", "components", "cli", "docs"];
 
 /** The path of every main capability. The longest of each size come first. */
-const GATE = ["lifecycle", "main", "accidents", "library-upgrade", "data", "used", "host-service"];
+const GATE = ["lifecycle", "main", "gate", "accidents", "library-upgrade", "data", "used", "host-service"];
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
 const LARGE = [

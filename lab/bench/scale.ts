@@ -39,7 +39,8 @@ function clusterOf(workers: number): Partial<ClusterArgs> {
     { role: name.startsWith("cp-") ? "control-plane" : "worker", address: `10.50.${index >> 7}.${(index & 127) + 1}` },
   ];
   const nodes = Object.fromEntries(hostNames(3, workers).map(node));
-  return { nodes, network: { podCidrs: ["10.128.0.0/12"] }, ssh: UNPINNED };
+  // Simulated hosts run no pod.
+  return { nodes, network: { podCidrs: ["10.128.0.0/12"] }, ssh: UNPINNED, skipChecks: ["new-nodes"] };
 }
 
 function stateOf(lab: Lab): { bytes: number; joins: string[]; resources: number } {

@@ -119,16 +119,8 @@ test("a change of every kubelet changes no worker's resource", async () => {
 test("no command names a path of this machine", async () => {
   const { resources } = await graph();
   const jobs = resources.map(({ inputs }) => jobOf(inputs)).filter(Boolean);
-  assert.deepEqual(jobs.map(({ verb }) => verb).sort(), [
-    "objects",
-    "register",
-    "roll",
-    "roster",
-    "stage",
-    "survey",
-    "survey",
-    "survey",
-  ]);
+  const verbs = "objects register roll roll-control-plane roster stage stage-control-plane";
+  assert.equal([...new Set(jobs.map(({ verb }) => verb))].sort().join(" "), verbs);
   for (const path of [CHECKOUT, `${homedir()}/.pulumi`]) assert.ok(!JSON.stringify([resources, jobs]).includes(path));
 });
 

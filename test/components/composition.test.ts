@@ -49,5 +49,5 @@ test("the first command waits for a host that another resource describes", async
   const address = pulumi.output("10.0.0.21");
   const { sent } = await record(() => valueOf(new Cluster("c", { ...SMALLEST, ...worker({ address }) }).ready));
   const limitOf = (name) => sent[name].connection.dialErrorLimit;
-  assert.deepEqual(["c/w-1/stage", "c/w-1/join", "c/cp-1/stage"].map(limitOf), [68, 10, 10]);
+  assert.deepEqual(["c/w-1/stage", "c/w-1/join", "c/cp-1/stage"].map(limitOf), [68, 10, undefined]);
 });

@@ -15,7 +15,7 @@ export const revealed = (value) => (value?.[SIGNATURE] ? value.value : value);
 
 export function jobOf({ interpreter, stdin }) {
   const text = revealed(stdin);
-  return interpreter?.includes("-e") && typeof text === "string" && text !== pulumi.runtime.unknownValue
+  return revealed(interpreter)?.includes("-e") && typeof text === "string" && text !== pulumi.runtime.unknownValue
     ? decodeJob(text)
     : undefined;
 }
@@ -33,7 +33,10 @@ function payloadsFor({ login, target, values, objects, lateObjects, handovers, m
   return [
     ...["ask", "survey", "begin_work", "remove_nodes"].map((verb) => payloadOf(verb, { login, target, values })),
     assign("documents", documents.join("\n")),
-    assign("rest", JSON.stringify(rest)),
+    assign(
+      "rest",
+      JSON.stringify(rest, (key, value) => (key === "login" ? undefined : value)),
+    ),
   ].join("\n");
 }
 

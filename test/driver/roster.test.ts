@@ -24,9 +24,10 @@ test("a webhook that leaves goes after its successor has come, and before any ot
   const values = { keyrings: {}, skippedChecks: ["admission"] };
   const { host, asked, sent } = scriptedHost(rules, values, { time: 1 });
   await clusterRoster(host, rosterWork({ early: [], late: [object("v1", "Service", "dns")] }, [next], []));
-  const applied = sent(/ apply /).map((input) => JSON.parse(input).metadata.name);
+  const isApply = / apply (?!.*--dry-run)/;
+  const applied = sent(isApply).map((input) => JSON.parse(input).metadata.name);
   const writes = asked.flatMap((question) =>
-    / apply /.test(question)
+    isApply.test(question)
       ? `apply ${applied.shift()}`
       : (/ (delete) .*\/(\w+) --namespace/.exec(question)?.slice(1).join(" ") ?? []),
   );

@@ -143,3 +143,39 @@ test("a loss of power while a pod's manifest is out of the way brings the old on
   await host.succeeds(host.run("recover"));
   assert.deepEqual([live(host), strays(host)], [WHOLE.old, []]);
 });
+
+/** Each verdict is what the driver answers at that moment. It notes what is live then. */
+function judged(host, verdicts) {
+  const driver = `silence_seconds=2; kubectl() { echo "$*" >>"$root/asked"; echo '{"pods":"110"}'; }
+    fact() {
+      [[ $1 == consult ]] || return 0
+      echo "$2 $(<"$root/running/kubelet")" >>"$root/moments"
+      if [[ \${!2-} ]]; then echo "\${!2}" >"$verdict_file"; fi
+    }`;
+  const answers = Object.entries(verdicts).map((pair) => pair.join("="));
+  return host.execute("roll", [driver, ...answers, ...host.dataFor("roll", { isJudged: "yes" })]);
+}
+
+test("a judged roll asks before it changes anything, and again before it commits", async () => {
+  const host = await staged(OLD, NEW);
+  await host.fails(judged(host, { before: "stop" }), /^roll failed/);
+  assert.deepEqual([host.started(), live(host)], [[], WHOLE.old]);
+  await host.succeeds(judged(host, { before: "go", after: "go" }));
+  assert.deepEqual(
+    [host.read("moments"), live(host), strays(host)],
+    ["before one\nbefore one\nafter two\n", WHOLE.new, []],
+  );
+  assert.match(host.read("patches"), new RegExp(`"kubestrap/changed":"${host.nonce}"`));
+});
+
+test("a change that is refused, or gets no verdict, is undone, and the Node has its room back first", async () => {
+  for (const [after, said] of [
+    ["stop", /Put back: .*kubelet\/settings/],
+    ["wait", /can no longer reach w-1[^]*Put back/],
+  ]) {
+    const host = await staged(OLD, NEW);
+    await host.fails(judged(host, { before: "go", after }), said);
+    assert.deepEqual([live(host), running(host), strays(host)], [WHOLE.old, ["one", "one"], []]);
+    assert.match(host.read("asked"), /--subresource status --patch {"status":{"allocatable":{"pods":"110"}}}/);
+  }
+});

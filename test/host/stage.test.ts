@@ -50,7 +50,10 @@ test("a check that skipChecks names is left out, and only those that it may name
   await host.fails(host.stage({}, { skippedChecks: ["cgroups"] }), /problems on w-1:\n- Port 10250.*\nIf a check/);
   await host.succeeds(host.stage({}, { skippedChecks: ["cgroups", "ports"] }));
   const offered = PROGRAMS.controlPlane.match(/(?<=[\s(])\w+(?=\\\? )/g);
-  assert.deepEqual(offered.map((name) => name.replace("_", "-")).sort(), SKIPPABLE_CHECKS);
+  assert.deepEqual(
+    offered.map((name) => name.replace("_", "-")).sort(),
+    SKIPPABLE_CHECKS.slice(0, SKIPPABLE_CHECKS.indexOf("node-pressure")),
+  );
 });
 
 test("a host of another cluster, name, address or layout is refused before anything is written", async () => {

@@ -66,7 +66,7 @@ for (const [index, { title, isBad, attempted, result, fault }] of stepsFor(SEED,
   const where = fault?.kind === "killed Pulumi" ? "" : ` of ${fault?.host}`;
   step(`${index + 1}: ${title}${fault ? `, with a ${fault.kind}${where} after ${fault.seconds} s` : ""}`, async () => {
     if (fault) await upWithFault(attempted, fault);
-    else if (isBad) await up(attempted, { fails: /back on its previous files, and healthy/ });
+    else if (isBad) await up(attempted, { fails: /Put back: |failed its rehearsal|Deleted, as they were new/ });
     await up(result);
     await assertInvariants(result);
   });

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { hostNames } from "../../lab/stack";
 import { KEYRING_OPTIONS } from "../../src/spec/resolve/keyrings";
 import { merge } from "../../src/spec/resolve/merge";
+import { HARMFUL_EDITS } from "../e2e/harmful-edits";
 
 export const HOSTS = hostNames(4, 3);
 export const START = { names: hostNames(3, 2), args: {}, rotations: {} };
@@ -63,10 +64,18 @@ const GOOD = [
   rotation,
 ];
 
-/** These pass validation, and stop their component. */
+const HARMFUL = [
+  "room for one pod on a control plane",
+  "an API server that denies all",
+  "a flannel backend that does not exist, with a good change of the workers",
+  "a webhook with no backend",
+];
+
+/** These pass validation. The first two stop their component, and the rest leave it running. */
 const BAD = [
   setting("a bad kubelet setting", () => ({ kubelet: { config: { imageGCLowThresholdPercent: 101 } } })),
   setting("a bad etcd flag", () => ({ etcd: { flags: { "heartbeat-interval": 900 } } })),
+  ...HARMFUL.map((title) => setting(title, () => HARMFUL_EDITS[title][0])),
 ];
 
 /** A fault strikes `seconds` into the first `up`. A bad edit fails, and is taken back. */
