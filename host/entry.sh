@@ -34,7 +34,9 @@ enter() {
   ((EUID == 0)) || choose_sudo || return
   # sudo-rs reads up to 8 KiB past the password.
   if [[ $answer ]]; then printf -v answer '%s%8192s\n' "$answer" ''; fi
-  printf '%skubestrap\nentered=yes\n%s\n' "$answer" "$payload" | "${sudo[@]}" bash --norc -pc "$as_root" kubestrap "$PATH" "$@"
+  # The driver's further questions follow the payload.
+  "${sudo[@]}" bash --norc -pc "$as_root" kubestrap "$PATH" "$@" \
+    < <(exec 2>/dev/null 3>&- && printf '%skubestrap\nentered=yes\n%s\n' "$answer" "$payload" && [[ $1 == ask ]] && exec cat)
 }
 
 # Pulumi fails a command that prints anything else, as a log that was cut short may be. A pipe's iconv would hold lines back.

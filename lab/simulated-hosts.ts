@@ -23,6 +23,18 @@ function callOf(command: string, stdin: string): Call {
   return { verb: / kubestrap (\w+)/.exec(command)![1]!, node: /^node=(.*)/m.exec(payload)![1]!, payload };
 }
 
+/** `ask` has a payload that ends with a NUL, and then a line for each further question. */
+async function* inputsOf(command: string, stdin: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  if (!command.endsWith(" ask")) return yield await text(stdin);
+  let [pending, end] = ["", "\0"];
+  for await (const chunk of stdin) {
+    pending += chunk;
+    if (!pending.endsWith(end)) continue;
+    yield end === "\0" ? pending : `packed_data=${pending}`;
+    [pending, end] = ["", "\n"];
+  }
+}
+
 const digits = (): number => Math.floor(Math.random() * 32768);
 
 export class SimulatedHosts {
@@ -56,14 +68,19 @@ export class SimulatedHosts {
       .on("session", (accept) =>
         accept().on("exec", async (start, _, { command }) => {
           const channel = start();
-          const call = callOf(command, await text(channel.iterator({ destroyOnReturn: false })));
-          this.calls.push(call);
-          const { stdout = this.usualOutput(call), stderr = "", code = 0 } = (await this.answer(call)) ?? {};
-          channel.stderr.write(stderr);
-          channel.write(stdout, () => {
-            channel.exit(code);
-            channel.end();
-          });
+          let exitCode = 0;
+          for await (const stdin of inputsOf(command, channel.iterator({ destroyOnReturn: false }))) {
+            const call = callOf(command, stdin);
+            this.calls.push(call);
+            const { stdout = this.usualOutput(call), stderr = "", code = 0 } = (await this.answer(call)) ?? {};
+            channel.stderr.write(stderr);
+            await new Promise((resolve) =>
+              channel.write(call.verb === "ask" ? `${stdout}kubestrap-fact:answered=yes\n` : stdout, resolve),
+            );
+            if ((exitCode = code) !== 0) break;
+          }
+          channel.exit(exitCode);
+          channel.end();
         }),
       );
   }

@@ -1,7 +1,8 @@
 // The cluster's API and etcd, as its first control plane reaches them, and the waits that any call to them may need.
 import { setTimeout as sleep } from "node:timers/promises";
 import { ETCD_KEYS } from "../protocol/contract";
-import type { Answer, HostSession } from "./host-session";
+import type { Answer } from "./conversation";
+import type { AskedHost, HostSession } from "./host-session";
 import { kubectl, type LiveEvent, type LiveNode, type LiveObject, objectsIn } from "./kubernetes";
 
 /** A failure that may pass. Any other ends a wait at once. */
@@ -23,12 +24,15 @@ export function ifUnmet<T>(fallback: T): (error: unknown) => T {
   };
 }
 
+/** One whose host runs verbs too. */
+export type WorkingApi = Api<HostSession>;
+
 export type Nodes = Map<string, LiveNode>;
 
-export class Api {
+export class Api<Host extends AskedHost = AskedHost> {
   /** `clockLead` is how many milliseconds the control plane's clock is ahead of this machine's. */
   constructor(
-    readonly host: HostSession,
+    readonly host: Host,
     private readonly clockLead = 0,
   ) {}
 

@@ -1,10 +1,10 @@
 // etcd takes no write once it has reached its quota, and goes on refusing after the cause has gone.
-import type { HostSession } from "./host-session";
+import type { AskedHost } from "./host-session";
 
 const TRIAL_KEY = "/kubestrap/trial";
 
 /** A member that still has no room raises the alarm again. No other kind of alarm is safe to clear. */
-export async function clearSpaceAlarm(host: HostSession, alarms: string): Promise<void> {
+export async function clearSpaceAlarm(host: AskedHost, alarms: string): Promise<void> {
   if (alarms.trim() !== "NOSPACE") return;
   for (const words of ["alarm disarm", `put ${TRIAL_KEY} yes`, `del ${TRIAL_KEY}`]) {
     const { hasFailed, stderr } = await host.ask(["etcdctl", ...words.split(" ")]);

@@ -1,26 +1,22 @@
 // Runs the host program's verbs on one node.
-import { factsIn, textOf } from "../protocol/host-report";
 import type { Dialled } from "../protocol/jobs";
 import { ledgerId } from "../protocol/ledger";
 import { commandLine, payloadFor, withProgram } from "../protocol/payload";
 import { type Values, verbData } from "../protocol/verb-data";
 import type { VerbName } from "../protocol/verbs";
+import { type Answer, Conversation } from "./conversation";
 import type { Dialer } from "./dialer";
 import type { Progress, Say } from "./progress";
 import { execute, type Listeners } from "./ssh";
 
-export interface Answer {
-  hasFailed: boolean;
-  stdout: string;
-  stderr: string;
+export interface AskedHost extends Pick<Dialled, "target" | "values"> {
+  say: Say;
+  ask(question: string[], input?: string): Promise<Answer>;
 }
 
-export interface HostSession extends Omit<Dialled, "login"> {
-  say: Say;
+export interface HostSession extends AskedHost {
   /** Gives its stdout. */
   run(verb: VerbName, more?: Values, onOutput?: Listeners["stdout"]): Promise<string>;
-  /** `host/verbs/driver/ask.sh` has the questions. */
-  ask(question: string[], input?: string): Promise<Answer>;
 }
 
 /** Its key in a ledger. */
@@ -35,14 +31,6 @@ export function payloadOf(verb: VerbName, { login, target, values, isControlPlan
   return payloadFor(login, isStaged(verb) ? data : withProgram(program, data));
 }
 
-export function sessionWith({ target, values }: Dialled, run: HostSession["run"], say: Say): HostSession {
-  const ask: HostSession["ask"] = async (question, questionInput) => {
-    const report = factsIn(await run("ask", { question, questionInput }));
-    return { hasFailed: report.has("failed"), stdout: textOf(report, "stdout"), stderr: textOf(report, "stderr") };
-  };
-  return { target, values, say, run, ask };
-}
-
 /** Logs in for as long as `work` takes. */
 export function withHost<T>(
   host: Dialled,
@@ -52,15 +40,21 @@ export function withHost<T>(
   isOrphaned = (): boolean => false,
 ): Promise<T> {
   return dialer.with(host.login.connection, (session) => {
+    const conversation = new Conversation(session, host);
     // A node that has begun to join or change is seen through. Anything else would race the next run.
-    const run: HostSession["run"] = (verb, more, stdout) =>
-      isOrphaned() && !isStaged(verb)
-        ? Promise.reject(new Error("Pulumi has gone."))
-        : execute(session, commandLine(verb), payloadOf(verb, host, more), {
-            stdout,
-            stderr: verb === "ask" ? undefined : say,
-          });
-    return work(sessionWith(host, run, say));
+    const refuseOrphan = (): void => {
+      if (isOrphaned()) throw new Error("Pulumi has gone.");
+    };
+    const run: HostSession["run"] = async (verb, more, stdout) => {
+      if (!isStaged(verb)) refuseOrphan();
+      await conversation.pause();
+      return execute(session, commandLine(verb), payloadOf(verb, host, more), { stdout, stderr: say });
+    };
+    const ask: HostSession["ask"] = async (question, input) => {
+      refuseOrphan();
+      return conversation.ask(question, input);
+    };
+    return work({ target: host.target, values: host.values, say, run, ask });
   });
 }
 

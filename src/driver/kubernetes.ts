@@ -1,6 +1,7 @@
 // kubectl on a node, and the parts of its answers that the driver reads.
 import type { KubernetesObject } from "../renderers/objects/object";
-import type { Answer, HostSession } from "./host-session";
+import type { Answer } from "./conversation";
+import type { AskedHost } from "./host-session";
 
 export const SYSTEM = "--namespace=kube-system";
 
@@ -97,7 +98,7 @@ export function addressOf(node?: LiveNode): string | undefined {
 }
 
 /** `words` are split at spaces, and `more` are not. A later `--request-timeout` wins. */
-export function kubectl(host: HostSession, words: string, more: string[] = [], input?: string): Promise<Answer> {
+export function kubectl(host: AskedHost, words: string, more: string[] = [], input?: string): Promise<Answer> {
   return host.ask(["kubectl", "--request-timeout=20s", ...words.split(" "), ...more], input);
 }
 

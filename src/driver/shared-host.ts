@@ -1,45 +1,43 @@
-// A host that is asked by several at once, or while it runs a verb. Each question has a connection to itself, as sshd's
-// MaxSessions may be 1, and one that is lost is dialled anew.
-import { factLine } from "../protocol/host-report";
+// A host that is asked by several at once, or while it runs a verb. Each question has a connection to itself, and one
+// that is lost is dialled anew.
 import type { Dialled } from "../protocol/jobs";
-import { commandLine } from "../protocol/payload";
-import type { Dialer, Session } from "./dialer";
-import { type HostSession, payloadOf, sessionWith } from "./host-session";
+import { type Answer, Conversation } from "./conversation";
+import type { Dialer } from "./dialer";
+import type { AskedHost } from "./host-session";
 import type { Say } from "./progress";
-import { execute } from "./ssh";
 
 /** Keeps kubectl's load on a control plane within bounds. */
 export const MOST_QUESTIONS = 8;
 
-export interface SharedHost extends HostSession {
+export interface SharedHost extends AskedHost {
   /** Logs out. A later question logs in again. */
   close(): void;
 }
 
-const asAnswer = ({ message }: Error): string =>
-  [factLine("failed", "yes"), factLine("stderr", Buffer.from(message).toString("base64"))].join("\n");
-
 /** A host that cannot be reached fails the question, which may then be asked again. */
 export function sharedHost(host: Dialled, dialer: Dialer, say: Say = () => {}, most = 1): SharedHost {
-  const [idle, waiting]: [Session[], (() => void)[]] = [[], []];
+  const [idle, waiting]: [Conversation[], (() => void)[]] = [[], []];
   let free = most;
-  const runAlone: HostSession["run"] = async (verb, more) => {
-    const session = idle.pop() ?? (await dialer.open(host.login.connection));
-    try {
-      const stdout = await execute(session, commandLine(verb), payloadOf(verb, host, more));
-      idle.push(session);
-      return stdout;
-    } catch (error) {
-      session.client.end();
-      throw error;
-    }
+  const askAlone = async (question: string[], input?: string): Promise<Answer> => {
+    const conversation = idle.pop() ?? new Conversation(await dialer.open(host.login.connection), host);
+    const answer = conversation.ask(question, input);
+    await answer.then(
+      () => idle.push(conversation),
+      () => conversation.session.client.end(),
+    );
+    return answer;
   };
-  const run: HostSession["run"] = async (verb, more) => {
+  const ask: AskedHost["ask"] = async (question, input) => {
     if (--free < 0) await new Promise<void>((resolve) => waiting.push(resolve));
-    const stdout = await runAlone(verb, more).catch(asAnswer);
+    const answer = await askAlone(question, input).catch(({ message }: Error) => ({
+      hasFailed: true,
+      stdout: "",
+      stderr: message,
+    }));
     free++;
     waiting.shift()?.();
-    return stdout;
+    return answer;
   };
-  return { ...sessionWith(host, run, say), close: () => idle.splice(0).forEach(({ client }) => client.end()) };
+  const close = (): void => idle.splice(0).forEach(({ session }) => session.client.end());
+  return { target: host.target, values: host.values, say, ask, close };
 }

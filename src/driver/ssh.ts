@@ -5,41 +5,60 @@ import { promisify } from "node:util";
 import type { ClientChannel } from "ssh2";
 import type { Session } from "./dialer";
 
+type Listener = (line: string) => void;
+
 /** Each is given lines as they come. */
 export interface Listeners {
-  stdout?: (line: string) => void;
-  stderr?: (line: string) => void;
+  stdout?: Listener;
+  stderr?: Listener;
 }
 
-async function linesOf(stream: NodeJS.ReadableStream, listener?: (line: string) => void): Promise<string> {
-  const lines: string[] = [];
-  const reader = createInterface(stream).on("line", (line) => {
-    if (line) lines.push(line);
-    listener?.(line);
-  });
-  await once(reader, "close");
-  return lines.join("\n");
+/** Each has been shown as it came, and would only hide the cause. */
+const PROGRESS =
+  /^((Waiting up to|Downloading|Pulling|Rehearsing) .*|(Restarting|Reloading|Draining|\w+ failed on) \S+|Rolling back)$\n?/gm;
+
+function errorOf(stderr: string, code: unknown, signal: unknown): Error {
+  if (typeof code === "number") return new Error(stderr.replace(PROGRESS, "").trim() || `It exited with ${code}.`);
+  const end = signal ? `It was ended by ${signal}.` : "The connection was lost, and the command may still be running.";
+  return new Error(`${stderr}\n${end}`.trim());
 }
 
-/** Gives its stdout, or fails with its stderr. */
-export async function execute(
+/** `ended` fails with its stderr. */
+export async function begin(
   { client }: Session,
+  command: string,
+  listeners: Listeners,
+): Promise<{ stdin: NodeJS.WritableStream; ended: Promise<void> }> {
+  const channel = await promisify<string, ClientChannel>(client.exec.bind(client))(command);
+  const said: string[] = [];
+  const readers = [
+    createInterface(channel).on("line", (line) => listeners.stdout?.(line)),
+    createInterface(channel.stderr).on("line", (line) => {
+      said.push(line);
+      listeners.stderr?.(line);
+    }),
+  ];
+  const ended = Promise.all([channel, ...readers].map((each) => once(each, "close"))).then(([exit]) => {
+    const [code, signal] = exit!;
+    if (code !== 0) throw errorOf(said.join("\n"), code, signal);
+  });
+  return { stdin: channel, ended };
+}
+
+/** Gives its stdout. */
+export async function execute(
+  session: Session,
   command: string,
   input: string,
   listeners: Listeners = {},
 ): Promise<string> {
-  const channel = await promisify<string, ClientChannel>(client.exec.bind(client))(command);
-  const ended = [
-    linesOf(channel, listeners.stdout),
-    linesOf(channel.stderr, listeners.stderr),
-    once(channel, "close"),
-  ] as const;
-  channel.end(input);
-  const [stdout, stderr, [code, signal]] = await Promise.all(ended);
-  if (code === 0) return stdout;
-  if (signal) throw new Error(`${stderr}\nIt was ended by ${signal}.`.trim());
-  if (typeof code !== "number")
-    throw new Error(`${stderr}\nThe connection was lost, and the command may still be running.`.trim());
-  // Those waits have ended, and would only hide the cause.
-  throw new Error(stderr.replace(/^Waiting up to .*\n/gm, "").trim() || `It exited with ${code}.`);
+  const lines: string[] = [];
+  const stdout: Listener = (line) => {
+    if (line) lines.push(line);
+    listeners.stdout?.(line);
+  };
+  const { stdin, ended } = await begin(session, command, { ...listeners, stdout });
+  stdin.end(input);
+  await ended;
+  return lines.join("\n");
 }

@@ -34,6 +34,9 @@ export function commandLine(verb: string): string {
   return `bash --norc -pc 'payload=$(cat); ${verb === "unfound" ? ONLY_IF_UNJOINED : ""}eval "$payload"' kubestrap ${verb}`;
 }
 
+/** For `ask`, whose payload ends with a NUL, as further questions follow it. */
+export const CONVERSATION = `bash --norc -pc 'IFS= read -r -d "" payload; eval "$payload"' kubestrap ask`;
+
 /** What goes on stdin. It is one compound command, so that bash runs none of it if any is cut off. */
 export function payload(statements: string[]): string {
   return ["{", ENTRY, ...statements, 'start "$@"', "}", ""].join("\n");

@@ -80,7 +80,7 @@ export const VERBS = {
       "serving-certificate",
     ],
   },
-  ask: { takes: ["question", "questionInput", "secretWords"], reports: ["failed", "stdout", "stderr"] },
+  ask: { takes: ["question", "questionInput", "secretWords"], reports: ["failed", "stdout", "stderr", "answered"] },
   begin_work: { takes: ["poolId"], reports: ["time", "ca-bundle", "keyrings", "virtual-ip", "etcd-alarms"] },
   retire_workers: { takes: [...DRAINS, "poolId", "activeNodes", "drainTimeout"] },
   remove_nodes: { takes: [...REMOVALS, "poolId", "activeNodes", "joinsItself", "drainTimeout", "controlPlanes"] },

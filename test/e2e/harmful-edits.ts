@@ -25,7 +25,6 @@ export const PROGRAM = {
 
 const kubelet = (config) => ({ kubelet: { config } });
 const onWorker = (own) => ({ nodes: { "w-2": own } });
-const runtime = (config) => ({ containerd: { config: { plugins: { "io.containerd.cri.v1.runtime": config } } } });
 const undone = (node, cause) =>
   new RegExp(`did harm on ${node}:\\s+${cause}[^]*Put back: [^]*No other node has changed`);
 const rehearsed = (cause) => new RegExp(`failed its rehearsal on cp-1[^]*${cause}[^]*Nothing that runs was changed`);
@@ -62,7 +61,7 @@ export const HARMFUL_EDITS = {
     undone("w-2", "new-pod: .*containerd-shim-none"),
   ],
   "a runc that is not there": [
-    onWorker(runtime({ containerd: { runtimes: { runc: { options: { BinaryName: "/usr/bin/none" } } } } })),
+    onWorker({ containerd: { runtimes: { runc: { options: { BinaryName: "/usr/bin/none" } } } } }),
     undone("w-2", "new-pod: .*/usr/bin/none"),
   ],
   "a sandbox image that does not exist": [
@@ -71,7 +70,7 @@ export const HARMFUL_EDITS = {
   ],
 
   "no forwarding": [
-    onWorker({ host: { sysctls: { "net.ipv4.conf.all.forwarding": "0" } } }),
+    onWorker({ host: { sysctls: { "net.ipv4.conf.cni0.forwarding": "0" } } }),
     undone("w-2", "(dns|services): "),
   ],
   "a stray CNI configuration": [

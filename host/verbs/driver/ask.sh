@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Runs one command for the driver, with this host's tools and credentials, and reports how it went.
+# Runs commands for the driver, with this host's tools and credentials, and reports how each went.
 
 # PORT/PROTOCOL...: reads addresses, and prints "ADDRESS PORT..." for each that has some blocked.
 list_blocked_hosts() {
@@ -66,10 +66,24 @@ report_answer() {
   fact stdout "$output"
 }
 
-verb_ask() {
+answer_one() {
   local errors
   is_ours || fail "This host is no longer $node of this cluster."
   load_plan "$state/current"
   { errors=$(report_answer 2>&1 >&3); } 3>&1
   if [[ $errors ]]; then fact stderr "$(encoded "$errors")"; fi
+  fact answered yes
+}
+
+# Further questions come on descriptor 8, as packed data on a line each. Becoming root for each would take thrice as long.
+verb_ask() {
+  local next
+  answer_one
+  while read -r next 2>/dev/null <&8; do
+    [[ $next ]] || continue
+    question_input=''
+    eval "$(unpack "$next")"
+    command_data
+    answer_one
+  done
 }

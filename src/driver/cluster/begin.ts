@@ -4,7 +4,7 @@ import { keyringLines } from "../../protocol/records";
 import { recordName } from "../../renderers/objects/node-pool";
 import type { HostSession } from "../host-session";
 import { SYSTEM } from "../kubernetes";
-import { Api } from "../api";
+import { Api, type WorkingApi } from "../api";
 import { clearSpaceAlarm } from "../etcd-space";
 
 async function refuseNamesake(api: Api, poolId: string): Promise<void> {
@@ -17,7 +17,7 @@ async function refuseNamesake(api: Api, poolId: string): Promise<void> {
   );
 }
 
-export async function beginWork(host: HostSession): Promise<[Api, Report]> {
+export async function beginWork(host: HostSession): Promise<[WorkingApi, Report]> {
   const { poolId, keyrings } = host.values;
   const report = factsIn(await host.run("begin_work"));
   const api = new Api(host, Number(report.get("time")) * 1000 - Date.now());

@@ -3,7 +3,7 @@ import { type Document, documentOf, type JoiningNode, type ObjectsWork } from ".
 import { bootstrapToken, TOKEN_HOURS } from "../../renderers/objects/access";
 import { ownedBy, OWNER } from "../../renderers/objects/object";
 import { addressOf, SYSTEM } from "../kubernetes";
-import { type Api, type Nodes, outputOf } from "../api";
+import { type Api, type Nodes, outputOf, type WorkingApi } from "../api";
 import { hasSeen } from "./nodes";
 
 /** One that has registered may listen on the tunnel's port by now. */
@@ -39,7 +39,7 @@ function refuseTakenNames(waiting: JoiningNode[], nodes: Nodes, owner: string): 
 }
 
 /** Makes way for those on new hosts, and gives their tokens. */
-export async function admitWorkers(api: Api, work: ObjectsWork, nodes: Nodes): Promise<Document[]> {
+export async function admitWorkers(api: WorkingApi, work: ObjectsWork, nodes: Nodes): Promise<Document[]> {
   await refuseBlocked(api, work, nodes);
   refuseTakenNames(work.waiting, nodes, api.owner);
   const waiting = work.waiting.filter(({ name, nonce }) => !hasSeen(nodes.get(name), nonce));

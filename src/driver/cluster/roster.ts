@@ -1,7 +1,7 @@
 // `roster`: makes the nodes and etcd's members those of the program, and waits until they can run pods.
 import type { RosterEntry, RosterWork } from "../../protocol/cluster-work";
 import type { RosterJob } from "../../protocol/jobs";
-import { type Api, ifUnmet, type Nodes } from "../api";
+import { ifUnmet, type Nodes, type WorkingApi } from "../api";
 import type { Dialer } from "../dialer";
 import { sweepProbes } from "../gate/probe";
 import type { HostSession } from "../host-session";
@@ -27,7 +27,7 @@ const leftBehind = (sentences: string[]): string[] =>
   sentences.length > 0 ? ["These have left the program, and stay in the cluster:", ...sentences] : [];
 
 /** Gives the Nodes that stay. */
-async function settleNodes(api: Api, work: RosterWork, nodes: Nodes): Promise<Nodes> {
+async function settleNodes(api: WorkingApi, work: RosterWork, nodes: Nodes): Promise<Nodes> {
   if (!api.host.values.joinsItself) await deleteTokens(api);
   await updateNodes(api, work.nodes, nodes);
   const activeNodes = work.nodes.map(({ name }) => ({ node: name, address: "" }));
@@ -41,7 +41,7 @@ const readyAmong = ({ nodes: entries }: RosterWork, nodes: Nodes): string[] =>
 
 /** Gives the Nodes that stay, and those to test. */
 async function settleCluster(
-  api: Api,
+  api: WorkingApi,
   work: RosterWork,
   before: Nodes,
   isEstablished: boolean,

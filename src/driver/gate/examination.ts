@@ -40,7 +40,7 @@ export interface Findings {
   failures: Map<GateCheck, string>;
 }
 
-const [RETRY_MS, WATCH_MS] = [250, 2000];
+const [RETRY_MS, WATCH_MS] = [500, 2000];
 
 /** For what several checks read. */
 export function oncePerTurn<T>(read: () => Promise<T>): (turn: symbol) => Promise<T> {

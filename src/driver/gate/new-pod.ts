@@ -1,6 +1,6 @@
 // Whether a new pod starts on a node, and can do what pods do.
 import { type Api, ifUnmet, outputOf, Unmet } from "../api";
-import type { HostSession } from "../host-session";
+import type { AskedHost } from "../host-session";
 import type { LiveObject, LivePod } from "../kubernetes";
 import { type Check, Harm, Lasting, MOOT } from "./examination";
 import { hasShrunk, type Look, type NodeView } from "./node-health";
@@ -19,7 +19,7 @@ interface Service extends LiveObject {
 
 const SERVICE_NAME = "kubernetes.io/service-name";
 
-export async function sandboxImageOf(host: HostSession): Promise<string> {
+export async function sandboxImageOf(host: AskedHost): Promise<string> {
   const image = (await outputOf(host.ask(["sandbox-image"]))).trim();
   if (!image) throw new Unmet(`containerd on ${host.target.node} runs no pod`);
   return image;
@@ -51,7 +51,7 @@ export class NewPod {
   /** `image` gives the sandbox's. `dnsServer` is asked in place of the cluster's. */
   constructor(
     private readonly api: Api,
-    private readonly host: HostSession,
+    private readonly host: AskedHost,
     private readonly probe: Probe,
     private readonly image: () => Promise<string>,
     private readonly dnsServer?: string,

@@ -1,7 +1,7 @@
 // All the checks of one node: as it is, and then against how it was.
 import { type GateCheck, SKIPPABLE_CHECKS } from "../../spec/parse/skip-checks";
 import { type Api, ifUnmet } from "../api";
-import type { HostSession } from "../host-session";
+import type { AskedHost } from "../host-session";
 import { titleOf } from "../kubernetes";
 import { controlPlaneChecks } from "./control-plane";
 import { examine, type Findings, listFailures, oncePerTurn, type Terms } from "./examination";
@@ -33,7 +33,7 @@ export class NodeExaminer {
   /** For a control plane's own checks, `api` must go through it. */
   constructor(
     private readonly api: Api,
-    private readonly host: HostSession,
+    private readonly host: AskedHost,
     private readonly isControlPlane = false,
   ) {}
 

@@ -17,8 +17,6 @@ import { usersChecks } from "./users-checks";
 /** The host gives up after a minute of silence. */
 const HEARTBEAT_MS = 10_000;
 
-const PROGRESS = /^(Restarting \S+|Reloading \S+|Rolling back|Draining \S+|roll failed on \S+)$/;
-
 export interface Setting {
   node: Dialled;
   /** Itself, if it is one. */
@@ -131,8 +129,7 @@ export class NodeTrial {
   private async explain(said: string): Promise<string> {
     const { api } = this.setting;
     if (!this.turn) return said;
-    const account = said.split("\n").filter((line) => !PROGRESS.test(line));
-    if (!this.harm) return [...account, await whoKeepsTheChange(api)].join("\n").trim();
+    if (!this.harm) return [said, await whoKeepsTheChange(api)].join("\n").trim();
     if (this.examiner.held.has("etcd-alarms"))
       await etcdAlarms(api)
         .then((alarms) => clearSpaceAlarm(api.host, alarms))
@@ -140,7 +137,7 @@ export class NodeTrial {
     const lines = [
       `The change did harm on ${this.name}:`,
       await this.examiner.describe(this.harm),
-      ...account,
+      said,
       ...(await this.examiner.afterUndo()),
       await whoKeepsTheChange(api),
       remedyFor(this.harm),

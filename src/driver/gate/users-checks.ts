@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { GateSpec } from "../../spec/resolve/pool";
 import { type Api, Unmet } from "../api";
-import type { HostSession } from "../host-session";
+import type { AskedHost } from "../host-session";
 import { titleOf } from "../kubernetes";
 import type { Check } from "./examination";
 import { shortfallOf, type Workload } from "./workloads";
@@ -16,7 +16,7 @@ async function assertReady(api: Api, names: string[]): Promise<void> {
   }
 }
 
-async function assertPasses(runner: HostSession, script: string, node: string): Promise<void> {
+async function assertPasses(runner: AskedHost, script: string, node: string): Promise<void> {
   const { hasFailed, stderr } = await runner.ask(["users-check", node], script);
   if (!hasFailed) return;
   await sleep(2000);
@@ -29,7 +29,7 @@ async function assertPasses(runner: HostSession, script: string, node: string): 
 export function usersChecks(
   { readyWorkloads, checkScript }: GateSpec,
   api: Api,
-  runner: HostSession,
+  runner: AskedHost,
   node: string,
 ): Check[] {
   const checks: (Check | false)[] = [
