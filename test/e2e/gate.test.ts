@@ -4,7 +4,7 @@ import { eventually } from "../../lab/shell";
 import { apply, busyboxPod } from "../../lab/workload";
 import { merge } from "../../src/spec/resolve/merge";
 import { assertNoProbes, tryHarmfulEdits, withClusterUnderTraffic } from "./harm.steps";
-import { NAMES, PROGRAM, workload } from "./harmful-edits";
+import { CRASHING_FLANNEL, NAMES, PROGRAM, workload } from "./harmful-edits";
 import { configure, configz, get, killedUp, kubectl, kubestrap, lab, readyNodes, step, up } from "./scenario";
 
 const QUICK = merge(PROGRAM, { rollout: { soakSeconds: 0 } });
@@ -32,7 +32,8 @@ step("a user's script is waited for, and one that goes on failing stops the run 
   const rollout = { checkScript, checkTimeoutSeconds: 8, readyWorkloads: ["Deployment/default/web"] };
   const fails =
     /harm on w-2:\s+rollout.checkScript: [^]*node\/w-2\s+still rebalancing[^]*keep their change until you revert it: w-1\./;
-  await up(NAMES, merge(QUICK, { rollout, pools: { default: kubelet({ maxPods: 90 }) } }), { fails });
+  const own = kubelet({ maxPods: 90 });
+  await up(NAMES, merge(QUICK, { rollout, nodes: { "w-1": own, "w-2": own } }), { fails });
   assert.deepEqual([(await configz("w-1")).maxPods, (await configz("w-2")).maxPods], [90, 110]);
   assert.equal(await lab.host("cp-1").run("wc -l </run/seen-w-1"), "3\n");
 });
@@ -40,7 +41,7 @@ step("a user's script is waited for, and one that goes on failing stops the run 
 step("an add-on's trial that is killed is undone by the next run", async () => {
   const strategy = async () =>
     (await get("daemonset/kube-flannel", "--namespace=kube-system")).spec.updateStrategy.type;
-  await configure(NAMES, merge(QUICK, { network: { flannel: { config: { Backend: { Type: "vxln" } } } } }));
+  await configure(NAMES, merge(QUICK, CRASHING_FLANNEL));
   await killedUp(eventually("the trial", 120, async () => assert.equal(await strategy(), "OnDelete")));
   await up(NAMES, QUICK);
   assert.equal(await strategy(), "RollingUpdate");

@@ -34,7 +34,11 @@ const writesOf = (...resources) => [
   { apiGroups: ["*"], apiVersions: ["*"], operations: ["CREATE", "UPDATE"], resources },
 ];
 
-const COREFILE = ".:53 {\n  health\n  ready\n  reload\n  whoami\n}\n";
+export const CRASHING_FLANNEL = {
+  network: { flannel: { podPatch: { spec: { containers: [{ name: "kube-flannel", args: ["--no-such-flag"] }] } } } },
+};
+
+const COREFILE = ".:53 {\n  health\n  ready\n  reload\n  forward . /etc/resolv.conf\n}\n";
 
 /** By title: the edit, and its error. */
 export const HARMFUL_EDITS = {
@@ -116,9 +120,9 @@ export const HARMFUL_EDITS = {
     { network: { coreDns: { config: COREFILE } } },
     /change of coredns, in a pod that served nobody, did harm:\s+dns: /,
   ],
-  "a flannel backend that does not exist, with a good change of the workers": [
-    { network: { flannel: { config: { Backend: { Type: "vxln" } } } }, pools: { default: kubelet({ maxPods: 99 }) } },
-    /change of kube-flannel, on cp-1 alone, did harm:[^]*vxln[^]*Put back: DaemonSet kube-system\/kube-flannel/,
+  "a flannel that crashes, with a good change of a worker": [
+    { ...CRASHING_FLANNEL, ...onWorker(kubelet({ maxPods: 99 })) },
+    /change of kube-flannel, on cp-1 alone, did harm:[^]*Put back: DaemonSet kube-system\/kube-flannel/,
   ],
   "a kube-proxy that seldom writes its rules": [
     { network: { kubeProxy: { config: { iptables: { minSyncPeriod: "1h", syncPeriod: "1h" } } } } },

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { hostNames } from "../../lab/stack";
 import { KEYRING_OPTIONS } from "../../src/spec/resolve/keyrings";
 import { merge } from "../../src/spec/resolve/merge";
-import { HARMFUL_EDITS } from "../e2e/harmful-edits";
+import { CRASHING_FLANNEL, HARMFUL_EDITS } from "../e2e/harmful-edits";
 
 export const HOSTS = hostNames(4, 3);
 export const START = { names: hostNames(3, 2), args: {}, rotations: {} };
@@ -64,17 +64,13 @@ const GOOD = [
   rotation,
 ];
 
-const HARMFUL = [
-  "room for one pod on a control plane",
-  "an API server that denies all",
-  "a flannel backend that does not exist, with a good change of the workers",
-  "a webhook with no backend",
-];
+const HARMFUL = ["room for one pod on a control plane", "an API server that denies all", "a webhook with no backend"];
 
 /** These pass validation. The first two stop their component, and the rest leave it running. */
 const BAD = [
   setting("a bad kubelet setting", () => ({ kubelet: { config: { imageGCLowThresholdPercent: 101 } } })),
   setting("a bad etcd flag", () => ({ etcd: { flags: { "heartbeat-interval": 900 } } })),
+  setting("a flannel that crashes", () => CRASHING_FLANNEL),
   ...HARMFUL.map((title) => setting(title, () => HARMFUL_EDITS[title][0])),
 ];
 
