@@ -147,8 +147,8 @@ class AddonTrial {
   private async undo(changes: Change[]): Promise<string[]> {
     const done = await this.before.restore();
     await clearTrials(this.api).catch(ifUnmet(undefined));
-    const seconds = Math.min(this.api.timeout, 2 * RECOVERY_SECONDS);
-    for (const change of changes) await examine(this.rolloutCheck(change), { seconds, isSurvey: true });
+    for (const change of changes)
+      await examine(this.rolloutCheck(change), { seconds: RECOVERY_SECONDS, isUndone: true });
     return [
       ...done,
       ...(await this.examiner.afterUndo()),

@@ -12,8 +12,8 @@ import { Probe } from "./probe";
 /** What is broken should not hold up its repair for long. */
 const SURVEY_SECONDS = 30;
 
-/** An undone change has this long to show it. */
-export const RECOVERY_SECONDS = 30;
+/** After a control plane has restarted, its clients may take over a minute to find it again, and its leaders half of one. */
+export const RECOVERY_SECONDS = 75;
 
 export interface Occasion extends Partial<Pick<Terms, "seconds" | "soakSeconds" | "isCancelled" | "isUndone">> {
   /** Left out, beside those in `skipChecks`. */
@@ -64,7 +64,8 @@ export class NodeExaminer {
     // These two compare by themselves.
     const isHeld = (name: GateCheck): boolean =>
       passed.has(name) || (view !== undefined && /^(node-pressure|running-pods)$/.test(name));
-    return this.run({ seconds: this.host.target.timeout, ...occasion }, isHeld, view);
+    const seconds = Math.max(this.host.target.timeout, this.isControlPlane ? RECOVERY_SECONDS : 0);
+    return this.run({ seconds, ...occasion }, isHeld, view);
   }
 
   /** What an error says if all is not as it was. */
