@@ -75,6 +75,16 @@ test("a canary goes alone, in its pool and among pools, and its failure halts th
   }
 });
 
+test("after a canary that shows little the next is one too, but not for ever", async () => {
+  const [turns, seen] = [new Turns(), []];
+  for (let count = 0; count < 4; count++) {
+    const turn = await turns.next();
+    seen.push(turn.isCanary);
+    turn.end(true, false);
+  }
+  assert.deepEqual(seen, [true, true, true, false]);
+});
+
 test("an error names the nodes that have changed since the last whole run", async () => {
   const of = (rows) => whoKeepsTheChange(scriptedHost([[/get nodes/, rows]]).api);
   assert.match(await of("cp-1 2031 2030\nw-1 2030 2030\nw-2  2030\nw-3 2029 2030\n"), /revert it: cp-1\.$/);

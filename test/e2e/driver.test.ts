@@ -99,15 +99,14 @@ step("one more worker changes no other's resource, dials no other, and serves it
   await kubectl("delete", "pod", "logs");
 });
 
-step("Ctrl-C starts no further host, and a revert undoes the one that it had begun", async () => {
+step("Ctrl-C starts no further host, and the one that it had begun goes back", async () => {
   const change = { cluster: { pools: { default: { kubelet: { config: { maxPods: 77 } } } } } };
   const isChanging = () =>
     eventually("w-1 to change", 180, () => lab.host("w-1").run("grep -q 'maxPods: 77' /var/lib/kubelet/config.yaml"));
   await site.interrupt(change, isChanging, "SIGINT");
   await lab.host("w-1").run("flock /run/kubestrap.lock true");
-  assert.deepEqual(await maxPods(), [77, 110]);
-  await site.edit();
   assert.deepEqual(await maxPods(), [110, 110]);
+  await site.edit();
 });
 
 step("another host key is refused, for the command line too, until the edit that the refusal names", async () => {

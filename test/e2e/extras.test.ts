@@ -45,7 +45,8 @@ step(
         terminationGracePeriodSeconds: 0,
       },
     };
-    const corefile = ".:53 {\r\n health\r\n ready\r\n hosts {\r\n  192.0.2.7 printer.test\r\n }\r\n}\r\n";
+    const corefile =
+      ".:53 {\r\n health\r\n ready\r\n kubernetes cluster.local\r\n hosts {\r\n  192.0.2.7 printer.test\r\n  fallthrough\r\n }\r\n}\r\n";
     const labelled = { metadata: { labels: { team: "platform" } } };
     await edit({
       host: {
@@ -131,10 +132,10 @@ step("a file that breaks the service that it restarts is rolled back, and so are
 
 step("a Corefile that CoreDNS refuses fails the run", async () => {
   const change = {
-    rollout: { timeoutSeconds: 15 },
+    rollout: { timeoutSeconds: 30 },
     network: { coreDns: { config: ".:53 {\n health\n ready\n nonesuch\n}" } },
   };
-  await edit(change, { fails: /deployment\/coredns is not running/ });
+  await edit(change, { fails: /the new pod of coredns does not run[^]*nonesuch/ });
 });
 
 step("what leaves the program is deleted or put back, and others' objects are left alone", async () => {

@@ -23,11 +23,11 @@ function nextChange(name, kubelet = {}) {
     args: { rollout: { drain: "always" }, nodes: { [name]: settings } },
     midway: () =>
       host.run(`timeout 180 sh -c "until grep -q ' = ${value}$' /etc/containerd/config.toml; do sleep 0.05; done"`),
-    async assertWhole(which) {
+    async assertUndone() {
       await eventually("the roll to end", 90, () =>
         host.run("test ! -e /var/lib/kubestrap/journal && flock -n /run/kubestrap.lock true"),
       );
-      assert.equal(await host.run(counts), which === "new" ? "1\n1\n" : "0\n0\n");
+      assert.equal(await host.run(counts), "0\n0\n");
       const reports = JSON.parse((await kubestrap(["drift", "--stack", lab.name, "--json"])).stdout);
       assert.deepEqual(
         reports.flatMap(({ error, differences }) => error ?? differences),
@@ -52,26 +52,22 @@ step("a cluster comes up, and takes steady writes and requests", async () => {
   await startTraffic();
 });
 
-step("with Pulumi killed, the host finishes alone, and reverting the program takes it back", async () => {
+step("with Pulumi killed, the host goes back alone, and the reverted program converges", async () => {
   const change = nextChange("cp-2");
   await stack.configure(merge({ nodes: nodesFor(lab, NAMES) }, change.args));
   await scenario.killedUp(change.midway());
-  await change.assertWhole("new");
-  assert.match(
-    (await kubestrap(["drift", "--stack", lab.name])).output,
-    /cluster\/cp-2: is on generation .* did not finish/,
-  );
+  await change.assertUndone();
   await change.assertConverges({});
   await assertNoFailures();
 });
 
-step("with SSH cut, the host finishes alone, and the next `up` converges", async () => {
+step("with SSH cut, the host goes back alone, and the next `up` converges", async () => {
   const change = nextChange("w-2");
   await Promise.all([
     change.midway().then(() => cutSsh("w-2")),
     up(NAMES, change.args, { fails: /w-2 failed:\s[^]*The connection was lost/ }),
   ]);
-  await change.assertWhole("new");
+  await change.assertUndone();
   await change.assertConverges();
   await assertNoFailures();
 });
@@ -86,7 +82,7 @@ step("a host that loses power boots on its old files, and the next `up` converge
     await cutSsh("w-2");
   };
   await Promise.all([cutPower(), up(NAMES, change.args, { fails: /w-2 failed:\s[^]*The connection was lost/ })]);
-  await change.assertWhole("old");
+  await change.assertUndone();
   assert.deepEqual(await cordonedNodes(), ["w-2"]);
   await change.assertConverges();
   await assertNoFailures();
@@ -102,11 +98,11 @@ step("a host whose disk fills still rolls back, takes no change while it is full
     bad.midway().then(fill),
     up(NAMES, bad.args, { fails: /w-2 is back on its previous files, and healthy/ }),
   ]);
-  await bad.assertWhole("old");
+  await bad.assertUndone();
   const good = nextChange("w-2");
   await fill();
   await up(NAMES, good.args, { fails: /No space left on device[^]*Nothing that runs was changed/ });
-  await good.assertWhole("old");
+  await good.assertUndone();
   await host.run("rm /small/filler");
   await good.assertConverges();
   await assertNoFailures();

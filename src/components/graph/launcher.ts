@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, createServer, type Server } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -12,8 +12,11 @@ import { isMocked } from "../engine/mocks";
 
 const DRIVER = join(__dirname, "../../../dist/driver/main.js");
 
+/** By launcher. A process that runs inline programs outlives each update. */
+const listeners = new Map<string, Server>();
+
 /** A command's error has all that it printed, so its own progress would bury the cause. */
-async function listenForProgress(password: string, subject: pulumi.Resource): Promise<number> {
+async function listenForProgress(folder: string, password: string, subject: pulumi.Resource): Promise<number> {
   const server = createServer({ allowHalfOpen: true }, async (socket) => {
     let isKnown = false;
     for await (const line of createInterface(socket.on("error", () => {}))) {
@@ -22,6 +25,8 @@ async function listenForProgress(password: string, subject: pulumi.Resource): Pr
     }
     socket.destroy();
   });
+  listeners.get(folder)?.close();
+  listeners.set(folder, server);
   await once(server.unref().listen(0, "127.0.0.1"), "listening");
   return (server.address() as AddressInfo).port;
 }
@@ -32,7 +37,7 @@ async function writeLauncher(folder: string, subject: pulumi.Resource): Promise<
   const password = randomUUID();
   const launch: Launch = {
     shared: join(folder, randomUUID()),
-    port: await listenForProgress(password, subject),
+    port: await listenForProgress(folder, password, subject),
     password,
   };
   const lines = [

@@ -6,8 +6,12 @@ import { currentLaunch } from "../../protocol/launch";
 
 export interface Turn {
   isCanary: boolean;
-  end(hasPassed: boolean): void;
+  /** A node that could start no pod before has shown little, so the next is a canary too. */
+  end(hasPassed: boolean, wasTelling?: boolean): void;
 }
+
+/** A pool whose nodes are all unwell must not be repaired one by one. */
+const MOST_CANARIES = 3;
 
 const HALTED = "It was left as it is, as the change failed on another node.";
 
@@ -34,6 +38,7 @@ async function take(lock: string): Promise<void> {
 
 export class Turns {
   private canary?: Promise<void>;
+  private canariesLeft = MOST_CANARIES;
   private hasFailed = false;
 
   constructor(private readonly run = currentLaunch()?.shared) {}
@@ -45,14 +50,18 @@ export class Turns {
 
   /** Throws, if the node may not change. */
   async next(): Promise<Turn> {
-    const isCanary = !this.canary;
+    while (this.canary) await this.canary;
+    const isCanary = this.canariesLeft > 0;
     let release = (): void => {};
     if (isCanary) this.canary = new Promise((resolve) => (release = resolve));
-    await (isCanary ? this.run && take(`${this.run}.canary`) : this.canary);
-    const end = (hasPassed: boolean): void => {
+    if (isCanary && this.run) await take(`${this.run}.canary`);
+    const end: Turn["end"] = (hasPassed, wasTelling = true) => {
       this.hasFailed ||= !hasPassed;
       if (this.run && !hasPassed) writeFileSync(`${this.run}.failed`, "");
-      if (this.run && isCanary) rmSync(`${this.run}.canary`, { force: true });
+      if (!isCanary) return;
+      if (this.run) rmSync(`${this.run}.canary`, { force: true });
+      this.canariesLeft = wasTelling ? 0 : this.canariesLeft - 1;
+      this.canary = undefined;
       release();
     };
     if (!this.isHalted) return { isCanary, end };

@@ -1,6 +1,6 @@
 // All the checks of one node: as it is, and then against how it was.
 import { type GateCheck, SKIPPABLE_CHECKS } from "../../spec/parse/skip-checks";
-import { type Api, ifUnmet } from "../api";
+import type { Api } from "../api";
 import type { AskedHost } from "../host-session";
 import { titleOf } from "../kubernetes";
 import { controlPlaneChecks } from "./control-plane";
@@ -26,6 +26,11 @@ interface NodeFindings extends Findings {
   view?: NodeView;
 }
 
+async function answers(api: Api): Promise<boolean> {
+  const run = async (): Promise<void> => void (await api.kubectl("get --raw /version --request-timeout=5s"));
+  return (await examine([{ name: "writes", run }], { seconds: 6 })).failures.size === 0;
+}
+
 export class NodeExaminer {
   private image?: string;
   private before?: NodeFindings;
@@ -45,11 +50,9 @@ export class NodeExaminer {
   /** Notes what works, before a change. Nothing does while the API is silent. */
   async record(occasion?: Occasion): Promise<Findings> {
     const seconds = Math.min(SURVEY_SECONDS, this.host.target.timeout);
-    const answers = await this.api.kubectl("get --raw /version --request-timeout=5s").catch(ifUnmet(undefined));
-    const findings: NodeFindings =
-      answers === undefined
-        ? { passed: new Set(), failures: new Map([["writes", "the API does not answer"]]) }
-        : await this.run({ seconds, ...occasion, isSurvey: true }, () => true);
+    const findings = (await answers(this.api))
+      ? await this.run({ seconds, ...occasion, isSurvey: true }, () => true)
+      : { passed: new Set<GateCheck>(), failures: new Map<GateCheck, string>([["writes", "the API does not answer"]]) };
     this.before = findings;
     if (findings.failures.size > 0)
       this.host.say(

@@ -51,7 +51,7 @@ export class NodeTrial {
   async roll(): Promise<string> {
     try {
       const stdout = await this.host.run("roll", { isJudged: "yes" }, (line) => this.hear(line));
-      this.turn?.end(true);
+      this.turn?.end(true, this.examiner.held.has("new-pod"));
       return stdout;
     } catch (error) {
       this.isOver = true;
@@ -87,6 +87,9 @@ export class NodeTrial {
 
   private async prepare(): Promise<void> {
     this.turn = await this.setting.takeTurn();
+    const { api, node, controlPlane } = this.setting;
+    // A worker's change cannot mend the API, and would go untested.
+    if (node !== controlPlane) await api.until("the API", () => api.kubectl("get --raw /version"));
     this.host.say("Recording what works");
     const { failures } = await this.examiner.record({ isCancelled: () => this.isOver });
     // A node that is unwell may be why they fail.
@@ -101,16 +104,15 @@ export class NodeTrial {
   }
 
   private async judge(): Promise<void> {
-    const { gate } = this.setting;
-    const soakSeconds = this.turn!.isCanary ? (gate.soakSeconds ?? (this.disturbsPods ? USUAL_SOAK_SECONDS : 0)) : 0;
+    const { gate, api } = this.setting;
+    const wasReady = this.examiner.held.has("ready");
+    const wanted = gate.soakSeconds ?? (this.disturbsPods ? USUAL_SOAK_SECONDS : 0);
+    const soakSeconds = this.turn!.isCanary && wasReady ? wanted : 0;
     this.host.say(soakSeconds > 0 ? `Testing the change, and watching it for ${soakSeconds} s` : "Testing the change");
-    // A drained node's pods may have nowhere else to be ready.
-    const reopen = async (): Promise<unknown> =>
-      this.examiner.held.has("ready") && this.setting.api.host.ask(["uncordon", this.name]);
-    if (soakSeconds > 0) await reopen();
-    let findings = await this.examiner.compare({ soakSeconds, isCancelled: () => this.isOver });
-    if (findings.failures.size === 0 && this.holdsUsersChecks)
-      findings = await reopen().then(() => this.askUsersChecks());
+    // The pods that a drain evicted may have nowhere else to run, and those that stayed may need them.
+    if (wasReady) await api.host.ask(["uncordon", this.name]);
+    let findings: Findings = await this.examiner.compare({ soakSeconds, isCancelled: () => this.isOver });
+    if (findings.failures.size === 0 && this.holdsUsersChecks) findings = await this.askUsersChecks();
     if (findings.failures.size > 0) this.harm = findings;
   }
 
