@@ -24,6 +24,7 @@ is_scratch_ready() {
 # Those that the live API server keeps in etcd.
 list_stored_resources() {
   local served_elsewhere
+  # shellcheck disable=SC2016
   served_elsewhere=$(kubectl get apiservices --request-timeout 20s --output 'jsonpath={range .items[?(@.spec.service)]}\.{.spec.group}${"\n"}{end}')
   { kubectl api-resources --request-timeout 20s --verbs list,watch --output name 2>/dev/null || true; } |
     grep -v -e '^events\.events\.k8s\.io$' ${served_elsewhere:+-e "$served_elsewhere"}

@@ -158,7 +158,7 @@ function judged(host, verdicts) {
 
 test("a judged roll asks before it changes anything, and again before it commits", async () => {
   const host = await staged(OLD, NEW);
-  await host.fails(judged(host, { before: "stop" }), /^roll failed/);
+  await host.fails(judged(host, { before: "stop" }), /^roll failed/m);
   assert.deepEqual([host.started(), live(host)], [[], WHOLE.old]);
   await host.succeeds(judged(host, { before: "go", after: "go" }));
   assert.deepEqual(

@@ -23,7 +23,7 @@ export async function describeAddon(api: Api, addon: string): Promise<string> {
   const isUnready = new RegExp(`^${addon.split("/")[1]}-\\S+ +0/`);
   const row = (await linesOf(api, "get pods --no-headers --output=wide")).find((line) => isUnready.test(line));
   if (row) return describePod(api, `pod/${row.split(" ")[0]}`, row);
-  return api.redact((await linesOf(api, `logs ${addon} --tail=10`)).join("\n"));
+  return api.redact((await linesOf(api, `logs ${addon} --tail=10 --pod-running-timeout=1s`)).join("\n"));
 }
 
 /** `how` is kubectl's command for the wait. */
