@@ -77,7 +77,8 @@ export async function clusterRoster(host: HostSession, job: RosterJob, dialer: D
   const left = [...spared, ...(await pruneObjects(api, recorded, job))];
   await testNewNodes(api, job, fresh, dialer, isEstablished);
   await finishRotations(api, host.values.keyrings!, isEstablished);
-  await (isEstablished ? sweepProbes(api) : api.write("establishedKey", "yes"));
+  await sweepProbes(api);
+  if (!isEstablished) await api.write("establishedKey", "yes");
   return { ready: readyAmong(job, nodes), notices: [...leftBehind(left), ...(trial?.notices ?? [])] };
 }
 

@@ -3,8 +3,8 @@ import { factsIn } from "../../protocol/host-report";
 import type { Dialled } from "../../protocol/jobs";
 import { type GateSpec, USUAL_SOAK_SECONDS } from "../../spec/resolve/pool";
 import type { Api } from "../api";
-import { clearSpaceAlarm } from "../etcd-space";
 import type { Dialer } from "../dialer";
+import { clearSpaceAlarm } from "../etcd-space";
 import type { HostSession } from "../host-session";
 import { sharedHost, type SharedHost } from "../shared-host";
 import type { Turn } from "./canary";
@@ -16,6 +16,8 @@ import { usersChecks } from "./users-checks";
 
 /** The host gives up after a minute of silence. */
 const HEARTBEAT_MS = 10_000;
+
+const UNWELL = ["ready", "node-pressure", "new-pod", "writes"] as const;
 
 export interface Setting {
   node: Dialled;
@@ -93,9 +95,10 @@ export class NodeTrial {
     this.host.say("Recording what works");
     const { failures } = await this.examiner.record({ isCancelled: () => this.isOver });
     // A node that is unwell may be why they fail.
-    if (failures.size > 0) return;
-    const findings = await this.askUsersChecks();
-    if (findings.failures.size === 0) return;
+    const isUnwell = UNWELL.some((name) => failures.has(name));
+    const findings = await this.askUsersChecks(isUnwell ? 0 : undefined);
+    this.holdsUsersChecks = findings.passed.size > 0 && findings.failures.size === 0;
+    if (findings.failures.size === 0 || isUnwell) return;
     const [argument] = findings.failures.keys();
     throw new Error(
       `${this.name} was not changed, as your check fails already:\n${await this.examiner.describe(findings)}\n` +
@@ -116,13 +119,14 @@ export class NodeTrial {
     if (findings.failures.size > 0) this.harm = findings;
   }
 
-  private async askUsersChecks(): Promise<Findings> {
+  private async askUsersChecks(seconds = this.setting.gate.checkTimeout): Promise<Findings> {
     const { gate, api, controlPlane, dialer } = this.setting;
-    const seconds = gate.checkTimeout;
-    const runner = sharedHost({ ...controlPlane, target: { ...controlPlane.target, timeout: seconds } }, dialer);
+    const runner = sharedHost(
+      { ...controlPlane, target: { ...controlPlane.target, timeout: gate.checkTimeout } },
+      dialer,
+    );
     const checks = usersChecks(gate, api, runner, this.name);
-    this.holdsUsersChecks = checks.length > 0;
-    if (this.holdsUsersChecks)
+    if (checks.length > 0)
       this.host.say(`Waiting up to ${seconds} s for ${checks.map(({ name }) => name).join(" and ")}`);
     return examine(checks, { seconds, isCancelled: () => this.isOver }).finally(runner.close);
   }
