@@ -18,9 +18,10 @@ const PROGRESS =
   /^((Waiting up to|Downloading|Pulling|Rehearsing) .*|(Restarting|Reloading|Draining|\w+ failed on) \S+|Rolling back)$\n?/gm;
 
 function errorOf(stderr: string, code: unknown, signal: unknown): Error {
-  if (typeof code === "number") return new Error(stderr.replace(PROGRESS, "").trim() || `It exited with ${code}.`);
+  const said = stderr.replace(PROGRESS, "").trim();
+  if (typeof code === "number") return new Error(said || `It exited with ${code}.`);
   const end = signal ? `It was ended by ${signal}.` : "The connection was lost, and the command may still be running.";
-  return new Error(`${stderr}\n${end}`.trim());
+  return new Error(`${said}\n${end}`.trim());
 }
 
 /** `ended` fails with its stderr. */

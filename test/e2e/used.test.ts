@@ -160,7 +160,7 @@ step("traffic comes back by itself after the rules are flushed and the firewalls
 });
 
 step(
-  "a frozen containerd and a drop-in that came later are named, and a login script in Latin-1 fails as it would",
+  "a frozen containerd and a drop-in that came later are named, and a login script in Latin-1 stops no `stage`",
   async () => {
     await on(BARE, "systemctl kill --kill-whom=main --signal STOP containerd");
     await on(
@@ -173,7 +173,7 @@ step(
     const fails = /containerd runs, but does not answer[^]*systemctl restart containerd/;
     const output = await site.edit({ cluster: { repair: "1" } }, { fails, flags: ["--continue-on-error"] });
     assert.match(output, /later\.conf overrides how kubelet runs/);
-    assert.match(output, /string field contains invalid UTF-8/);
+    assert.match(output, new RegExp(`${CP}: staged`));
     await on(CP, "sed -i 1d ~ops/.bashrc");
     await on(BARE, "systemctl restart containerd");
     await on(USED, "rm /etc/systemd/system/kubelet.service.d/later.conf");
