@@ -88,16 +88,26 @@ function logIn(sock: Duplex, connection: Connection, option: string): Promise<Se
   return session;
 }
 
+async function giveUpAfter(seconds: number): Promise<never> {
+  await sleep(seconds * 1000, undefined, { ref: false });
+  throw new Error(`no answer within ${seconds} s`);
+}
+
 export class Dialer {
   /** One that could not be reached stays here, so that no later host waits for it again. */
   private readonly bastions = new Map<string, Promise<Session>>();
 
-  constructor(private readonly patience: Patience = LIKE_THE_PLUGIN) {}
+  /** `deadlineSeconds` is for each use of a login, as a host may take one and then hang. */
+  constructor(
+    private readonly patience: Patience = LIKE_THE_PLUGIN,
+    private readonly deadlineSeconds?: number,
+  ) {}
 
   /** Logs in, and out again once `use` has ended. */
   async with<T>(connection: Connection, use: (session: Session) => Promise<T>): Promise<T> {
     const session = await this.open(connection);
-    return use(session).finally(() => session.client.end());
+    const deadline = this.deadlineSeconds ? [giveUpAfter(this.deadlineSeconds)] : [];
+    return Promise.race([use(session), ...deadline]).finally(() => session.client.end());
   }
 
   open(connection: Connection): Promise<Session> {

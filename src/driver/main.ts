@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { decodeJob, type Job } from "../protocol/jobs";
 import { currentLaunch } from "../protocol/launch";
 import { encodeLedger, type Ledger, ledgerIn, MAX_OUTPUT } from "../protocol/ledger";
-import { clusterWork } from "./cluster";
+import { checkDepartures, clusterWork } from "./cluster";
 import { Dialer } from "./dialer";
 import { Progress } from "./progress";
 import { linkTo } from "./progress-link";
@@ -29,6 +29,8 @@ function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]):
       return roll(job, ledgerIn(last), ...means);
     case "roll-control-plane":
       return rollControlPlane(job, ...means);
+    case "departures":
+      return checkDepartures(job, ...means);
     default:
       return clusterWork(job, ...means);
   }

@@ -80,6 +80,10 @@ export interface ControlPlaneRollJob extends Dialled {
   receipt: string;
 }
 
+export interface DeparturesJob extends Dialled {
+  verb: "departures";
+}
+
 /** What `objects` and `roster` have in common. They run on the first control plane, for a cluster or a NodePool. */
 export interface ClusterJob extends Dialled, Work {
   /** Is printed once it has succeeded. */
@@ -91,7 +95,14 @@ export type ObjectsJob = ClusterJob & ObjectsWork;
 export type RosterJob = ClusterJob & RosterWork;
 
 export type Job =
-  RegisterJob | ControlPlaneStageJob | StageJob | RollJob | ControlPlaneRollJob | ObjectsJob | RosterJob;
+  | RegisterJob
+  | ControlPlaneStageJob
+  | StageJob
+  | RollJob
+  | ControlPlaneRollJob
+  | DeparturesJob
+  | ObjectsJob
+  | RosterJob;
 
 /** Each text stands once, however many hosts have it. */
 export function encodeJob(job: Job): string {

@@ -14,12 +14,7 @@ const packedPrograms: Partial<typeof PROGRAMS> = {};
 /** For a command that brings its program. `stage` leaves it on the host, for those that follow. */
 export function withProgram(kind: keyof typeof PROGRAMS, statements: string[]): string[] {
   packedPrograms[kind] ??= pack(PROGRAMS[kind]);
-  return [assign("packed_program", packedPrograms[kind]), packed(statements)];
-}
-
-/** For statements that grow with the cluster, as state holds each payload twice. */
-export function packed(statements: string[]): string {
-  return assign("packed_data", pack(statements.join("\n")));
+  return [assign("packed_program", packedPrograms[kind]), assign("packed_data", pack(statements.join("\n")))];
 }
 
 export const USER_DATA_PROGRAM = script("user-data.sh");

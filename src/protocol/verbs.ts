@@ -61,13 +61,13 @@ export const VERBS = {
   },
 
   // On the first control plane, for the cluster.
-  departures: { takes: [...REMOVALS, "nonce", "activeNodes", "joinsItself"] },
   found: { takes: ["nonce", "clusterHasData"] },
   unfound: {},
   teardown: {},
   pool_teardown: { takes: [...REMOVALS, "poolId", "drainTimeout", "isTeardown"], lacks: ["joinsItself"] },
 
   // For the driver, which brings its program.
+  departures: { takes: [...REMOVALS, "activeNodes", "joinsItself"] },
   survey: {
     takes: ["controlPlanes", "restoreId"],
     reports: [

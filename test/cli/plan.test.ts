@@ -6,7 +6,8 @@ import { lexer } from "marked";
 import { attempt } from "../../lab/shell";
 import { toMarkdown } from "../../src/cli/plan/markdown";
 import { planOf } from "../../src/cli/plan/plan";
-import { parsePreview, UNKNOWN } from "../../src/cli/plan/preview";
+import { parsePreview } from "../../src/cli/plan/preview";
+import { UNKNOWN } from "../../src/protocol/changes";
 import { anyText, SEEDED } from "../fixtures";
 
 const CLUSTER = "urn:pulumi:prod::infra::kubestrap:index:Cluster$";
@@ -283,4 +284,9 @@ test("files that an earlier release kept with the node itself are the old side, 
   const moved = plan([update(nodeUrn("cp-1"), { files: config("a", 110) }, {}), created]);
   assert.deepEqual([moved.added, changedLines(moved)], [[], ["c/cp-1 /config -maxPods: 110 +maxPods: 50"]]);
   assert.deepEqual([plan([created, roll("cp-1")]).added, plan([created]).added], [[], ["c/cp-1"]]);
+});
+
+test("a line of a printed diff is no announcement", () => {
+  const urn = `${CLUSTER}kubestrap:index:Node$kubestrap:index:Applied::c/cp-1/files`;
+  assert.deepEqual(plan([], [info(urn, "~ /motd\n    +hello; Will restart: etcd")]).restarts, []);
 });

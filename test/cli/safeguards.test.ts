@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { UNKNOWN } from "../../src/cli/plan/preview";
+import { UNKNOWN } from "../../src/protocol/changes";
 import { weakeningsOf } from "../../src/cli/plan/safeguards";
 
 const rollout = (settings) => ({ rollout: settings });

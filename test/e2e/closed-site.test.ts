@@ -85,7 +85,7 @@ step("pods pull from the private registry, through a mirror, and through the pro
 step("a new password shows as a fingerprint, and appears nowhere", async () => {
   await scenario.configure(NAMES, merge(ARGS, withLogin(`${PASSWORD}2`)));
   const diff = await scenario.pulumi(["preview", "--diff"]);
-  assert.match(diff, /docker.io\/hosts.toml *: "secret, fingerprint/);
+  assert.match(diff, /docker.io\/hosts.toml\s+-secret, fingerprint/);
   assert.doesNotMatch(diff, /Will restart:/);
   const journals = await Promise.all(NAMES.map((name) => lab.host(name).run("journalctl --no-pager")));
   const state = await scenario.stack.run(["stack", "export"]);

@@ -58,10 +58,7 @@ step("it comes up with its files and binary, and a second `up` changes nothing",
 
 step("a change shows as a diff, with its restart, and goes live", async () => {
   const next = { web: merge(web, saying("two")) };
-  assert.match(
-    await run(["preview", "--diff"], next),
-    /Will restart: web[^]*~ \/srv\/web\/index\.html.*"one" => "two"/,
-  );
+  assert.match(await run(["preview", "--diff"], next), /Will restart: web[^]*~ \/srv\/web\/index\.html\s+-one\s+\+two/);
   const input = await run(["preview", "--json"], next);
   assert.match((await kubestrap(["plan"], { input })).stdout, /This restarts 1 host service\.[^]*-one\n\+two/);
   const before = await pid();

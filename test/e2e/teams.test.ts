@@ -44,7 +44,7 @@ step("a pool in another stack joins, from the cluster's outputs", async () => {
 step("its previews are empty, or show the files that change", async () => {
   await inPool(team, ["preview", "--expect-no-changes"], dialled("t-1", "t-2"));
   const changed = { ...dialled("t-1", "t-2"), kubelet: { config: { maxPods: 77 } } };
-  assert.match(await inPool(team, ["preview", "--diff"], changed), /Will restart: kubelet[^]*maxPods *: 77/);
+  assert.match(await inPool(team, ["preview", "--diff"], changed), /Will restart: kubelet[^]*\+maxPods: 77/);
 });
 
 step("neither stack removes the other's nodes or objects", async () => {

@@ -93,7 +93,7 @@ test("a voting member refuses a reset, and any other sets etcd's data aside with
 test("a worker at what was a control plane's address refuses that one's commands, and lets their deletes pass", async () => {
   const host = await TestHost.joined();
   const before = host.list("var");
-  await host.fails(host.run("departures"), /not a control plane of the cluster/);
+  await host.fails(host.run("found"), /not a control plane of the cluster/);
   await host.fails(host.run("pool_objects"), /Upgrade the package in this stack/);
   for (const verb of ["unfound", "teardown", "pool_teardown"]) await host.succeeds(host.run(verb));
   assert.deepEqual(host.list("var"), before);

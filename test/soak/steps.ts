@@ -3,10 +3,13 @@ import fc from "fast-check";
 import { hostNames } from "../../lab/stack";
 import { KEYRING_OPTIONS } from "../../src/spec/resolve/keyrings";
 import { merge } from "../../src/spec/resolve/merge";
-import { CRASHING_FLANNEL, HARMFUL_EDITS } from "../e2e/harmful-edits";
+import { CRASHING_FLANNEL, HARMFUL_EDITS, workload } from "../e2e/harmful-edits";
 
-export const HOSTS = hostNames(4, 3);
-export const START = { names: hostNames(3, 2), args: {}, rotations: {} };
+/** With one, each of its restarts takes the API away. */
+const IS_SINGLE = process.env.SOAK_CONTROL_PLANES === "1";
+
+export const HOSTS = hostNames(IS_SINGLE ? 1 : 4, 3);
+export const START = { names: hostNames(IS_SINGLE ? 1 : 3, 2), args: {}, rotations: {} };
 
 /** It makes the steady writes, so it stays. */
 const CLIENT = "w-1";
@@ -57,8 +60,13 @@ const GOOD = [
   setting("an API-server flag", (roll) => ({ apiServer: { flags: { "audit-log-maxage": 30 + (roll % 100) } } })),
   setting("an etcd flag", (roll) => ({ etcd: { flags: { "snapshot-count": 10000 + (roll % 100) } } })),
   membership("w-", 1),
-  membership("cp-", 3),
-  membership("cp-", 3),
+  setting("a kube-proxy setting", (roll) => ({
+    network: { kubeProxy: { config: { configSyncPeriod: `${600 + (roll % 100)}s` } } },
+  })),
+  setting("a workload in manifests", (roll) => ({
+    manifests: { shop: workload("Deployment", "shop", { nodeName: CLIENT }, { env: [{ name: "ROLL", value: `${roll}` }] }) },
+  })),
+  ...(IS_SINGLE ? [] : [membership("cp-", 3), membership("cp-", 3)]),
   rotation,
   rotation,
   rotation,

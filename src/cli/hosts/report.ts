@@ -1,6 +1,5 @@
 // Asks hosts how they are. `--json` prints these, so fields are only ever added.
 import { X509Certificate } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Dialer, WHILE_BUSY } from "../../driver/dialer";
 import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
 import { execute } from "../../driver/ssh";
@@ -52,16 +51,11 @@ export function reportPayload({ sudoPassword, stateDirectory, ...whom }: HostRec
   return payloadFor({ sudoPassword }, [...home, ...withProgram("report", data)]);
 }
 
-async function giveUp(): Promise<never> {
-  await sleep(DEADLINE_SECONDS * 1000, undefined, { ref: false });
-  throw new Error(`no answer within ${DEADLINE_SECONDS} s`);
-}
-
 async function ask(dialer: Dialer, target: StoredHost, question: string): Promise<[Report, Rows]> {
   const { name, connection, record } = target;
   try {
     const stdout = await dialer.with(connection, (session) =>
-      Promise.race([execute(session, commandLine(`report ${question}`), reportPayload(record)), giveUp()]),
+      execute(session, commandLine(`report ${question}`), reportPayload(record)),
     );
     const table = textOf(factsIn(stdout), "report")
       .split("\n")
@@ -81,7 +75,7 @@ async function askAll<T>(
   read: (report: Report, rows: Rows) => T,
 ): Promise<T[]> {
   const results: T[] = [];
-  const dialer = new Dialer(WHILE_BUSY);
+  const dialer = new Dialer(WHILE_BUSY, DEADLINE_SECONDS);
   await atOnce([...targets.entries()], MOST_AT_ONCE, async ([index, target]) => {
     results[index] = read(...(await ask(dialer, target, question)));
   });

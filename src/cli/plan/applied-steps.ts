@@ -1,8 +1,9 @@
 // Files and objects are the inputs of children, which state takes once they are applied. This gives them to their parents.
+import type { Inputs } from "../../protocol/changes";
 import { APPLIED_TYPE } from "../../protocol/resource-types";
 import { merge } from "../../spec/resolve/merge";
 import { parentOf, typeOf } from "../urn";
-import { type Inputs, inputsOf, type Step } from "./preview";
+import { inputsOf, type Step } from "./preview";
 
 function joined(steps: Step[], side: "oldState" | "newState"): Step["oldState"] {
   const all = steps.map((step) => inputsOf(step, side)).filter((inputs) => inputs !== undefined);

@@ -16,7 +16,8 @@ import { readCluster } from "./live-cluster";
 import type { Plan } from "./plan";
 import type { Preview } from "./preview";
 
-const DEADLINE_SECONDS = 60;
+/** A large cluster takes a while to list its pods. */
+const DEADLINE_SECONDS = 120;
 
 /** By node. A host that does not answer has no entry. */
 async function filledVolumesOf(hosts: StoredHost[], dialer: Dialer): Promise<Map<string, string>> {
@@ -44,7 +45,7 @@ function refuseUnfitState({ steps: [step] }: Preview, resources: Resource[]): vo
 export async function liveImpact(preview: Preview, plan: Plan, state: string): Promise<Impact> {
   const resources = resourcesIn(state);
   refuseUnfitState(preview, resources);
-  const [dialer, hosts] = [new Dialer(WHILE_BUSY), targetsIn(state)];
+  const [dialer, hosts] = [new Dialer(WHILE_BUSY, DEADLINE_SECONDS), targetsIn(state)];
   const impacts: Impact[] = [];
   try {
     for (const [component, first] of firstControlPlanesIn(resources)) {

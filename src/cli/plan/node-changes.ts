@@ -1,9 +1,10 @@
 // What a step does to a node that stays in the program.
 import { NodeState } from "../../args";
+import { KNOWN_LATER, UNKNOWN } from "../../protocol/changes";
 import { valueAt } from "../../spec/parse/documents";
 import { type Incarnation, isAnotherHost } from "../../spec/transitions/membership";
 import type { NodeStep } from "./node-steps";
-import { KNOWN_LATER, type Step, UNKNOWN } from "./preview";
+import type { Step } from "./preview";
 
 const hostField = (state: Step["oldState"], field: string): unknown => valueAt(state?.inputs, "host", field);
 

@@ -1,12 +1,13 @@
 // A preview has a component for each control plane, and one for each pool. This makes a step for each node of them.
 import { NodeState } from "../../args";
+import type { Inputs } from "../../protocol/changes";
 import { workerOfFormat1 } from "../../protocol/format-1";
 import { withOverrides } from "../../protocol/overrides";
 import { NODE_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
 import { isMap } from "../../spec/parse/combinators";
 import { valueAt } from "../../spec/parse/documents";
 import { componentOfPool, parseUrn, typeOf } from "../urn";
-import { type Inputs, inputsOf, type Step } from "./preview";
+import { inputsOf, type Step } from "./preview";
 
 export interface NodeStep extends Pick<Step, "oldState" | "newState"> {
   /** `<component>/<node>` */

@@ -1,9 +1,10 @@
 // What becomes of the objects in `manifests`, and of the add-ons.
+import type { Inputs } from "../../protocol/changes";
 import { parseDocument } from "yaml";
 import { isMap } from "../../spec/parse/combinators";
 import { DATA_KINDS, mayLoseData } from "../../spec/transitions/objects";
 import { parseUrn } from "../urn";
-import type { Inputs, Step } from "./preview";
+import type { Step } from "./preview";
 
 export interface PlannedObject {
   cluster: string;

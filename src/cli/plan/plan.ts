@@ -1,11 +1,18 @@
 // What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
 import { NodeState } from "../../args";
 import { type Announcement, JOINS, readAnnouncement, readForNodes } from "../../protocol/announcement";
-import { ARGUMENTS_TYPE, NODE_TYPE, OBJECTS_TYPE, UNIT_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
+import { type Change, changedArguments, changesIn, essenceOf } from "../../protocol/changes";
+import {
+  APPLIED_TYPE,
+  ARGUMENTS_TYPE,
+  NODE_TYPE,
+  OBJECTS_TYPE,
+  UNIT_TYPE,
+  WORKERS_TYPE,
+} from "../../protocol/resource-types";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
 import { componentOfPool, parentOf, parseUrn, typeOf } from "../urn";
 import { withAppliedInputs } from "./applied-steps";
-import { type Change, changedArguments, changesIn } from "./changes";
 import type { Impact } from "./impact";
 import { becomes, evictingTaints, isReplaced } from "./node-changes";
 import { type NodeStep, nodeSteps } from "./node-steps";
@@ -76,8 +83,10 @@ interface Said {
 
 /** What the preview's hooks said, and of whom. */
 function announcementsIn({ diagnostics }: Preview): Said[] {
+  // These print diffs, in which a user's text may read like anything.
+  const isDiff = (urn?: string): boolean => [APPLIED_TYPE, ARGUMENTS_TYPE].includes(parseUrn(urn).types.at(-1)!);
   return diagnostics
-    .filter(({ urn, severity }) => isOwn(urn) && severity === "info")
+    .filter(({ urn, severity }) => isOwn(urn) && severity === "info" && !isDiff(urn))
     .flatMap(({ urn, message = "" }) => {
       const isWorker = parseUrn(urn).types.at(-1) === WORKERS_TYPE;
       const [names, rest] = readForNodes(message);
@@ -155,7 +164,9 @@ export function planOf(preview: Preview): Plan {
       ]),
     );
   const changes = [
-    ...[...kept, ...others].flatMap((step) => changesIn(step).map((change): [string, Change] => [step.name, change])),
+    ...[...kept, ...others].flatMap(({ name, oldState, newState }) =>
+      changesIn(oldState?.inputs, newState?.inputs).map((change): [string, Change] => [name, change]),
+    ),
     ...ofArguments(changedArguments),
   ];
   const taints = kept.flatMap((node) =>
@@ -184,8 +195,7 @@ export function planOf(preview: Preview): Plan {
     weakened: grouped(ofArguments(weakeningsOf), (weakening) => weakening),
     rollout: rolloutOf(own, said),
     restarts,
-    // Hosts differ in their addresses, which may stand beside a change without being part of it.
-    changes: grouped(changes, ({ subject, kind, lines }) => [subject, kind, lines.filter((line) => line[0] !== " ")]),
+    changes: grouped(changes, essenceOf),
     resources: { own: own.length, other: steps.filter(({ urn }) => !isOwn(urn) && !urn.includes("::pulumi:")).length },
   };
 }

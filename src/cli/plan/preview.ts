@@ -1,7 +1,6 @@
 // The parts of `pulumi preview --json` that a plan is made from.
+import type { Inputs } from "../../protocol/changes";
 import { isMap } from "../../spec/parse/combinators";
-
-export type Inputs = Record<string, unknown>;
 
 interface State {
   inputs?: Inputs;
@@ -25,11 +24,6 @@ export interface Preview {
   steps: Step[];
   diagnostics: Diagnostic[];
 }
-
-/** What Pulumi writes for a value that is not known yet. */
-export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
-
-export const KNOWN_LATER = "(known after up)";
 
 /** Nothing before a resource is created, or after it is deleted. */
 export function inputsOf(step: Step, side: "oldState" | "newState"): Inputs | undefined {

@@ -1,9 +1,9 @@
 // Which changes of arguments take a safeguard away. A value that is secret or unknown counts once it changes.
 import { Drain } from "../../args";
+import { UNKNOWN } from "../../protocol/changes";
 import { isMap } from "../../spec/parse/combinators";
 import { valueAt } from "../../spec/parse/documents";
 import { CONSENTS, resolveRollout, USUAL_SOAK_SECONDS } from "../../spec/resolve/pool";
-import { UNKNOWN } from "./preview";
 
 export interface Weakening {
   argument: string;

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type ObjectsWork, objectsWork, type RosterWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
+import type { Job } from "../../protocol/jobs";
 import type { Target } from "../../protocol/records";
 import { OBJECTS_TYPE } from "../../protocol/resource-types";
 import type { Values } from "../../protocol/verb-data";
@@ -14,14 +15,15 @@ import { shownManifests, shownObjects } from "../preview/diff-inputs";
 import { type ObjectsView, viewOf } from "../preview/partial-render";
 import { showApplied } from "../preview/show-applied";
 import { showArguments, shownArguments } from "../preview/show-arguments";
-import { removalValues, sshOf, targetOf } from "./cluster-handle";
+import { dialledOf, removalValues, sshOf, targetOf } from "./cluster-handle";
 import { clusterCommand, type ClusterStep } from "./cluster-step";
 import { ControlPlaneNode } from "./control-plane";
+import { driven } from "./driven";
 import { formerCommand, stdoutOfFormerCommand } from "./format-1";
 import type { NodeSet } from "./node-set";
 import { warnOfNotices } from "./notices";
 import type { OwnCluster } from "./own-cluster";
-import { type Call, type Command, dataOf, packedDataOf, remote } from "./remote";
+import { type Call, type Command, dataOf, remote } from "./remote";
 import { secretWordsOfAddons } from "./secret-words";
 import { idOf, teardown } from "./teardown";
 
@@ -66,22 +68,32 @@ export class ClusterCommands extends pulumi.ComponentResource {
   }
 
   found(after: pulumi.Resource[]): Command {
-    const { settings } = this.cluster;
+    const { prefix, settings } = this.cluster;
     const reports = this.controlPlanes.map(({ facts }) => facts);
     const values = pulumi.all(reports).apply((all) => ({
       nonce: all[0]?.nonce ?? "none",
       clusterHasData: Boolean(settings.restore) || all.some(({ hasEtcdData }) => hasEtcdData),
     }));
-    return this.run({ verb: "found", undo: "unfound", once: true }, [values], after);
+    const call = { verb: "found" as const, once: true, dormant: settings.isDormant, retain: settings.retainHosts };
+    const data = dataOf("found", this.target, values);
+    return remote(`${prefix}/found`, { ...call, ...this.onFirst("unfound"), data }, this, after);
   }
 
-  departures(after: pulumi.Resource[]): Command {
-    const first = this.controlPlanes.find(({ nodeName }) => nodeName === this.cluster.settings.shape.first);
-    const values = pulumi.output({
-      activeNodes: this.nodes.targets(),
-      nonce: first?.facts.nonce ?? "none",
-    });
-    return this.run({ verb: "departures" }, [removalValues(this.cluster), values], after);
+  departures(after: pulumi.Resource[]): pulumi.Resource {
+    const { prefix, settings, dialling } = this.cluster;
+    const job = pulumi
+      .all([dialledOf(this.cluster, settings.shape.first), removalValues(this.cluster), this.nodes.targets()])
+      .apply(([first, removals, activeNodes]): Job => ({
+        verb: "departures",
+        ...first,
+        values: { ...removals, activeNodes },
+      }));
+    return driven(
+      `${prefix}/departures`,
+      { launcher: dialling.launcher, job, isDormant: settings.isDormant },
+      this,
+      after,
+    );
   }
 
   objects(after: pulumi.Resource[]): ClusterStep {
@@ -162,19 +174,8 @@ export class ClusterCommands extends pulumi.ComponentResource {
     return { command, done: formerCommand(name, command, this) };
   }
 
-  private onFirst(undo?: VerbName): Pick<Call, "ssh" | "undo"> {
+  private onFirst(undo: VerbName): Pick<Call, "ssh" | "undo"> {
     const { shape } = this.cluster.settings;
     return { ssh: sshOf(this.cluster, shape.first), undo: shape.lost.includes(shape.first) ? undefined : undo };
-  }
-
-  private run(
-    { undo, ...call }: Omit<Call, "ssh" | "data">,
-    values: pulumi.Output<Values>[],
-    after: pulumi.Resource[],
-  ): Command {
-    const { isDormant, retainHosts } = this.cluster.settings;
-    const data = packedDataOf(call.verb, this.target, ...values);
-    const details = { data, dormant: isDormant, retain: retainHosts };
-    return remote(`${this.cluster.prefix}/${call.verb}`, { ...call, ...this.onFirst(undo), ...details }, this, after);
   }
 }

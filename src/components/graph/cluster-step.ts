@@ -38,7 +38,7 @@ function attemptAt(name: string, work: ClusterRun["work"], parent: pulumi.Resour
     addPreviousOutputInEnv: false,
     logging: "none" as const,
   };
-  const options = { parent, hideDiffs: ["stdin", "stdout"], ...REMAKEABLE };
+  const options = { parent, hideDiffs: ["stdout"], ...REMAKEABLE };
   return untraced(() => new command.local.Command(`${name}/attempt`, args, options)).stdout;
 }
 

@@ -43,7 +43,8 @@ export function driven(
   };
   const options = {
     ...{ parent, dependsOn: after, hooks, ...REMAKEABLE },
-    hideDiffs: ["stdin", "stdout", "stderr"],
+    // Not stdin, which is one line as a secret. Where every change is hidden, Pulumi prints all inputs.
+    hideDiffs: ["stdout", "stderr"],
     additionalSecretOutputs: ledger === "secret" ? ["stdout"] : [],
   };
   return untraced(() => new command.local.Command(name, args, options));

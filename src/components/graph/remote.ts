@@ -2,7 +2,7 @@ import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { connection } from "../../protocol/connection";
 import { type HostRecord, withRecord } from "../../protocol/host-record";
-import { commandLine, packed, payload, payloadFor, shortPayload } from "../../protocol/payload";
+import { commandLine, payload, payloadFor, shortPayload } from "../../protocol/payload";
 import type { Target } from "../../protocol/records";
 import { type Values, verbData } from "../../protocol/verb-data";
 import type { VerbName } from "../../protocol/verbs";
@@ -54,14 +54,6 @@ export function dataOf(verb: VerbName, target: pulumi.Output<Target>, ...parts: 
   return pulumi.all([target, ...parts]).apply(([whom, ...all]) => verbData(verb, Object.assign({}, ...all, whom)));
 }
 
-/** For data that has something of every node. Its variables come first, and stay plain for the shim. */
-export function packedDataOf(...args: Parameters<typeof dataOf>): Call["data"] {
-  return dataOf(...args).apply(([variables, ...functions]) => [
-    variables!,
-    ...(functions.length > 0 ? [packed(functions)] : []),
-  ]);
-}
-
 /** Runs a verb of the host program, again whenever its data or connection changes. */
 export function remote(name: string, call: Call, parent: pulumi.Resource, after: After): Command {
   const receipt = call.receipt ? encodeReceipt(call.receipt) : "";
@@ -86,7 +78,7 @@ export function remote(name: string, call: Call, parent: pulumi.Resource, after:
     parent,
     dependsOn: after,
     ignoreChanges: call.once ? ["stdin"] : [],
-    hideDiffs: ["stdin", "stdout", "stderr"],
+    hideDiffs: ["stdout", "stderr"],
     // They are empty. At each write the engine encrypts its last thousand secrets anew and keeps the result, so with
     // more small ones among them, that takes less memory.
     additionalSecretOutputs: call.isShort ? ["stdout", "stderr"] : [],

@@ -1,8 +1,9 @@
 // State takes a component's inputs as soon as it is registered. These wait for the commands that apply them, so that a
 // preview compares the program with what runs, also after a failed `up`.
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
+import { changesIn } from "../../protocol/changes";
 import { APPLIED_TYPE } from "../../protocol/resource-types";
-import { REMAKEABLE } from "../engine/irreplaceable";
+import { shownComponent } from "./printed-diff";
 
 /** `held` are inputs that keep their stored values, as nothing applies them for now. */
 export function showApplied(
@@ -12,10 +13,5 @@ export function showApplied(
   after: pulumi.Resource[],
   held: string[] = [],
 ): void {
-  new pulumi.ComponentResource(APPLIED_TYPE, name, inputs, {
-    parent,
-    dependsOn: after,
-    ignoreChanges: held,
-    ...REMAKEABLE,
-  });
+  shownComponent(APPLIED_TYPE, name, inputs, changesIn, { parent, dependsOn: after, ignoreChanges: held });
 }

@@ -1,12 +1,13 @@
 // Shows the arguments that no file or object does. One that is added later shows too, as a fingerprint until it is named here.
 import * as pulumi from "@pulumi/pulumi";
+import { type Change, changedArguments, type Inputs } from "../../protocol/changes";
 import { ARGUMENTS_TYPE } from "../../protocol/resource-types";
 import { toJson } from "../../renderers/format/serialize";
 import { type ArgumentPath, isWithin } from "../../spec/argument-patterns";
 import { isMap } from "../../spec/parse/combinators";
 import { withoutLayer } from "../../spec/secrets/paths";
-import { REMAKEABLE } from "../engine/irreplaceable";
 import type { Showable } from "../inputs/deferred-args";
+import { shownComponent } from "./printed-diff";
 import { maskLines } from "./redact";
 
 const SHOWN_ELSEWHERE = [
@@ -86,6 +87,6 @@ export function showArguments(
   parent: pulumi.Resource,
   after: pulumi.Resource,
 ): void {
-  const options = { parent, dependsOn: [after], ...REMAKEABLE };
-  new pulumi.ComponentResource(ARGUMENTS_TYPE, `${prefix}/arguments`, { arguments: shown }, options);
+  const compare = (old: Inputs, next: Inputs): Change[] => changedArguments(old.arguments, next.arguments);
+  shownComponent(ARGUMENTS_TYPE, `${prefix}/arguments`, { arguments: shown }, compare, { parent, dependsOn: [after] });
 }

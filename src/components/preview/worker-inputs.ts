@@ -4,7 +4,7 @@ import { overridesOf } from "../../protocol/overrides";
 import { OWN_FILES, type ServingTerms } from "../../protocol/serving-pair";
 import { isMap } from "../../spec/parse/combinators";
 import { certificatesIn } from "../../spec/parse/pem";
-import { peek } from "../engine/outputs";
+import { settled } from "../engine/outputs";
 import type { ResolvedSpec } from "../inputs/resolved-spec";
 import { type Shown, shownHost, shownMetadata, shownOfNode } from "./diff-inputs";
 
@@ -19,20 +19,6 @@ export interface Pool {
   /** Of each active one. Like workers share theirs. */
   shown: Map<string, Generation>;
   serving: pulumi.Output<ServingTerms>;
-}
-
-/** Plain data, in which Pulumi's own mark stands for what is unknown. */
-async function settled(late: unknown): Promise<unknown> {
-  const value = await late;
-  if (pulumi.Output.isInstance(value)) {
-    const { known, isSecret } = await peek(value);
-    return !known ? pulumi.runtime.unknownValue : isSecret ? "secret" : known.value;
-  }
-  if (Array.isArray(value)) return Promise.all(value.map(settled));
-  if (!isMap(value)) return value;
-  return Object.fromEntries(
-    await Promise.all(Object.entries(value).map(async ([key, entry]) => [key, await settled(entry)])),
-  );
 }
 
 async function withoutOwnFiles(generation: Generation): Promise<Record<string, unknown>> {

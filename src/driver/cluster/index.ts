@@ -1,11 +1,17 @@
 // The driver's work on the cluster itself. It prints facts, and keeps no ledger.
 import { factLine, noticesLine } from "../../protocol/host-report";
-import type { ObjectsJob, RosterJob } from "../../protocol/jobs";
+import type { DeparturesJob, ObjectsJob, RosterJob } from "../../protocol/jobs";
 import type { Dialer } from "../dialer";
 import { onHost } from "../host-session";
 import type { Progress } from "../progress";
 import { clusterObjects, poolObjects } from "./objects";
 import { clusterRoster, poolRoster } from "./roster";
+
+export async function checkDepartures(job: DeparturesJob, dialer: Dialer, progress: Progress): Promise<string> {
+  progress.expect(1);
+  await onHost(job, dialer, progress, (host) => host.run("departures").then(() => "no departure loses data"));
+  return "";
+}
 
 export async function clusterWork(job: ObjectsJob | RosterJob, dialer: Dialer, progress: Progress): Promise<string> {
   const isPool = Boolean(job.values.poolId);

@@ -1,9 +1,15 @@
-// Line-by-line differences between a component's old and new inputs.
+// Line-by-line differences between a component's old and new inputs, as previews and plans show them.
 import { structuredPatch } from "diff";
 import { stringify } from "yaml";
-import { sortedEntries } from "../../renderers/format/serialize";
-import { isMap, Place } from "../../spec/parse/combinators";
-import { KNOWN_LATER, type Step, UNKNOWN } from "./preview";
+import { sortedEntries } from "../renderers/format/serialize";
+import { isMap, Place } from "../spec/parse/combinators";
+
+export type Inputs = Record<string, unknown>;
+
+/** What Pulumi writes for a value that is not known yet. */
+export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+
+export const KNOWN_LATER = "(known after up)";
 
 export interface Change {
   /** A file's path, an object's name, `binaries`, `metadata` or `arguments`. */
@@ -60,9 +66,13 @@ export function changedArguments(before: unknown, after: unknown): Change[] {
   }));
 }
 
-export function changesIn({ oldState, newState }: Pick<Step, "oldState" | "newState">): Change[] {
-  const [before, after] = [oldState?.inputs ?? {}, newState?.inputs ?? {}];
+export function changesIn(before: Inputs = {}, after: Inputs = {}): Change[] {
   return keysOf(before, after).flatMap((input) =>
     compareWithin(DEPTHS[input] ?? 0, input, before[input], after[input]),
   );
+}
+
+/** The same for hosts that change alike. Their addresses may stand beside a change without being part of it. */
+export function essenceOf({ subject, kind, lines }: Change): string {
+  return JSON.stringify([subject, kind, lines.filter((line) => line[0] !== " ")]);
 }

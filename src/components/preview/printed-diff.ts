@@ -1,0 +1,61 @@
+// Beside one changed line of a component's inputs, Pulumi would print all the others. So a preview prints the diff itself.
+import * as pulumi from "@pulumi/pulumi";
+import { type Change, essenceOf, type Inputs, KNOWN_LATER } from "../../protocol/changes";
+import { REMAKEABLE } from "../engine/irreplaceable";
+import { settled } from "../engine/outputs";
+import { beforePreviewedUpdate } from "./announce-restarts";
+
+/** A preview without `--diff` leaves out the rest. */
+const MAX_LINES = 200;
+
+const SIGNS = { added: "+", changed: "~", removed: "-", unknown: "~" };
+
+/** Pulumi would take its own marks for colours, and a terminal would obey control characters. */
+function inert(line: string): string {
+  return line
+    .replaceAll("<{%", "<{\\%")
+    .replace(/(?!\t)\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
+}
+
+/** `printed` has who had each change first, so that no other repeats it. */
+export function diffLines(name: string, changes: Change[], printed: Map<string, string>): string[] {
+  const lines = changes.flatMap((change) => {
+    const [heading, essence] = [`${SIGNS[change.kind]} ${change.subject}`, essenceOf(change)];
+    if (change.kind === "unknown") return [`${heading} ${KNOWN_LATER}`];
+    if (printed.has(essence)) return [`${heading}, as in ${printed.get(essence)}`];
+    printed.set(essence, name);
+    return [heading, ...change.lines.map((line) => `    ${line}`)];
+  });
+  return lines.map(inert);
+}
+
+async function print(lines: string[], subject: pulumi.Resource): Promise<void> {
+  const [first, rest] = [lines.slice(0, MAX_LINES), lines.slice(MAX_LINES)];
+  if (rest.length > 0) first.push(`${rest.length} more lines follow with --diff.`);
+  if (first.length > 0) await pulumi.log.info(first.join("\n"), subject);
+  if (rest.length > 0) await pulumi.log.info(rest.join("\n"), subject, undefined, true);
+}
+
+/** By the run, of which a process with inline programs has many. */
+const printedIn = new WeakMap<object, Map<string, string>>();
+
+let count = 0;
+
+/** A component that exists to be compared. */
+export function shownComponent(
+  type: string,
+  name: string,
+  inputs: pulumi.Inputs,
+  compare: (before: Inputs, after: Inputs) => Change[],
+  options: pulumi.ComponentResourceOptions,
+): void {
+  const run = pulumi.runtime.getMonitor() ?? {};
+  const printed = printedIn.get(run) ?? printedIn.set(run, new Map()).get(run)!;
+  const hooks = beforePreviewedUpdate(`diff:${name}:${++count}`, options.parent!, async ({ oldInputs, newInputs }) => {
+    const [before, after] = (await settled([oldInputs ?? {}, newInputs ?? {}])) as [Inputs, Inputs];
+    await print(diffLines(name, compare(before, after), printed), component);
+    return { refusals: [], warnings: [] };
+  });
+  const all = { ...options, hooks, hideDiffs: ["*"], ...REMAKEABLE };
+  const component: pulumi.Resource = new pulumi.ComponentResource(type, name, inputs, all);
+}
