@@ -76,3 +76,9 @@ export function changesIn(before: Inputs = {}, after: Inputs = {}): Change[] {
 export function essenceOf({ subject, kind, lines }: Change): string {
   return JSON.stringify([subject, kind, lines.filter((line) => line[0] !== " ")]);
 }
+
+/** Each starts the heading of a change in a preview. */
+export const SIGNS = { added: "+", changed: "~", removed: "-", unknown: "~" };
+
+/** A user's text in it may read like an announcement. */
+export const isPrintedDiff = (message: string): boolean => /^[-+~] /.test(message);

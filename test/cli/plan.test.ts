@@ -287,6 +287,5 @@ test("files that an earlier release kept with the node itself are the old side, 
 });
 
 test("a line of a printed diff is no announcement", () => {
-  const urn = `${CLUSTER}kubestrap:index:Node$kubestrap:index:Applied::c/cp-1/files`;
-  assert.deepEqual(plan([], [info(urn, "~ /motd\n    +hello; Will restart: etcd")]).restarts, []);
+  assert.deepEqual(plan([], [info(nodeUrn("cp-1"), "~ /motd\n    +hello; Will restart: etcd")]).restarts, []);
 });

@@ -334,3 +334,16 @@ test("`objects` and `roster` run again for each attempt at them, and so after a 
     assert.match(sent[`c/${step}`].triggers.at(-1), /^[0-9a-f]{64}$/);
   }
 });
+
+test("a label makes a new attempt at `roster`, and a change that stages the hosts needs none", async () => {
+  const attempts = async (change) => {
+    const { find } = await graph(change);
+    return ["objects", "roster"].map((step) => find("Command", `c/${step}/attempt`).inputs.stdin.value);
+  };
+  const before = await attempts({});
+  assert.deepEqual(await attempts({ kubelet: { config: { maxPods: 50 } } }), before);
+  const labelled = nodes(3, 2);
+  labelled["w-1"].labels = { disk: "ssd" };
+  const [objects, roster] = await attempts({ nodes: labelled });
+  assert.deepEqual([objects === before[0], roster === before[1]], [true, false]);
+});

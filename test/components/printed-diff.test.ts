@@ -10,7 +10,13 @@ test("a change is printed once, for the first who has it, and nothing that stays
   const printed = new Map();
   const linesOf = (name, pods) => diffLines(name, changesIn(config(name, 110), config(name, pods)), printed);
   assert.deepEqual(linesOf("cp-1", 50), ["~ /config", "     address: cp-1", "    -maxPods: 110", "    +maxPods: 50"]);
-  assert.deepEqual(linesOf("cp-2", 50), ["~ /config, as in cp-1"]);
+  assert.deepEqual(linesOf("cp-2", 50), ["~ /config, like /config in cp-1"]);
+  const record = (pods) => ({
+    objects: { record: `data:\n  maxPods: ${pods}\nkubestrap/kubelet-config-hash: h${pods}\n` },
+  });
+  assert.deepEqual(diffLines("add-ons", changesIn(record(110), record(50)), printed), [
+    "~ record, like /config in cp-1",
+  ]);
   assert.equal(linesOf("cp-3", 60).at(-1), "    +maxPods: 60");
 });
 

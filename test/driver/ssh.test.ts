@@ -65,3 +65,9 @@ test("a key in any PEM form signs as itself", () => {
     assert.ok(verify(hash, Buffer.from("text"), publicKey, key.sign(Buffer.from("text"))), kind);
   }
 });
+
+test("a host that takes the login and then hangs is given up at the deadline", async (context) => {
+  const { connection } = await busyServer(context, []);
+  const hanging = new Dialer(WHILE_BUSY, 0.05).with(connection, () => new Promise(() => {}));
+  await assert.rejects(hanging, /no answer within 0.05 s/);
+});

@@ -111,13 +111,16 @@ step("a second `up` changes nothing", async () => {
 step("a changed setting shows file by file in `preview --diff`", async () => {
   await stack.configure({ nodes: nodesFor(lab, NAMES), kubelet: { config: { maxPods: 200 }, flags: { v: 2 } } });
   const diff = await pulumi(["preview", "--diff"]);
-  // Once for each control plane, and once for the pool.
-  assert.equal(diff.match(/~ \/var\/lib\/kubelet\/config\.yaml/g).length, 4);
+  // For each control plane, and once for the pool.
+  assert.equal(diff.match(/^~ \/var\/lib\/kubelet\/config\.yaml/gm).length, 4);
   assert.match(diff, /^cp-2: Will restart: kubelet$/m);
   assert.match(diff, /w-1, w-2: Will restart: kubelet$/m);
-  assert.match(diff, /\+ maxPods *: 200/);
-  assert.match(diff, /\+ --v=2/);
+  assert.match(diff, /\+maxPods: 200/);
+  assert.match(diff, /\+ *--v=2/);
   assert.doesNotMatch(diff, /plan_file|~ \/etc\/containerd/);
+  await stack.configure({ nodes: nodesFor(lab, NAMES), kubelet: { config: { maxPods: 200 } } });
+  const short = await pulumi(["preview", "--diff"]);
+  assert.ok(short.trim().split("\n").length < 100, short);
 });
 
 step("a change that crashes the kubelet touches one host, and is rolled back", async () => {

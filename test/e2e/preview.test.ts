@@ -90,7 +90,10 @@ step(
 
 step("`preview --diff` says it too, and the plan groups hosts that change alike", async () => {
   await configure({ kubelet: { config: { registryBurst: 33 } } });
-  assert.equal((await pulumi(["preview", "--diff"])).match(/Will restart: kubelet$/gm).length, 2);
+  const diff = await pulumi(["preview", "--diff"]);
+  assert.equal(diff.match(/Will restart: kubelet$/gm).length, 2);
+  assert.match(diff, /^ +\+registryBurst: 33$/m);
+  assert.ok(diff.split("\n").length < 100, diff);
   const { stdout, code } = await kubestrap(await preview(), "--fail-on=restart");
   assert.equal(code, 2);
   assert.match(stdout, /1\. Control planes, one at a time: `cluster\/cp-1`\n2\. Workers.*: `cluster\/w-1`\n/);

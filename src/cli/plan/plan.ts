@@ -1,15 +1,8 @@
 // What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
 import { NodeState } from "../../args";
 import { type Announcement, JOINS, readAnnouncement, readForNodes } from "../../protocol/announcement";
-import { type Change, changedArguments, changesIn, essenceOf } from "../../protocol/changes";
-import {
-  APPLIED_TYPE,
-  ARGUMENTS_TYPE,
-  NODE_TYPE,
-  OBJECTS_TYPE,
-  UNIT_TYPE,
-  WORKERS_TYPE,
-} from "../../protocol/resource-types";
+import { type Change, changedArguments, changesIn, essenceOf, isPrintedDiff } from "../../protocol/changes";
+import { ARGUMENTS_TYPE, NODE_TYPE, OBJECTS_TYPE, UNIT_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
 import { componentOfPool, parentOf, parseUrn, typeOf } from "../urn";
 import { withAppliedInputs } from "./applied-steps";
@@ -83,10 +76,8 @@ interface Said {
 
 /** What the preview's hooks said, and of whom. */
 function announcementsIn({ diagnostics }: Preview): Said[] {
-  // These print diffs, in which a user's text may read like anything.
-  const isDiff = (urn?: string): boolean => [APPLIED_TYPE, ARGUMENTS_TYPE].includes(parseUrn(urn).types.at(-1)!);
   return diagnostics
-    .filter(({ urn, severity }) => isOwn(urn) && severity === "info" && !isDiff(urn))
+    .filter(({ urn, severity, message = "" }) => isOwn(urn) && severity === "info" && !isPrintedDiff(message))
     .flatMap(({ urn, message = "" }) => {
       const isWorker = parseUrn(urn).types.at(-1) === WORKERS_TYPE;
       const [names, rest] = readForNodes(message);

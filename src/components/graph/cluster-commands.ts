@@ -1,11 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
-import { type ObjectsWork, objectsWork, type RosterWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
+import { objectsWork, rosterWork, triggeredBy } from "../../protocol/cluster-work";
 import type { Job } from "../../protocol/jobs";
 import type { Target } from "../../protocol/records";
 import { OBJECTS_TYPE } from "../../protocol/resource-types";
 import type { Values } from "../../protocol/verb-data";
 import type { VerbName } from "../../protocol/verbs";
+import { toExactJson } from "../../renderers/format/serialize";
 import { type ClusterObjects, OBJECTS_RENDERING, renderManifests, renderObjects } from "../../renderers/objects";
+import { isKubeletConfig } from "../../renderers/objects/kubelet-configs";
 import type { KubernetesObject } from "../../renderers/objects/object";
 import { resolveCluster } from "../../spec/resolve/cluster";
 import { resolvePools } from "../../spec/resolve/pool";
@@ -16,7 +18,7 @@ import { type ObjectsView, viewOf } from "../preview/partial-render";
 import { showApplied } from "../preview/show-applied";
 import { showArguments, shownArguments } from "../preview/show-arguments";
 import { dialledOf, removalValues, sshOf, targetOf } from "./cluster-handle";
-import { clusterCommand, type ClusterStep } from "./cluster-step";
+import { clusterCommand, type ClusterRun, type ClusterStep } from "./cluster-step";
 import { ControlPlaneNode } from "./control-plane";
 import { driven } from "./driven";
 import { formerCommand, stdoutOfFormerCommand } from "./format-1";
@@ -41,6 +43,8 @@ function renderedObjects({ settings, pki }: OwnCluster): pulumi.Output<ClusterOb
 export class ClusterCommands extends pulumi.ComponentResource {
   private readonly target: pulumi.Output<Target>;
   private readonly rendered: pulumi.Output<ClusterObjects>;
+  /** Without the records of the pools' kubelet settings, which change with their hosts. */
+  private readonly unstaged: pulumi.Output<ClusterObjects>;
   private readonly view: Promise<ObjectsView>;
   private readonly manifests: pulumi.Output<KubernetesObject[]>;
   /** For the verbs that the driver runs. */
@@ -56,6 +60,10 @@ export class ClusterCommands extends pulumi.ComponentResource {
     this.target = targetOf(cluster, settings.shape.first);
     this.manifests = settings.manifests.apply(renderManifests);
     this.rendered = renderedObjects(cluster);
+    this.unstaged = this.rendered.apply((all) => ({
+      ...all,
+      early: all.early.filter((object) => !isKubeletConfig(object)),
+    }));
     this.view = viewOf(this.rendered, settings.input.showable, OBJECTS_RENDERING);
     const whole = {
       controlPlanes: cluster.controlPlanes,
@@ -101,7 +109,12 @@ export class ClusterCommands extends pulumi.ComponentResource {
       .all([this.cluster.settings.kubernetesVersion, this.rendered, this.nodes.joining()])
       .apply(([kubernetesVersion, ...parts]) => ({ ...objectsWork(...parts), kubernetesVersion }));
     const key = this.cluster.pki.fingerprintKey;
-    const step = this.drive("objects", work, addonsReceipt(this.view, "early", key), after);
+    const step = this.drive(
+      "objects",
+      { work, unstaged: this.unstaged },
+      addonsReceipt(this.view, "early", key),
+      after,
+    );
     this.show("add-ons", { objects: shownObjects(this.view, "early", key) }, step);
     return step;
   }
@@ -115,6 +128,15 @@ export class ClusterCommands extends pulumi.ComponentResource {
 
   roster(ending: Command, after: pulumi.Resource[]): ClusterStep {
     const { prefix, pki, settings } = this.cluster;
+    const { controlPlanes, workers } = settings.shape.active;
+    const nodes = [...controlPlanes, ...workers].map((name) => [name, settings.metadata(name)]);
+    const unstaged = pulumi.output([
+      idOf(ending),
+      settings.deleteWithData,
+      this.unstaged,
+      this.manifests.apply(toExactJson),
+      nodes,
+    ]);
     const work = pulumi
       .all([idOf(ending), settings.deleteWithData, this.rendered, this.manifests, this.nodes.expected()])
       .apply(([teardownId, deleteWithData, ...parts]) => ({
@@ -124,7 +146,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const [key, { showable }] = [pki.fingerprintKey, settings.input];
     const step = this.drive(
       "roster",
-      work,
+      { work, unstaged },
       addonsReceipt(this.view, "late", key),
       after,
       warnOfNotices(`${prefix}/roster`, this),
@@ -153,7 +175,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
 
   private drive(
     verb: "objects" | "roster",
-    work: pulumi.Output<ObjectsWork | RosterWork>,
+    work: Pick<ClusterRun, "work" | "unstaged">,
     expected: ExpectedReceipt,
     after: pulumi.Resource[],
     more?: pulumi.ResourceHookBinding,
@@ -167,7 +189,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const hooks = (forecast ?? more) && { ...forecast, ...more };
     const command = clusterCommand(
       name,
-      { ...first, launcher: dialling.launcher, work, receipt, isDormant, hooks },
+      { ...first, launcher: dialling.launcher, ...work, receipt, isDormant, hooks },
       this,
       after,
     );

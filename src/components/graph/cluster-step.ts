@@ -20,6 +20,8 @@ export interface ClusterStep {
 
 export interface ClusterRun extends Omit<Run, "job"> {
   work: pulumi.Output<ObjectsWork | RosterWork>;
+  /** The part of the work that can change with no host staged. Default: all of it. */
+  unstaged?: pulumi.Output<unknown>;
   ssh: pulumi.Input<ResolvedSsh>;
   target: pulumi.Output<Target>;
   values: pulumi.Output<Values>;
@@ -30,7 +32,7 @@ export interface ClusterRun extends Omit<Run, "job"> {
  * A word that is new whenever the work changes, and that state takes at once. A command that fails keeps its old
  * inputs, so without this it would see no change in a revert, and leave what it had applied.
  */
-function attemptAt(name: string, work: ClusterRun["work"], parent: pulumi.Resource): pulumi.Output<string> {
+function attemptAt(name: string, work: pulumi.Output<unknown>, parent: pulumi.Resource): pulumi.Output<string> {
   const args = {
     interpreter: ["node", "-p"],
     create: "crypto.randomUUID()",
@@ -44,12 +46,12 @@ function attemptAt(name: string, work: ClusterRun["work"], parent: pulumi.Resour
 
 export function clusterCommand(
   name: string,
-  { work, ssh, target, values, receipt, ...run }: ClusterRun,
+  { work, unstaged = work, ssh, target, values, receipt, ...run }: ClusterRun,
   parent: pulumi.Resource,
   after: pulumi.Resource[],
 ): command.local.Command {
   const job = pulumi
-    .all([work, attemptAt(name, work, parent), ssh, target, values, receipt])
+    .all([work, attemptAt(name, unstaged, parent), ssh, target, values, receipt])
     .apply(
       ([own, attempt, login, target, values, receipt]) =>
         ({ ...triggeredBy(own, attempt), login: loginOf(login), target, values, receipt }) as Job,

@@ -1,14 +1,13 @@
 // Beside one changed line of a component's inputs, Pulumi would print all the others. So a preview prints the diff itself.
 import * as pulumi from "@pulumi/pulumi";
-import { type Change, essenceOf, type Inputs, KNOWN_LATER } from "../../protocol/changes";
+import { type Change, type Inputs, KNOWN_LATER, SIGNS } from "../../protocol/changes";
+import { CONFIG_HASH } from "../../renderers/node/kubelet-config";
 import { REMAKEABLE } from "../engine/irreplaceable";
 import { settled } from "../engine/outputs";
 import { beforePreviewedUpdate } from "./announce-restarts";
 
 /** A preview without `--diff` leaves out the rest. */
 const MAX_LINES = 200;
-
-const SIGNS = { added: "+", changed: "~", removed: "-", unknown: "~" };
 
 /** Pulumi would take its own marks for colours, and a terminal would obey control characters. */
 function inert(line: string): string {
@@ -17,14 +16,22 @@ function inert(line: string): string {
     .replace(/(?!\t)\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
 
-/** `printed` has who had each change first, so that no other repeats it. */
+/** The same for a file and for the ConfigMap that records it, and whatever stands beside the change. */
+function essenceOf({ lines }: Change): string {
+  const changed = lines.filter((line) => /^[-+]/.test(line) && !line.includes(`${CONFIG_HASH}:`));
+  const indent = Math.min(...changed.map((line) => line.slice(1).search(/\S|$/)));
+  return changed.map((line) => line[0] + line.slice(1 + indent)).join("\n");
+}
+
+/** `printed` has where each change was first, so that no other repeats it. */
 export function diffLines(name: string, changes: Change[], printed: Map<string, string>): string[] {
   const lines = changes.flatMap((change) => {
     const [heading, essence] = [`${SIGNS[change.kind]} ${change.subject}`, essenceOf(change)];
     if (change.kind === "unknown") return [`${heading} ${KNOWN_LATER}`];
-    if (printed.has(essence)) return [`${heading}, as in ${printed.get(essence)}`];
-    printed.set(essence, name);
-    return [heading, ...change.lines.map((line) => `    ${line}`)];
+    if (essence && printed.has(essence)) return [`${heading}, like ${printed.get(essence)}`];
+    printed.set(essence, `${change.subject} in ${name}`);
+    const end = change.lines.findLastIndex((line) => line[0] !== " ") + 1;
+    return [heading, ...change.lines.slice(0, end).map((line) => `    ${line}`)];
   });
   return lines.map(inert);
 }
@@ -53,9 +60,9 @@ export function shownComponent(
   const printed = printedIn.get(run) ?? printedIn.set(run, new Map()).get(run)!;
   const hooks = beforePreviewedUpdate(`diff:${name}:${++count}`, options.parent!, async ({ oldInputs, newInputs }) => {
     const [before, after] = (await settled([oldInputs ?? {}, newInputs ?? {}])) as [Inputs, Inputs];
-    await print(diffLines(name, compare(before, after), printed), component);
+    // Not as the component, which has no URN until this has ended.
+    await print(diffLines(name, compare(before, after), printed), options.parent!);
     return { refusals: [], warnings: [] };
   });
-  const all = { ...options, hooks, hideDiffs: ["*"], ...REMAKEABLE };
-  const component: pulumi.Resource = new pulumi.ComponentResource(type, name, inputs, all);
+  new pulumi.ComponentResource(type, name, inputs, { ...options, hooks, hideDiffs: ["*"], ...REMAKEABLE });
 }

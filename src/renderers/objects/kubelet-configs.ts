@@ -16,3 +16,5 @@ export function kubeletConfigs(cluster: ClusterSpec, pools: PoolSpec[]): Kuberne
     .map((pool) => publishedConfig(seenFromPool(cluster, pool), pool))
     .map(({ name, text, hash }) => configMap(name, { kubelet: text }, { [CONFIG_HASH]: hash }));
 }
+
+export const isKubeletConfig = ({ metadata }: KubernetesObject): boolean => metadata.name.startsWith("kubelet-config-");
