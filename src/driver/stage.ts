@@ -8,7 +8,6 @@ import { kubeletServer } from "../renderers/certificates";
 import type { Dialer } from "./dialer";
 import { idOf, onHost } from "./host-session";
 import { atOnce, MOST_AT_ONCE } from "./lanes";
-import { issueLeaf } from "./leaf-certificate";
 import type { Progress } from "./progress";
 import { judge } from "./survey";
 
@@ -34,6 +33,8 @@ async function withServingPair({ serving, caKey }: StageJob, worker: WorkerToSta
   if (stillFits(held, names, serving)) return { keptFiles: Object.values(SERVING_FILES) };
   const { commonName, organization } = kubeletServer(target.node);
   const subject = { user: commonName, groups: [organization!], servedNames: names };
+  // Its library would add a third to the start of every run.
+  const { issueLeaf } = await import("./leaf-certificate.js");
   const pair = await issueLeaf({ certificate: serving.issuer, key: caKey }, subject, new Date(serving.until));
   const issued = { [SERVING_FILES.certificate]: pair.certificate + serving.chain, [SERVING_FILES.key]: pair.key };
   return {

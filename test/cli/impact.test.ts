@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { endingPods, impactOf } from "../../src/cli/plan/impact";
-import { outlasts, selects } from "../../src/cli/plan/label-rules";
+import { outlasts, selects } from "../../src/spec/label-rules";
 import { liveImpact } from "../../src/cli/plan/live";
 import { planOf } from "../../src/cli/plan/plan";
 import { merge } from "../../src/spec/resolve/merge";

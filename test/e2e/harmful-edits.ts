@@ -130,7 +130,7 @@ export const HARMFUL_EDITS = {
   ],
   "a kube-proxy for no node": [
     { network: { kubeProxy: { podPatch: { spec: { nodeSelector: { "kubernetes.io/os": "linx" } } } } } },
-    /kube-proxy runs on no node[^]*Put back: DaemonSet kube-system\/kube-proxy/,
+    /kube-proxy would take it off cp-1, w-1, w-2, so no add-on was changed/,
   ],
 
   "a hostPath DaemonSet in a new namespace": [

@@ -1,5 +1,5 @@
 // What a plan would do to the pods and data that a cluster has now.
-import { outlasts, selects } from "./label-rules";
+import { outlasts, selects } from "../../spec/label-rules";
 import type { Budget, LiveCluster, Pod, Workload } from "./live-cluster";
 import type { PlannedObject } from "./objects";
 import type { Plan } from "./plan";

@@ -1,7 +1,7 @@
 // Reads what `plan --live` needs, through the first control plane. It takes only those fields, as a cluster may have many pods.
 import type { HostSession } from "../../driver/host-session";
 import { kubectl } from "../../driver/kubernetes";
-import type { Selector, Toleration } from "./label-rules";
+import type { Selector, Toleration } from "../../spec/label-rules";
 
 interface Named {
   namespace: string;

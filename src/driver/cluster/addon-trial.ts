@@ -2,11 +2,12 @@
 import type { Document, ObjectsWork } from "../../protocol/cluster-work";
 import { isWorkload, nameOf } from "../../renderers/objects";
 import { type Api, ifUnmet, type Nodes } from "../api";
-import { type Check, examine, type Findings, Harm } from "../gate/examination";
+import { type Check, examine, type Findings } from "../gate/examination";
 import { NodeExaminer, RECOVERY_SECONDS, remedyFor } from "../gate/node-examiner";
 import { assertWorkloadReady, shortfallOf, type Workload } from "../gate/workloads";
-import { type LiveObject, readinessOf, titleOf } from "../kubernetes";
+import { type LiveObject, readinessOf } from "../kubernetes";
 import { type Addon, AddonCanary, clearTrials, settingsOf, undoAbandonedTrials } from "./addon-canary";
+import { refuseAbandonedNodes } from "./addon-placement";
 import { describeAddon, describePod } from "./addons";
 import { apply, dryRun } from "./apply";
 import { find } from "./origins";
@@ -33,7 +34,7 @@ const isHandover = (live: Addon, next: Addon): boolean =>
   rulesOf(next) === "iptables" && !/^(iptables|ipvs)$/.test(rulesOf(live) ?? "");
 
 /** flannel comes last, as its canary may be cut off. */
-async function findChanges(api: Api, documents: Document[]): Promise<Change[]> {
+async function findChanges(api: Api, documents: Document[], nodes: Nodes): Promise<Change[]> {
   const workloads = documents.filter(isWorkload);
   let [running] = await find(api, workloads);
   if (await undoAbandonedTrials(api, running)) [running] = await find(api, workloads);
@@ -41,6 +42,7 @@ async function findChanges(api: Api, documents: Document[]): Promise<Change[]> {
     some.find((each) => each.metadata.name === metadata.name)!;
   const wanted = running.map((live) => named(workloads, live));
   const next = wanted.length > 0 ? await dryRun<Addon>(api, "the add-ons", wanted) : [];
+  for (const live of running as Addon[]) refuseAbandonedNodes(live, named(next, live), nodes);
   return (running as Addon[])
     .filter((live) => essenceOf(live) !== essenceOf(named(next, live)) && !isHandover(live, named(next, live)))
     .map((live) => ({ live, wanted: named(wanted, live) }))
@@ -123,7 +125,6 @@ class AddonTrial {
     const down = [...this.nodes.values()].filter((node) => readinessOf(node) !== "True").length;
     const run = async (): Promise<void> => {
       const [now] = (await find(this.api, [wanted]))[0] as Workload[];
-      if (now?.status?.desiredNumberScheduled === 0) throw new Harm(`${titleOf(now)} runs on no node`);
       await assertWorkloadReady(this.api, now ?? live, this.nodes, this.before.takenAt);
     };
     return shortfallOf(live, down) ? [] : [{ name: "add-ons", run }];
@@ -160,7 +161,7 @@ class AddonTrial {
 /** Applies `objects`, and with them the DNS server if that changes. */
 export async function applyOnTrial(api: Api, work: ObjectsWork, objects: Document[], nodes: Nodes): Promise<void> {
   const documents = [...work.objects, ...work.lateObjects];
-  const changes = await findChanges(api, documents);
+  const changes = await findChanges(api, documents, nodes);
   const late = changes.map(({ wanted }) => wanted).filter((wanted) => work.lateObjects.includes(wanted));
   const applyAll = (): Promise<void> => apply(api, "the cluster's objects", [...objects, ...late]);
   if (changes.length === 0) return applyAll();

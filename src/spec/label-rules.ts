@@ -20,6 +20,8 @@ export function selects(selector: Selector | undefined, labels: Record<string, s
   return (
     Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
     matchExpressions.every(({ key, operator, values }) => {
+      if (operator === "Gt" || operator === "Lt")
+        return Math.sign(Number(labels[key]) - Number(values![0])) === (operator === "Gt" ? 1 : -1);
       const isMet = Object.hasOwn(labels, key) && (!operator.endsWith("In") || values!.includes(labels[key]!));
       return isMet === (operator === "In" || operator === "Exists");
     })
