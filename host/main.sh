@@ -13,8 +13,10 @@ finish() {
 }
 
 # A pool's commands have one of their own, as they may come while its cluster's drain a node.
+lock_file() { echo "$root/run/${state##*/}${pool_id:+-$pool_id}.lock"; }
+
 take_lock() {
-  exec 9>"$root/run/${state##*/}${pool_id:+-$pool_id}.lock"
+  exec 9>"$(lock_file)"
   flock --wait "$timeout" 9 || fail "Another kubestrap command still runs here. Let it end, and run pulumi up again."
 }
 
@@ -43,7 +45,7 @@ main() {
   if declare -F command_data >/dev/null; then command_data; fi
   read_control_planes
   # These run beside the command that holds the lock.
-  if [[ ! $verb =~ ^(ask|backup|prepare_.*|report|watch)$ ]]; then take_lock; fi
+  if [[ ! $verb =~ ^(ask|backup|bundle|prepare_.*|report|watch)$ ]]; then take_lock; fi
   "verb_$verb" "${@:2}" </dev/null
   if [[ ${receipt-} ]]; then fact receipt "$receipt"; fi
 }

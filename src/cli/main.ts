@@ -5,8 +5,10 @@ import { suggestion } from "../spec/parse/combinators";
 const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [--json] [--live [--stack NAME] [--cwd DIRECTORY]] [FILE]
        kubestrap drift  [--stack NAME] [--cwd DIRECTORY] [--json]
        kubestrap status [--stack NAME] [--cwd DIRECTORY] [--json] [--read-only]
+       kubestrap support-bundle [--stack NAME] [--cwd DIRECTORY] [--node NAME]... [--output FILE]
        kubestrap kubeconfig --user NAME [--group NAME]... [--ttl 8h] [--cluster NAME] [--stack NAME] [--cwd DIRECTORY]
        kubestrap artifacts VERSION [--arch amd64|arm64] [--json]
+       kubestrap --version
 
 plan        Says what a preview will do to its clusters, as Markdown for a pull request.
             --live also asks the cluster which pods would end, which budgets would block, and what data would be lost.
@@ -16,10 +18,12 @@ drift       Lists what differs on each host from the last up. Exits with 2 if an
 status      Shows each host's generation, versions, health, etcd role and certificates' expiry.
             Unless --read-only, it also tests each node as an up does, with a pod that it deletes again.
             Exits with 2 if a service, a Node or a check fails, etcd has an alarm, or a certificate has expired.
+support-bundle
+            Writes a zip file of each host's logs, generation and health, with no secret. It names the hosts that are down.
 kubeconfig  Prints a kubeconfig that expires, and is kept nowhere. The group kubestrap:cluster-admins may do anything.
 artifacts   Lists every URL, digest and image that hosts fetch for a version of Kubernetes.
 
-None of them leaves a change. Each exits with 1 on an error, such as a failed preview or an unreachable host.`;
+None of them leaves a change. Each exits with 1 on an error, such as a failed preview.`;
 
 const HELP = { help: { type: "boolean", short: "h" } } as const;
 const COMMON = { ...HELP, json: { type: "boolean" } } as const;
@@ -33,6 +37,10 @@ function help(): number {
 // Each command loads only what it needs.
 async function main([command, ...args]: string[]): Promise<number> {
   if (command === "--help" || command === "-h" || command === "help") return help();
+  if (command === "--version" || command === "version") {
+    console.log((await import("./version.js")).VERSION);
+    return 0;
+  }
   if (command === "plan") {
     const options = {
       ...COMMON,
@@ -49,6 +57,11 @@ async function main([command, ...args]: string[]): Promise<number> {
   if (command === "drift" || command === "status") {
     const { values } = parseArgs({ args, options: { ...COMMON, ...STACK, "read-only": { type: "boolean" } } });
     return values.help ? help() : (await import("./hosts/command.js")).runHostCommand(command, values);
+  }
+  if (command === "support-bundle") {
+    const own = { node: { type: "string", multiple: true }, output: { type: "string", short: "o" } } as const;
+    const { values } = parseArgs({ args, options: { ...HELP, ...STACK, ...own } });
+    return values.help ? help() : (await import("./hosts/support-bundle.js")).runSupportBundle(values);
   }
   if (command === "kubeconfig") {
     const one = { type: "string" } as const;
@@ -70,7 +83,9 @@ async function main([command, ...args]: string[]): Promise<number> {
     return values.help ? help() : (await import("./artifacts.js")).runArtifacts(positionals[0], values);
   }
   throw new Error(
-    command ? `Unknown command; ${suggestion(command, ["plan", "drift", "status", "kubeconfig", "artifacts"])}` : USAGE,
+    command
+      ? `Unknown command; ${suggestion(command, ["plan", "drift", "status", "support-bundle", "kubeconfig", "artifacts"])}`
+      : USAGE,
   );
 }
 

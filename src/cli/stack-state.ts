@@ -5,7 +5,14 @@ import type { Connection } from "../protocol/connection";
 import { recordOfFormat1 } from "../protocol/format-1";
 import { type HostRecord, recordIn } from "../protocol/host-record";
 import { factsIn } from "../protocol/host-report";
-import { type ControlPlaneRollJob, decodeJob, type Dialled, type RollJob, type RosterJob } from "../protocol/jobs";
+import {
+  type ControlPlaneRollJob,
+  decodeJob,
+  type Dialled,
+  type Job,
+  type RollJob,
+  type RosterJob,
+} from "../protocol/jobs";
 import { ledgerId, ledgerIn, type Rolled } from "../protocol/ledger";
 import { WORKERS_TYPE } from "../protocol/resource-types";
 import { componentOfPool, parseUrn } from "./urn";
@@ -87,14 +94,31 @@ export function targetsIn(state: string): StoredHost[] {
   return [...byName.values()].sort((first, second) => first.name.localeCompare(second.name, "en", { numeric: true }));
 }
 
+/** The jobs of a verb, as the driver last did them. */
+export function jobsIn(resources: Resource[], verb: string): [Resource, Job][] {
+  return resources.flatMap((resource): [Resource, Job][] => {
+    const { types, name } = parseUrn(resource.urn);
+    const isOne =
+      types.at(-2)?.startsWith("kubestrap:") && types.at(-1) === "command:local:Command" && name.endsWith(`/${verb}`);
+    return isOne ? [[resource, decodeJob(resource.inputs!.stdin!)]] : [];
+  });
+}
+
+/** Each node as the last `stage` that succeeded knew it, which may be all that a failed `up` has left. */
+export function stagedNodesIn(resources: Resource[]): StoredHost[] {
+  return jobsIn(resources, "stage").flatMap(([{ parent }, job]) =>
+    job.verb === "stage"
+      ? job.workers.map((worker) => ({ ...reached(worker), name: `${componentOfPool(parent!)}/${worker.target.node}` }))
+      : [{ ...reached(job as Dialled), name: parseUrn(parent).name }],
+  );
+}
+
 /** By the name of each Cluster and NodePool, as its last `roster` that succeeded dialled it. */
 export function firstControlPlanesIn(resources: Resource[]): [component: string, first: RosterJob][] {
-  return resources.flatMap(({ urn, inputs }): [string, RosterJob][] => {
-    const { types, name } = parseUrn(urn);
-    const isRoster =
-      types.at(-2)?.startsWith("kubestrap:") && types.at(-1) === "command:local:Command" && name.endsWith("/roster");
-    return isRoster ? [[name.slice(0, -"/roster".length), decodeJob(inputs!.stdin!) as RosterJob]] : [];
-  });
+  return jobsIn(resources, "roster").map(([{ urn }, job]) => [
+    parseUrn(urn).name.slice(0, -"/roster".length),
+    job as RosterJob,
+  ]);
 }
 
 export async function exportStack(stack?: string, cwd?: string): Promise<string> {

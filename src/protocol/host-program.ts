@@ -39,5 +39,5 @@ export const PROGRAMS = {
   /** For all but the verbs that stage, join and roll. A host's own program may be of another release. */
   driver: programWith(...CONTROL_PLANE, ...scriptsIn("verbs/driver")),
   /** The `kubestrap` command brings its own, to any host. */
-  report: programWith(...CONTROL_PLANE, script("verbs/optional/report.sh")),
+  report: programWith(...CONTROL_PLANE, script("verbs/optional/report.sh"), script("verbs/optional/bundle.sh")),
 };

@@ -101,6 +101,7 @@ export const VERBS = {
 
   // For the `kubestrap` command.
   report: { reports: ["report"] },
+  bundle: { takes: ["secretWords"], reports: ["bundle"] },
 } as const satisfies Record<string, Verb>;
 
 export type VerbName = keyof typeof VERBS;

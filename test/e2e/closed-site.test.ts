@@ -88,7 +88,8 @@ step("a new password shows as a fingerprint, and appears nowhere", async () => {
   assert.match(diff, /docker.io\/hosts.toml\s+-secret, fingerprint/);
   assert.doesNotMatch(diff, /Will restart:/);
   const journals = await Promise.all(NAMES.map((name) => lab.host(name).run("journalctl --no-pager")));
+  const { files } = await scenario.supportBundle();
   const state = await scenario.stack.run(["stack", "export"]);
-  for (const text of [state, scenario.transcript.join(), commandLines(), ...journals])
+  for (const text of [state, scenario.transcript.join(), commandLines(), ...journals, ...Object.values(files)])
     assert.doesNotMatch(text, new RegExp(`needle|${btoa("ops:needl")}`));
 });

@@ -19,6 +19,7 @@ step("a first `up` that fails after `stage` leaves nothing for `destroy` to trip
     { etcd: { flags: { "heartbeat-interval": 5000 } }, rollout: { timeoutSeconds: 10 } },
     { fails: /etcd does not start/ },
   );
+  assert.match((await scenario.supportBundle()).files["cluster/cp-1/etcd.log"], /heartbeat/);
   await destroy();
   await assertBare(SMALL);
 });

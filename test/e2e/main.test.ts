@@ -132,11 +132,21 @@ step("a change that crashes the kubelet touches one host, and is rolled back", a
   assert.deepEqual(await scenario.restartedDuring(NAMES, () => up(NAMES)), []);
 });
 
-step("no secret is in plain state, in Pulumi's output or on a command line", async () => {
+step("no secret is in plain state, in Pulumi's output, on a command line or in a support bundle", async () => {
+  await lab.host("w-2").setLink("down");
+  const { output, files } = await scenario.supportBundle().finally(() => lab.host("w-2").setLink("up"));
+  assert.match(output, /^cluster\/w-2 gave no logs: No login[^]*the logs of 4 of 5/);
+  assert.match(files["cluster/cp-1/kubelet.log"], /imageGCLowThresholdPercent/);
+  assert.match(files["summary.txt"], /cluster\/cp-2 +\d{8}T\S+ .* healthy/);
   const { keys, tokens, encryptionKeys, packed } = await secretsOfStack();
   assert.ok(keys.length > 40 && tokens.length === 2 && encryptionKeys.length === 1 && packed.length >= 5);
   const secrets = [...keys, ...tokens, ...encryptionKeys, ...packed];
-  const places = { state: storedState(), output: scenario.transcript.join("\n"), "command lines": commandLines() };
+  const places = {
+    state: storedState(),
+    output: scenario.transcript.join("\n"),
+    "command lines": commandLines(),
+    ...files,
+  };
   for (const own of [/kubestrap\0stage/, /pulumi\0up/, /kube-apiserver\0--/])
     assert.match(places["command lines"], own);
   for (const [place, text] of Object.entries(places)) {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { after, test } from "node:test";
+import { strFromU8, unzipSync } from "fflate";
 import { Lab } from "../../lab/lab";
 import { CHECKOUT } from "../../lab/paths";
 import { eventually } from "../../lab/shell";
@@ -109,6 +110,16 @@ export const importState = (input) => stack.run(["stack", "import"], { input });
 /** The package's own command. */
 export const kubestrap = (args, options) =>
   lab.attempt([process.execPath, join(CHECKOUT, "dist/cli/main.js"), ...args], options);
+
+/** Gives what it printed, and the archive's texts by path. */
+export async function supportBundle() {
+  const path = join(lab.directory, `${Date.now()}.zip`);
+  const { code, output } = await kubestrap(["support-bundle", "--stack", lab.name, "--output", path]);
+  assert.equal(code, 0, output);
+  assert.equal(statSync(path).mode & 0o777, 0o600);
+  const entries = Object.entries(unzipSync(readFileSync(path))).map(([name, bytes]) => [name, strFromU8(bytes)]);
+  return { output, files: Object.fromEntries(entries) };
+}
 
 export const kubectl = (...args) => lab.run(["kubectl", "--request-timeout=15s", ...args]);
 export const get = async (...args) => JSON.parse(await kubectl("get", ...args, "--output=json"));

@@ -51,10 +51,27 @@ step("`status` names a full etcd, and an edit that gives it no room says what wo
 });
 
 step("a larger quota repairs it", async () => {
-  assert.match(await edit(quota(256)), /its alarm is cleared/);
+  await edit(quota(32));
   await write("after-the-quota");
   const { code, output } = await status();
   assert.equal(code, 0, output);
+});
+
+step("an etcd that is full of old revisions mends itself, a member at a time and the leader last", async () => {
+  const fill = `${scenario.ETCDCTL} del --prefix /filler/; while printf %1000000s | ${scenario.ETCDCTL} put /filler; do :; done`;
+  await lab.host("cp-1").run("bash", { input: fill });
+  await assert.rejects(write("refused"), /database space exceeded/);
+  await eventually("a write", 300, () => write("after-the-upkeep"));
+  const turns = await Promise.all(
+    NAMES.map(async (name) => {
+      const log = await lab
+        .host(name)
+        .run("journalctl --output=short-unix | grep -E 'Defragmenting etcd|Clearing etcd'");
+      const [lastTime] = log.match(/^[\d.]+(?=.*Defragmenting)/gm).slice(-1);
+      return { at: Number(lastTime), isLeader: log.includes("Clearing") };
+    }),
+  );
+  assert.ok(turns.sort((first, second) => first.at - second.at).at(-1).isLeader, JSON.stringify(turns));
 });
 
 step("`status` names a Node under pressure", async () => {

@@ -1,7 +1,10 @@
 // A crash is noticed when the next run starts, and that run's log does not hold the cause yet.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { gunzipSync } from "node:zlib";
 import { attempt } from "../../lab/shell";
+import { PROGRAMS } from "../../src/protocol/host-program";
+import { factsIn } from "../../src/protocol/host-report";
 import { assign } from "../../src/renderers/format/shell";
 import { TestHost } from "./test-host";
 
@@ -87,4 +90,21 @@ test("a pod whose log the kubelet never linked is found, and not its sandbox or 
   assert.equal(await found(), "\n");
   run(1, "kube-system", "it");
   assert.equal(await found(), "1\n");
+});
+
+test("a support bundle has our services' logs with no secret, and none of a user's pod", async () => {
+  const host = new TestHost();
+  await host.succeeds(host.stage({}, { secretWords: "file-word" }));
+  for (const verb of ["join", "roll"]) await host.succeeds(host.run(verb));
+  const variables = "EnvVar{Name:KEY,Value:pa,ss,ValueFrom:nil,}";
+  host.write("var/log/pods/kube-system_coredns-a_1/coredns/0.log", `file-word addon-word\n${variables}\n`);
+  host.write("var/log/pods/shop_web_1/web/0.log", "private");
+  host.program = PROGRAMS.report;
+  const { stdout } = await host.execute("bundle", host.dataFor("bundle", { secretWords: "addon-word" }));
+  const rows = gunzipSync(Buffer.from(factsIn(stdout).get("bundle"), "base64")).toString();
+  const files = Object.fromEntries([...rows.matchAll(/^(.+)\t(.+)$/gm)].map(([, name, text]) => [name, atob(text)]));
+  assert.equal(files["coredns.log"], "[secret] [secret]\nEnvVar{Name:KEY,Value:[redacted],ValueFrom:nil,}\n");
+  assert.equal(files["kubelet.log"], "cannot use token [token] at https://[redacted]@mirror\n");
+  assert.doesNotMatch(Object.values(files).join(), /private/);
+  await host.fails(host.execute("bundle", host.dataFor("bundle", { cluster: "other" })), /of another cluster/);
 });

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Runs beside the kubelet, and stops this host if a later one has taken its name. Its files stay, so it can join anew.
-# It also puts back rules that a flush took, says which emptyDirs hold files, and on a control plane runs the approver.
+# It also puts back rules that a flush took, says which emptyDirs hold files, and on a control plane runs the approver and tends etcd.
 
 step_down() {
   say "Another host has joined as $node, so this one stops. To remove its files and keys, run: bash $state/program erase"
@@ -16,7 +16,7 @@ step_down() {
 }
 
 verb_watch() {
-  local listener=''
+  local listener='' upkeep_at=0
   read_claim
   node=${claim[node]} address=${claim[identity]##* }
   while sleep 10; do
@@ -25,6 +25,10 @@ verb_watch() {
     load_plan "$own_generation"
     # As jobs, whose failure ends nothing.
     if is_control_plane && has_self_joining_pool; then approve_serving_certificates & wait $! || true; fi
+    if is_control_plane && ((SECONDS >= upkeep_at)); then
+      tend_etcd &
+      if wait $!; then upkeep_at=$((SECONDS + 30)); else upkeep_at=$((SECONDS + 3600)); fi
+    fi
     { admit_own_pods && restore_host_ports; } & wait $! || true
     if [[ $listener ]] && kill -0 "$listener" 2>/dev/null; then continue; fi
     listener=''

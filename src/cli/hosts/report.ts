@@ -42,12 +42,16 @@ export interface Status extends Report {
 
 type Rows = (kind: string) => [string, string][];
 
-const DEADLINE_SECONDS = 60;
+export const DEADLINE_SECONDS = 60;
 
 /** It brings its own program, which the host's copy lacks. */
-export function reportPayload({ sudoPassword, stateDirectory, ...whom }: HostRecord): string {
+export function reportPayload(
+  { sudoPassword, stateDirectory, ...whom }: HostRecord,
+  verb: "report" | "bundle" = "report",
+  secretWords?: string,
+): string {
   const home = stateDirectory ? [assign("KUBESTRAP_STATE", stateDirectory)] : [];
-  const data = verbData("report", { ...whom, address: "", timeout: DEADLINE_SECONDS });
+  const data = verbData(verb, { ...whom, secretWords, address: "", timeout: DEADLINE_SECONDS });
   return payloadFor({ sudoPassword }, [...home, ...withProgram("report", data)]);
 }
 

@@ -82,7 +82,8 @@ function sysctlValue(name = ""): Parser<string> {
       .replace(/^false$/, "0");
     if (value.endsWith("\\"))
       return place.refuse("ends in a backslash, which would join it to the next line; remove that");
-    const ours = SYSCTLS[name];
+    // The kernel has two names for it.
+    const ours = SYSCTLS[name.replace("conf.all.forwarding", "ip_forward")];
     return ours && ours !== value ? place.refuse(`is set by kubestrap, to ${ours}; ${OURS}`) : value;
   });
 }
