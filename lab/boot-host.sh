@@ -85,6 +85,9 @@ boot() {
   echo "$name" >etc/hostname
   printf '127.0.0.1 localhost\n127.0.1.1 %s\n' "$name" >etc/hosts
   echo "nameserver $nameserver" >etc/resolv.conf
+  # It only asks. Whoever sees that kills the host from outside, and starts it again.
+  printf '#!/bin/sh\ntouch /var/reboot-asked\n' >usr/local/sbin/reboot
+  chmod 755 usr/local/sbin/reboot
   mkdir -p .old
   pivot_root . .old
   cd /

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { GATEWAY, hostAddress } from "./addresses";
 import { Daemon } from "./daemon";
@@ -66,6 +66,16 @@ export class Host {
     if (!existsSync(`/run/netns/${this.namespace}`)) return;
     await attempt(["ip", "-n", this.network, "link", "delete", this.link]);
     await run(["ip", "netns", "delete", this.namespace]);
+  }
+
+  /** Does what its `reboot` has asked for, and says whether it had. */
+  async rebootIfAsked(): Promise<boolean> {
+    const request = join(this.disk, "var/reboot-asked");
+    if (!existsSync(request)) return false;
+    await this.kill();
+    await rm(request);
+    await this.start();
+    return true;
   }
 
   /** Pulls its cable, or plugs it back in. */

@@ -1,4 +1,4 @@
-// The root project's program: one cluster, described by stack config.
+// One cluster, described by stack config. Users' projects name this file as their `main`, and so does the root project.
 import { getStack } from "@pulumi/pulumi";
 import { Cluster } from "./components/cluster";
 import { argsFromStackConfig } from "./components/inputs/stack-config";

@@ -97,11 +97,11 @@ restart() {
     say "Restarting $service"
   elif [[ $running && ${reload_signal_of[$service]} ]]; then
     say "Reloading $service"
-    kill -s "${reload_signal_of[$service]}" "$running" || true
+    kill -s "${reload_signal_of[$service]}" "$running" 2>/dev/null || true
     replaced=
   elif [[ $running ]]; then
     say "Restarting $service"
-    kill -s TERM "$running" || true
+    kill -s TERM "$running" 2>/dev/null || true
   fi
 }
 

@@ -83,5 +83,5 @@ erase_host() {
       dismantle
     fi
   done
-  remove_trees "$state"/{current,generations,hold,replaced} "$restores" "$restoring" "$state"/{program,entry}
+  remove_trees "$state"/{current,generations,hold,maintenance,replaced} "$restores" "$restoring" "$state"/{program,entry}
 }

@@ -13,6 +13,8 @@ export const NodeState = {
   Active: "active",
   /** Its host is off for now. It stays in the cluster and is not dialled, except by `destroy` or its removal. */
   Paused: "paused",
+  /** For work by hand. It is drained and stays cordoned, and is otherwise as if paused. */
+  Maintenance: "maintenance",
   /** Its host is gone for good. It is taken out of the cluster, and never dialled. */
   Lost: "lost",
 } as const;

@@ -11,6 +11,14 @@ export const Swap = {
 } as const;
 export type Swap = (typeof Swap)[keyof typeof Swap];
 
+export const Reboot = {
+  Never: "never",
+  /** If the host's package manager asks for it, or a kernel has been installed since it booted. */
+  IfRequired: "if-required",
+  Always: "always",
+} as const;
+export type Reboot = (typeof Reboot)[keyof typeof Reboot];
+
 export interface SshArgs {
   /** The name or address to dial. Only a node may set it. Default: the node's `address`. */
   host?: Input<string>;
@@ -76,6 +84,19 @@ export interface HostArgs {
   proxy?: Input<ProxyArgs>;
   /** Default: `keep`. A change restarts the kubelet. Swap that was turned off returns only at the next boot. */
   swap?: Input<Swap>;
+  /** A script and a reboot for each host, such as for patches. Default: none. A new `id` drains one host after another. */
+  maintenance?: Input<MaintenanceArgs>;
+}
+
+export interface MaintenanceArgs {
+  /** Any name, such as `2027-01`. Each host runs each once, also one that joins later. Default: the pool's or the cluster's. */
+  id?: Input<string>;
+  /** Runs in `bash -e` as root, and cannot be undone. Default: none. A change alone runs nothing on a host that is done. */
+  script?: Input<string>;
+  /** Whether the host then reboots. Default: `never`. A change alone runs nothing on a host that is done. */
+  reboot?: Input<Reboot>;
+  /** How long the script may take, and then the reboot. Default: 1800. A change restarts nothing. */
+  timeoutSeconds?: Input<number>;
 }
 
 export interface ProxyArgs {

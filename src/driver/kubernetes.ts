@@ -39,7 +39,7 @@ interface Conditions {
 export type Quantities = Record<string, string | undefined>;
 
 export interface LiveNode extends LiveObject {
-  spec: { taints?: { key: string; value?: string; effect: string }[] };
+  spec: { unschedulable?: boolean; taints?: { key: string; value?: string; effect: string }[] };
   status: Conditions & {
     addresses?: { type: string; address: string }[];
     allocatable?: Quantities;

@@ -6,6 +6,7 @@ import { inventoryLine } from "../renderers/objects/inventory";
 import type { KubernetesObject } from "../renderers/objects/object";
 import type { NodeMetadata } from "../spec/resolve/node";
 import type { Dialled } from "./dialled";
+import type { MaintenanceWork } from "./maintenance";
 
 /** An object to apply. `rest` has its other fields as JSON, in which a number may be too large for JavaScript. */
 export interface Document extends KubernetesObject {
@@ -69,6 +70,7 @@ export interface RosterWork extends Work {
   lateAddons: string[];
   manifests: Document[];
   deleteWithData?: string[];
+  maintenance?: MaintenanceWork;
 }
 
 const documentsOf = (objects: KubernetesObject[], serialize = toJson): Document[] =>
@@ -91,10 +93,15 @@ export function objectsWork(
   };
 }
 
-export function rosterWork(objects: ClusterObjects, manifests: KubernetesObject[], nodes: RosterEntry[]): RosterWork {
+export function rosterWork(
+  objects: ClusterObjects,
+  manifests: KubernetesObject[],
+  nodes: RosterEntry[],
+  maintenance?: MaintenanceWork,
+): RosterWork {
   const { early, late, hasPodNetwork, hasServiceProxy, hasOwnServices, iptablesAddons = [] } = objects;
   return {
-    ...{ verb: "roster", nodes, hasPodNetwork, hasServiceProxy, hasOwnServices, iptablesAddons },
+    ...{ verb: "roster", nodes, maintenance, hasPodNetwork, hasServiceProxy, hasOwnServices, iptablesAddons },
     inventory: [...early, ...late, ...manifests].map(inventoryLine),
     networkAddons: workloadsIn(early),
     lateObjects: documentsOf(late),

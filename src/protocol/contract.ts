@@ -1,6 +1,6 @@
 // All that the host program can be given. `host/contract.sh` is written from this. A stored delete gives an older payload
 // to a newer program, so no variable changes its name or form.
-import type { Drain } from "../args";
+import type { Drain, Reboot } from "../args";
 import { BACKUP_UNIT, STATE, VIP_UNIT } from "../spec/host-paths";
 import { DEFAULT_DRAIN_TIMEOUT, DEFAULT_TIMEOUT } from "../spec/resolve/pool";
 import { OWN } from "../spec/validate-node-pool";
@@ -85,6 +85,14 @@ export const VARIABLES = {
   restoreSource: scalar(),
   restoreForce: scalar<boolean>(),
   restorePending: scalar<boolean>(),
+
+  // `host.maintenance`.
+  maintenanceId: scalar(),
+  maintenanceScript: scalar(),
+  maintenanceReboot: scalar<Reboot>("never"),
+  maintenanceTimeout: scalar<number>(0),
+  /** The checks that passed before it began. */
+  heldChecks: words(),
 
   // A NodePool. Its id tells it from another of its name.
   poolId: scalar(),

@@ -15,5 +15,8 @@ export const UNIT_TYPE = "kubestrap:index:Unit";
 /** A child of one of those, whose inputs are its files or objects. Its name is its parent's, and one word more. */
 export const APPLIED_TYPE = "kubestrap:index:Applied";
 
+/** Its inputs say which nodes have which `host.maintenance`, and which are in that state. It is named likewise. */
+export const MAINTENANCE_TYPE = "kubestrap:index:Maintenance";
+
 /** Its inputs are the arguments that no file or object shows. It is named likewise. */
 export const ARGUMENTS_TYPE = "kubestrap:index:Arguments";

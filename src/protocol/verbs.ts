@@ -84,6 +84,13 @@ export const VERBS = {
   begin_work: { takes: ["poolId"], reports: ["time", "ca-bundle", "keyrings", "virtual-ip", "etcd-alarms"] },
   retire_workers: { takes: [...DRAINS, "poolId", "activeNodes", "drainTimeout"] },
   remove_nodes: { takes: [...REMOVALS, "poolId", "activeNodes", "joinsItself", "drainTimeout", "controlPlanes"] },
+  drain_nodes: { takes: [...DRAINS, "poolId", "activeNodes", "drainTimeout"] },
+  maintain: {
+    takes: [
+      ...(["maintenanceId", "maintenanceScript", "maintenanceReboot", "maintenanceTimeout", "heldChecks"] as const),
+      ...(["drain", "drainTimeout", "consents"] as const),
+    ],
+  },
   await_virtual_ip: { takes: ["skippedChecks"] },
 
   // For `etcd.restore`.

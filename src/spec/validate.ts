@@ -6,7 +6,15 @@ import { checkHosts } from "./checks/host";
 import { checkServiceFiles } from "./checks/host-service";
 import { checkManifests } from "./checks/manifests";
 import { checkFamilies, checkFlannel, checkMasks, checkRanges, checkRepeats, checkVirtualIp } from "./checks/network";
-import { checkHostsDiffer, checkNodes, checkPools, checkPoolSizes, checkRestore, checkWorkers } from "./checks/nodes";
+import {
+  checkHostsDiffer,
+  checkNodes,
+  checkPools,
+  checkPoolSizes,
+  checkRestore,
+  checkStates,
+  checkWorkers,
+} from "./checks/nodes";
 import { checkPoolVersions } from "./checks/pool-versions";
 import { checkSecrets, checkServiceSecrets, pathsOf } from "./checks/secrets";
 import { warningsFor } from "./checks/warnings";
@@ -25,7 +33,7 @@ export interface Validated<T> {
 const CHECKS: ((input: ClusterInput, root: Place) => void)[] = [
   ...[checkNodes, checkHostsDiffer, checkPools, checkPoolSizes, checkWorkers, checkRanges, checkMasks, checkFamilies],
   ...[checkRepeats, checkFlannel, checkVirtualIp, checkClusterDns, checkContainerd, checkEtcdFlags],
-  ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions, checkRestore],
+  ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions, checkRestore, checkStates],
 ];
 
 export function conclude<T>(value: T, root: Place): Validated<T> {

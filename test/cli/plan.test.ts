@@ -289,3 +289,19 @@ test("files that an earlier release kept with the node itself are the old side, 
 test("a line of a printed diff is no announcement", () => {
   assert.deepEqual(plan([], [info(nodeUrn("cp-1"), "~ /motd\n    +hello; Will restart: etcd")]).restarts, []);
 });
+
+test("a plan has only the maintenance that is new to a node, and the nodes that enter that state", () => {
+  const run = (id, ...nodes) => ({ id, hasScript: false, reboot: "always", nodes });
+  const step = (before, after) => ({
+    ...{ op: "update", urn: `${CLUSTER}kubestrap:index:Maintenance::c/maintenance` },
+    ...{ oldState: { inputs: before }, newState: { inputs: after } },
+  });
+  const before = { runs: [run("a", "cp-1", "w-1")], drained: ["w-8"] };
+  const found = plan([step(before, { runs: [run("b", "cp-1"), run("a", "w-1", "w-2")], drained: ["w-8", "w-9"] })]);
+  assert.deepEqual(found.drained, ["c/cp-1", "c/w-2", "c/w-9"]);
+  assert.match(
+    toMarkdown(found),
+    /This reboots 2 hosts and drains 3 nodes\.[^]*1\. .*`b`.*`c\/cp-1`\n2\. .*`a`.*: `c\/w-2`/,
+  );
+  assert.match(toMarkdown(plan([step(before, { ...before, runs: UNKNOWN })])), /cannot be undone/);
+});

@@ -63,11 +63,7 @@ test("only a Node that differs is applied, and only our taints change", async ()
     }),
   );
   const { api, asked, sent } = scriptedHost();
-  await updateNodes(
-    api,
-    ["same", "other", "absent"].map((name) => ({ name, nonce: "n", metadata })),
-    nodes,
-  );
+  await updateNodes(api, { nodes: ["same", "other", "absent"].map((name) => ({ name, nonce: "n", metadata })) }, nodes);
   assert.deepEqual(asked.join("\n").match(/taint .*/g), [
     "taint node other old:NoSchedule-",
     "taint --overwrite node other new=1:NoExecute",

@@ -29,7 +29,7 @@ test("a webhook that leaves goes after its successor has come, and before any ot
   const writes = asked.flatMap((question) =>
     isApply.test(question)
       ? `apply ${applied.shift()}`
-      : (/ (delete) .*\/(\w+) --namespace/.exec(question)?.slice(1).join(" ") ?? []),
+      : (/ (delete) (?!.*--selector).*\/(\w+) --namespace/.exec(question)?.slice(1).join(" ") ?? []),
   );
   assert.deepEqual(writes, ["apply next", "apply next", "delete old", "apply dns", "apply next", "delete other"]);
 

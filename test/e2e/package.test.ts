@@ -1,13 +1,14 @@
 // The package as users get it, outside the checkout.
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse, stringify } from "yaml";
 import { CHECKOUT } from "../../lab/paths";
 import { labSettings } from "../../lab/settings";
 import { run } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
 import { node22, pulumiYaml } from "../../lab/toolchain/programs";
-import { peerDependencies } from "../../package.json";
+import { devDependencies, files, peerDependencies } from "../../package.json";
 import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "./scenario";
 import { storedState } from "./secrets";
@@ -23,7 +24,7 @@ const PROGRAMS = {
   module: `import { Cluster } from "kubestrap";\nexport const { kubeconfig } = ${CLUSTER};\n`,
 };
 
-let args;
+let args, tarball;
 
 async function project(name, definition) {
   const cwd = join(lab.directory, name);
@@ -55,7 +56,7 @@ async function useFrom(name, source, [first, second], sdk, env = {}) {
     "./node_modules/@pulumi/pulumi\n",
   );
   const contents = readdirSync(join(cwd, "node_modules/kubestrap")).filter((entry) => entry !== "node_modules");
-  assert.deepEqual(contents, ["CHANGELOG.md", "LICENSE", "README.md", "audit", "dist", "host", "package.json"]);
+  assert.deepEqual(contents, [...files, "LICENSE", "README.md", "package.json"].sort());
 
   const withArgs = (change) => ({ cwd, env: { ...env, CLUSTER_ARGS: JSON.stringify(merge(args, change)) } });
   const options = withArgs();
@@ -78,8 +79,8 @@ scenario.withHosts(NAMES);
 
 step("the source is a git repository of its own", async () => {
   args = { ...(await labSettings(lab.kubernetesVersion)), nodes: nodesFor(lab, NAMES), scheduleOnControlPlanes: true };
-  const files = await run(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: CHECKOUT });
-  for (const file of files.split("\0").filter(Boolean)) cpSync(join(CHECKOUT, file), join(repository, file));
+  const names = await run(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: CHECKOUT });
+  for (const file of names.split("\0").filter(Boolean)) cpSync(join(CHECKOUT, file), join(repository, file));
   const commit = "git init -q && git add -A && git -c user.name=lab -c user.email=lab@example.com commit -qm source";
   await run(["sh", "-c", commit], { cwd: repository });
 });
@@ -90,10 +91,35 @@ step("installed from its git URL beside the oldest SDK that it takes, it makes a
 
 step("installed from `npm pack` beside the newest SDK on Node 22, it makes a cluster from CommonJS", async () => {
   symlinkSync(join(CHECKOUT, "node_modules"), join(repository, "node_modules"));
-  const [{ filename, files }] = JSON.parse(await run(["npm", "pack", "--json", "--silent"], { cwd: repository }));
-  assert.ok(files.some(({ path }) => path === "dist/index.d.ts"));
+  const [{ filename, files: packed }] = JSON.parse(
+    await run(["npm", "pack", "--json", "--silent"], { cwd: repository }),
+  );
+  assert.ok(packed.some(({ path }) => path === "dist/index.d.ts"));
   const PATH = [join(await node22(), "bin"), join(lab.directory, "bin"), process.env.PATH].join(":");
-  await useFrom("from-pack", `file:${join(repository, filename)}`, ["commonjs", "module"], "latest", { PATH });
+  tarball = `file:${join(repository, filename)}`;
+  await useFrom("from-pack", tarball, ["commonjs", "module"], "latest", { PATH });
+});
+
+/** With the packed package, and no file of code. */
+async function install(cwd, manifest, more) {
+  const dependencies = { kubestrap: tarball, "@pulumi/pulumi": devDependencies["@pulumi/pulumi"], ...more };
+  writeFileSync(join(cwd, "package.json"), JSON.stringify({ ...manifest, dependencies }));
+  await run(["npm", "install", "--prefer-offline", "--no-audit"], { cwd });
+}
+
+step("a project with stack config alone makes a cluster", async () => {
+  const cwd = await project("from-config", { runtime: { name: "nodejs", options: { typescript: false } } });
+  await install(cwd, { main: "node_modules/kubestrap/dist/program.js" });
+  const { privateKey, ...ssh } = args.ssh;
+  const file = join(cwd, `Pulumi.${lab.name}.yaml`);
+  const config = Object.entries({ ...args, ssh }).map(([key, value]) => [`from-config:${key}`, value]);
+  writeFileSync(file, stringify({ ...parse(readFileSync(file, "utf8")), config: Object.fromEntries(config) }));
+  await scenario.stack.run(["config", "set", "--path", "--secret", "ssh.privateKey"], { cwd, input: privateKey });
+  await pulumi(UP, { cwd });
+  await assertServing(cwd);
+  assert.ok(!storedState(cwd).includes("PRIVATE KEY"));
+  await pulumi(["preview", "--expect-no-changes"], { cwd });
+  await scenario.destroy({ cwd });
 });
 
 step("a YAML program makes a cluster too, and is told of its mistakes by property", async () => {
@@ -102,7 +128,7 @@ step("a YAML program makes a cluster too, and is told of its mistakes by propert
   const { privateKey } = args.ssh;
   const definition = (kubelet) => ({
     runtime: "yaml",
-    packages: { kubestrap: repository },
+    packages: { kubestrap: "./node_modules/kubestrap" },
     config: { sshKey: { type: "string", secret: true } },
     resources: {
       prod: {
@@ -113,6 +139,7 @@ step("a YAML program makes a cluster too, and is told of its mistakes by propert
     outputs: { kubeconfig: "${prod.kubeconfig}" },
   });
   const cwd = await project("from-yaml", definition({ config: { maxPod: 90 } }));
+  await install(cwd, {}, { typescript: devDependencies.typescript });
   await scenario.stack.run(["config", "set", "--secret", "sshKey"], { cwd, input: privateKey });
   await pulumi(["preview"], { cwd, fails: /kubelet.config.maxPod[^]*did you mean maxPods/ });
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { strFromU8, unzipSync } from "fflate";
 import { Lab } from "../../lab/lab";
 import { CHECKOUT } from "../../lab/paths";
@@ -102,6 +103,18 @@ export async function killedUp(moment) {
   const { ended, kill } = startUp();
   await Promise.race([moment, ended.then(({ output }) => assert.fail(`up ended first: ${output.slice(-4000)}`))]);
   await kill();
+}
+
+/** Cuts the power of each host that asks for a reboot meanwhile, and starts it again. Gives their names, in that order. */
+export async function rebootedDuring(action) {
+  const names = [];
+  let isRunning = true;
+  const serve = async () => {
+    for (; isRunning; await sleep(300))
+      for (const host of lab.hosts) if (await host.rebootIfAsked()) names.push(host.name);
+  };
+  await Promise.all([serve(), action().finally(() => (isRunning = false))]);
+  return names;
 }
 
 export const exportState = () => stack.run(["stack", "export", "--show-secrets"]);

@@ -74,6 +74,16 @@ step("an etcd that is full of old revisions mends itself, a member at a time and
   assert.ok(turns.sort((first, second) => first.at - second.at).at(-1).isLeader, JSON.stringify(turns));
 });
 
+step("control planes reboot one at a time, and none while another is down", async () => {
+  const maintenance = { host: { maintenance: { id: "a", reboot: "always" } } };
+  await lab.host("cp-3").kill();
+  const refused = () =>
+    edit({ ...maintenance, nodes: { "cp-3": { state: "paused" } } }, { fails: /would cost quorum/ });
+  assert.deepEqual(await scenario.rebootedDuring(refused), []);
+  await lab.host("cp-3").start();
+  assert.deepEqual(await scenario.rebootedDuring(() => edit(maintenance)), NAMES);
+});
+
 step("`status` names a Node under pressure", async () => {
   await lab.host("cp-3").run("systemctl kill --signal STOP kubelet");
   const patch = JSON.stringify({ status: { conditions: [{ type: "DiskPressure", status: "True" }] } });

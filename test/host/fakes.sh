@@ -40,6 +40,7 @@ is_closed() { false; }
 etcdctl() { command cat "$root/etcd-answer"; }
 umount() { [[ ! -e $root/busy ]] && : >"$root/proc/self/mountinfo"; }
 ctr() { [[ ! -e $root/containerd-is-down ]]; }
+reboot() { step reboot; }
 modprobe() { true; }
 iptables() { true; }
 ip6tables() { true; }

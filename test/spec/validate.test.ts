@@ -3,6 +3,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { PENDING } from "../../src/spec/parse/combinators";
 import { resolveEndpoint } from "../../src/spec/resolve/cluster";
+import { resolveMaintenance } from "../../src/spec/resolve/maintenance";
 import { resolveMetadata, resolveNode, resolveSsh } from "../../src/spec/resolve/node";
 import { validateCluster } from "../../src/spec/validate";
 import { objectsOf, problemsOf, SEEDED, SMALLEST, SSH_KEY, valid, worker } from "../fixtures";
@@ -34,6 +35,15 @@ const REFUSED = [
   [worker({ labels: { "a b": "c" } }), /^nodes.w-1.labels\["a b"\]: must be up to 63/],
   [worker({ labels: { "kubestrap/owner": "me" } }), /keeps for itself/],
   [worker({ taints: [{ key: "gpu" }] }), /^nodes.w-1.taints\[0\].effect: is missing/],
+  [{ host: { sysctls: { "net.ipv4.conf.all.forwarding": 0 } } }, /is set by kubestrap, to 1/],
+  [{ host: { maintenance: { script: "true" } } }, /^host.maintenance.id: is missing/],
+  [{ host: { maintenance: { id: "../a", script: "true" } } }, /^host.maintenance.id: must be up to 63/],
+  [worker({ host: { maintenance: { id: "a" } } }), /^nodes.w-1.host.maintenance: has nothing to do/],
+  [{ host: { maintenance: { id: "a", script: "true", reboot: "ifRequired" } } }, /did you mean if-required\?/],
+  [
+    { nodes: { "cp-1": { ...SMALLEST.nodes["cp-1"], state: "maintenance" } } },
+    /^nodes.cp-1.state: leaves no active control plane/,
+  ],
   [{ etcd: { backup: { schedule: "0 */6 * * *" } } }, /^etcd.backup.schedule: is in cron's form/],
   [
     { etcd: { backup: { schedule: "daily\nUnit=other.service" } } },
@@ -320,4 +330,12 @@ test("no manifest may take the name of an object that we apply", () => {
   for (const [name, object] of Object.entries(objectsOf())) {
     assert.match(problemsOf({ manifests: { a: JSON.stringify(object) } }).join(), /add-on|keeps for itself/, name);
   }
+});
+
+test("a node's maintenance is merged over the cluster's, as stack config types it", () => {
+  const maintenance = { id: 202701, script: "\uFEFFapt-get -y upgrade\r\n" };
+  const input = valid({ host: { maintenance }, ...worker({ host: { maintenance: { reboot: "always" } } }) });
+  const expected = { id: "202701", script: "apt-get -y upgrade\n", reboot: "never", timeout: 1800 };
+  assert.deepEqual(resolveMaintenance(input, "cp-1"), expected);
+  assert.deepEqual(resolveMaintenance(input, "w-1"), { ...expected, reboot: "always" });
 });

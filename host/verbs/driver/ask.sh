@@ -53,6 +53,9 @@ answer_question() {
     from-pod) from_pod "${@:2}" ;;
     etcd-alarms) etcd_alarms ;;
     users-check) run_users_check "$2" ;;
+    maintenance) maintenance_record "$2" ;;
+    maintained) note_maintenance "$2" 'done' ;;
+    reboot) [[ ! -e $reboot_mark ]] || reboot ;;
     encrypted) list_encrypted ;;
     # The objects stay on the host, and so does a refusal, which could quote a Secret.
     rewrite) kubectl get "$2" --all-namespaces --output json | kubectl replace --validate=false --filename - >/dev/null 2>&1 ;;

@@ -32,6 +32,18 @@ verb_remove_nodes() {
   [[ $pool_id ]] || remove_outgoing
 }
 
+# Those whose state has become `maintenance`. Their hosts may be off already.
+verb_drain_nodes() {
+  local name names=("${active_nodes[@]%% *}")
+  load_plan "$state/current"
+  read_nodes
+  refuse_lossy_removals "${names[@]}"
+  for name in "${names[@]}"; do
+    drain_if_alive "$name" "It is not cordoned."
+    cordon "$name"
+  done
+}
+
 verb_await_virtual_ip() {
   load_plan "$state/current"
   wait_for_virtual_ip

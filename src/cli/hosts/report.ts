@@ -51,7 +51,8 @@ export function reportPayload(
   secretWords?: string,
 ): string {
   const home = stateDirectory ? [assign("KUBESTRAP_STATE", stateDirectory)] : [];
-  const data = verbData(verb, { ...whom, secretWords, address: "", timeout: DEADLINE_SECONDS });
+  const values = { ...whom, secretWords, address: "", timeout: DEADLINE_SECONDS };
+  const data = verbData(verb, values);
   return payloadFor({ sudoPassword }, [...home, ...withProgram("report", data)]);
 }
 

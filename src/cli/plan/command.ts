@@ -8,8 +8,8 @@ import { type Plan, planOf } from "./plan";
 import { parsePreview } from "./preview";
 
 const CONDITIONS: Record<string, (plan: Plan) => boolean> = {
-  restart: ({ restarts, objects }) =>
-    restarts.some((group) => group.restarts.length > 0) || objects.restarted.length > 0,
+  restart: ({ restarts, objects, maintenance }) =>
+    restarts.some((group) => group.restarts.length > 0) || objects.restarted.length + maintenance.length > 0,
   drain: ({ drained }) => drained.length > 0,
   remove: ({ removed, removedServices, lost, replaced, restored }) =>
     [removed, removedServices, lost, replaced, restored].flat().length > 0,

@@ -1,4 +1,6 @@
 // A plan in one sentence, with its worst effect first.
+import { Reboot } from "../../args";
+import type { PlannedMaintenance } from "./maintenance";
 import { counted, listed } from "./markup";
 import type { Plan } from "./plan";
 
@@ -14,8 +16,13 @@ function interruptions(plan: Plan): string[] {
   const restarting = plan.restarts.flatMap(({ restarts, targets }) => (restarts.length > 0 ? targets : []));
   const among = (targets: string[]): string[] => restarting.filter((target) => targets.includes(target));
   const [nodes, units] = [among([...controlPlanes, ...workers]), among(services)];
+  const maintained = (isOne: (run: PlannedMaintenance) => boolean): string[] =>
+    plan.maintenance.filter(isOne).flatMap(({ targets }) => targets);
   return [
     ...clausesOf(
+      ["runs a script on", maintained(({ hasScript }) => hasScript), "host"],
+      ["reboots", maintained(({ reboot }) => reboot === Reboot.Always), "host"],
+      ["may reboot", maintained(({ reboot }) => reboot === Reboot.IfRequired), "host"],
       ["drains", plan.drained.filter((node) => !plan.removed.includes(node)), "node"],
       ["restarts services on", nodes, "node"],
       ["restarts", units, "host service"],

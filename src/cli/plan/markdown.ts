@@ -11,6 +11,8 @@ const MAX_LENGTH = 60_000;
 /** Their restart interrupts the API. */
 const CRITICAL = ["etcd", "kube-apiserver"];
 
+const REBOOTS = { never: "no reboot", "if-required": "a reboot if one is required", always: "a reboot" };
+
 const line = (label: string, names: string[]): string[] =>
   names.length > 0 ? [`- **${label}:** ${listed(names)}`] : [];
 
@@ -36,6 +38,10 @@ function dangers(plan: Plan): string[] {
     ...line(
       "Reset",
       removed.filter((node) => !drained.includes(node)),
+    ),
+    ...line(
+      "A script, which cannot be undone, runs on",
+      plan.maintenance.flatMap(({ hasScript, targets }) => (hasScript ? targets : [])),
     ),
     ...line("Objects that are deleted", namesOf(objects.deleted)),
     ...plan.evictions.flatMap(({ taint, targets }) =>
@@ -67,11 +73,15 @@ function impact({ pods, budgets, data }: Impact): string[] {
   return lines.length > 0 ? lines : ["No pod ends, and no data is lost."];
 }
 
-function rollout({ rollout: { controlPlanes, workers, services }, added, removed }: Plan): string[] {
+function rollout({ rollout: { controlPlanes, workers, services }, added, removed, maintenance }: Plan): string[] {
   const stages = [
     controlPlanes.length > 0 && `Control planes, one at a time: ${listed(controlPlanes, " → ")}`,
     workers.length > 0 && `Workers, each pool's first alone: ${listed(workers)}`,
     removed.length > 0 && `Removals: ${listed(removed)}`,
+    ...maintenance.map(
+      ({ id, reboot, targets }) =>
+        `The maintenance ${code(id)}, with ${REBOOTS[reboot]}, on each host that has not had it: ${listed(targets, " → ")}`,
+    ),
   ].filter((stage) => stage !== false);
   const numbered = stages.map((stage, index) => `${index + 1}. ${stage}`).join("\n");
   return [

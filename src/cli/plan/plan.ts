@@ -2,11 +2,19 @@
 import { NodeState } from "../../args";
 import { type Announcement, JOINS, readAnnouncement, readForNodes } from "../../protocol/announcement";
 import { type Change, changedArguments, changesIn, essenceOf, isPrintedDiff } from "../../protocol/changes";
-import { ARGUMENTS_TYPE, NODE_TYPE, OBJECTS_TYPE, UNIT_TYPE, WORKERS_TYPE } from "../../protocol/resource-types";
+import {
+  ARGUMENTS_TYPE,
+  MAINTENANCE_TYPE,
+  NODE_TYPE,
+  OBJECTS_TYPE,
+  UNIT_TYPE,
+  WORKERS_TYPE,
+} from "../../protocol/resource-types";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
 import { componentOfPool, parentOf, parseUrn, typeOf } from "../urn";
 import { withAppliedInputs } from "./applied-steps";
 import type { Impact } from "./impact";
+import { drainedForStateIn, maintenanceIn, type PlannedMaintenance } from "./maintenance";
 import { becomes, evictingTaints, isReplaced } from "./node-changes";
 import { type NodeStep, nodeSteps } from "./node-steps";
 import { type ObjectPlan, objectPlanOf } from "./objects";
@@ -24,14 +32,16 @@ export interface Plan {
   /** Taken out of the cluster, with their hosts left as they are. */
   lost: string[];
   paused: string[];
-  /** They were paused, and are active again. */
+  /** They were paused or in maintenance, and are active again. */
   resumed: string[];
   /** Their host is another from now on, or may be, while its address is unknown. */
   replaced: string[];
   /** The control planes on which `etcd.restore` will run. */
   restored: string[];
   removedServices: string[];
-  /** For a change, or for their removal. */
+  /** It comes last, one host at a time. */
+  maintenance: PlannedMaintenance[];
+  /** For a change, for maintenance, or for their removal. */
   drained: string[];
   /** New taints that evict pods, or may, if they are secret or unknown. */
   evictions: { taint: string; targets: string[] }[];
@@ -163,6 +173,13 @@ export function planOf(preview: Preview): Plan {
   const taints = kept.flatMap((node) =>
     evictingTaints(node).map((taint): [string, { taint: string }] => [node.name, { taint }]),
   );
+  const maintenance = ofType(MAINTENANCE_TYPE).flatMap(maintenanceIn);
+  const drained = [
+    ...restarts.flatMap(({ drains, targets }) => (drains ? targets : [])),
+    ...removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
+    ...maintenance.flatMap(({ targets }) => targets),
+    ...ofType(MAINTENANCE_TYPE).flatMap(drainedForStateIn),
+  ];
   return {
     errors: messages("error"),
     warnings: messages("warning"),
@@ -174,13 +191,11 @@ export function planOf(preview: Preview): Plan {
     removed,
     lost: becoming(NodeState.Lost),
     paused: becoming(NodeState.Paused),
-    resumed: becoming(NodeState.Active, NodeState.Paused),
+    resumed: [NodeState.Paused, NodeState.Maintenance].flatMap((from) => becoming(NodeState.Active, from)).sort(),
     replaced: named(kept.filter(isReplaced)),
     restored: namesOf(ofType(COMMAND, "create")).flatMap((name) => /^(.+)\/[^/]+\/restore$/.exec(name)?.[1] ?? []),
-    drained: [
-      ...restarts.flatMap(({ drains, targets }) => (drains ? targets : [])),
-      ...removed.filter((node) => rosters.includes(node.replace(/[^/]+$/, "roster"))),
-    ].sort(),
+    maintenance,
+    drained: [...new Set(drained)].sort(),
     evictions: grouped(taints, ({ taint }) => taint),
     objects: objectPlanOf(ofType(OBJECTS_TYPE, "update")),
     weakened: grouped(ofArguments(weakeningsOf), (weakening) => weakening),

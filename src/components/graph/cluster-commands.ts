@@ -22,6 +22,7 @@ import { clusterCommand, type ClusterRun, type ClusterStep } from "./cluster-ste
 import { ControlPlaneNode } from "./control-plane";
 import { driven } from "./driven";
 import { formerCommand, stdoutOfFormerCommand } from "./format-1";
+import { maintenanceOf, showMaintenance } from "./maintenance";
 import type { NodeSet } from "./node-set";
 import { warnOfNotices } from "./notices";
 import type { OwnCluster } from "./own-cluster";
@@ -130,15 +131,17 @@ export class ClusterCommands extends pulumi.ComponentResource {
     const { prefix, pki, settings } = this.cluster;
     const { controlPlanes, workers } = settings.shape.active;
     const nodes = [...controlPlanes, ...workers].map((name) => [name, settings.metadata(name)]);
+    const maintenance = maintenanceOf(settings);
     const unstaged = pulumi.output([
       idOf(ending),
       settings.deleteWithData,
       this.unstaged,
       this.manifests.apply(toExactJson),
+      maintenance,
       nodes,
     ]);
     const work = pulumi
-      .all([idOf(ending), settings.deleteWithData, this.rendered, this.manifests, this.nodes.expected()])
+      .all([idOf(ending), settings.deleteWithData, this.rendered, this.manifests, this.nodes.expected(), maintenance])
       .apply(([teardownId, deleteWithData, ...parts]) => ({
         ...triggeredBy(rosterWork(...parts), teardownId),
         deleteWithData,
@@ -159,6 +162,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
       deleteWithData: others.apply(({ deleteWithData }) => deleteWithData),
     };
     this.show("manifests", shown, step);
+    showMaintenance(this.cluster, step.command);
     showArguments(
       prefix,
       others.apply((all): object => ({ ...all, deleteWithData: undefined })),

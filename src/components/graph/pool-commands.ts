@@ -14,6 +14,7 @@ import type { AccessedCluster } from "./accessed-cluster";
 import { removalValues } from "./cluster-handle";
 import { clusterCommand, type ClusterStep } from "./cluster-step";
 import { formerCommand } from "./format-1";
+import { maintenanceOf, showMaintenance } from "./maintenance";
 import type { NodeSet } from "./node-set";
 import { type Call, type Command, dataOf, remote } from "./remote";
 import { idOf, teardown } from "./teardown";
@@ -89,9 +90,12 @@ export class PoolCommands {
   roster(ending: Command, after: pulumi.Resource[]): ClusterStep {
     const { prefix, parent, settings, pki } = this.cluster;
     const work = pulumi
-      .all([settings.repair, idOf(ending), this.rendered, this.nodes.expected()])
-      .apply(([repair, teardownId, objects, nodes]) => triggeredBy(rosterWork(objects, [], nodes), repair, teardownId));
+      .all([settings.repair, idOf(ending), this.rendered, this.nodes.expected(), maintenanceOf(settings)])
+      .apply(([repair, teardownId, objects, ...rest]) =>
+        triggeredBy(rosterWork(objects, [], ...rest), repair, teardownId),
+      );
     const command = this.drive("roster", work, after);
+    showMaintenance(this.cluster, command);
     showArguments(prefix, shownArguments(settings.input.showable, pki.fingerprintKey), parent, command);
     return { command, done: formerCommand(`${prefix}/roster`, command, parent) };
   }

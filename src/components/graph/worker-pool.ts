@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Drain, NodeState } from "../../args";
+import { Drain } from "../../args";
 import type { JoiningNode, RosterEntry } from "../../protocol/cluster-work";
 import { loginOf } from "../../protocol/connection";
 import { type Facts, parseFacts } from "../../protocol/host-report";
@@ -54,7 +54,8 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
     super(WORKERS_TYPE, path, {}, { parent, ...REMAKEABLE });
     this.shown = inputs;
     this.path = path;
-    this.paused = names.filter((name) => settings.stateOf(name) === NodeState.Paused);
+    const paused = new Set(settings.shape.paused);
+    this.paused = names.filter((name) => paused.has(name));
     this.workers = workers;
     if (!settings.isDormant) {
       const job = pulumi

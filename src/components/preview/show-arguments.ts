@@ -37,7 +37,7 @@ const READABLE = [
   "etcd backup schedule|directory",
   "kubelet image|extraMounts",
   "containerd defaultRuntime",
-  "host binDir|swap",
+  "host binDir|swap|maintenance",
   "host|artifacts binaries * version|sha256|member",
   "binaries * version|sha256|member",
   "kubeletBinary sha256",

@@ -1,8 +1,10 @@
 // The driver's work on the cluster itself. It prints facts, and keeps no ledger.
 import { factLine, noticesLine } from "../../protocol/host-report";
 import type { DeparturesJob, ObjectsJob, RosterJob } from "../../protocol/jobs";
+import type { Nodes } from "../api";
 import type { Dialer } from "../dialer";
 import { onHost } from "../host-session";
+import { maintainHosts } from "../maintenance/hosts";
 import type { Progress } from "../progress";
 import { clusterObjects, poolObjects } from "./objects";
 import { clusterRoster, poolRoster } from "./roster";
@@ -16,14 +18,18 @@ export async function checkDepartures(job: DeparturesJob, dialer: Dialer, progre
 export async function clusterWork(job: ObjectsJob | RosterJob, dialer: Dialer, progress: Progress): Promise<string> {
   const isPool = Boolean(job.values.poolId);
   const facts = job.receipt ? [factLine("receipt", job.receipt)] : [];
+  let found: Nodes | undefined;
   progress.expect(1);
   await onHost(job, dialer, progress, async (host) => {
     if (job.verb === "objects")
       return (isPool ? poolObjects : clusterObjects)(host, job).then(() => "the objects are applied");
-    const { ready, notices } = await (isPool ? poolRoster : clusterRoster)(host, job, dialer);
+    const { before, ready, notices } = await (isPool ? poolRoster : clusterRoster)(host, job, dialer);
+    found = before;
     facts.push(...ready.map((name) => factLine(`ready.${name}`, "yes")));
     if (notices.length > 0) facts.push(noticesLine(notices));
     return "the nodes are those of the program";
   });
+  // With logins of its own, as this host may reboot too.
+  if (found) await maintainHosts(job as RosterJob, found, dialer, progress);
   return facts.join("\n");
 }

@@ -4,7 +4,7 @@ import { bootstrapToken, TOKEN_HOURS } from "../../renderers/objects/access";
 import { ownedBy, OWNER } from "../../renderers/objects/object";
 import { addressOf, SYSTEM } from "../kubernetes";
 import { type Api, type Nodes, outputOf, type WorkingApi } from "../api";
-import { hasSeen } from "./nodes";
+import { hasSeen } from "../node-notes";
 
 /** One that has registered may listen on the tunnel's port by now. */
 async function refuseBlocked({ host }: Api, { waiting, tunnelPort }: ObjectsWork, nodes: Nodes): Promise<void> {

@@ -4,15 +4,9 @@ import { metadataHash, nodeObject } from "../../renderers/objects/node";
 import { ownedBy } from "../../renderers/objects/object";
 import { type LiveNode, readinessOf } from "../kubernetes";
 import { type Api, ifUnmet, type Nodes, outputOf } from "../api";
+import { isHalfMaintained } from "../maintenance/marks";
+import { hasSeen, noteOn } from "../node-notes";
 import { apply } from "./apply";
-
-export const noteOn = (node: LiveNode | undefined, key: string): string | undefined =>
-  node?.metadata.annotations?.[`kubestrap/${key}`];
-
-/** Whether a roster has seen the node since that generation was staged. */
-export function hasSeen(node: LiveNode | undefined, nonce: string): boolean {
-  return noteOn(node, "generation") === nonce;
-}
 
 /** Only those that were staged in this run: one that is down for its own reasons must not stop a change elsewhere. */
 export function awaitedAmong(work: RosterWork, nodes: Nodes): RosterEntry[] {
@@ -48,16 +42,23 @@ async function updateTaints(api: Api, node: LiveNode, { name, metadata: { taints
     await api.until(`the taints of ${name}`, () => api.kubectl("taint --overwrite node", [name, ...missing]));
 }
 
-export async function updateNodes(api: Api, entries: RosterEntry[], nodes: Nodes): Promise<void> {
+export async function updateNodes(
+  api: Api,
+  work: Pick<RosterWork, "nodes" | "maintenance">,
+  nodes: Nodes,
+): Promise<void> {
   const documents = [];
-  for (const entry of entries) {
+  for (const entry of work.nodes) {
     const { name, nonce, metadata } = entry;
     const node = nodes.get(name);
     // Applying to a Node that is not there would make an empty one.
     if (!node) continue;
     await updateTaints(api, node, entry);
-    // Left by a removal that was interrupted, and then taken back.
-    if (node.spec.taints?.some(({ key }) => key === "node.kubernetes.io/unschedulable"))
+    // Left by its state `maintenance`, or by a removal that was interrupted and then taken back.
+    if (
+      node.spec.taints?.some(({ key }) => key === "node.kubernetes.io/unschedulable") &&
+      !isHalfMaintained(node, work)
+    )
       await outputOf(api.host.ask(["uncordon", name]));
     if (!hasSeen(node, nonce) || noteOn(node, "metadata") !== metadataHash(metadata))
       documents.push(documentOf(ownedBy(api.owner, nodeObject(name, nonce, metadata))));

@@ -6,6 +6,7 @@ import type { Dialer } from "../dialer";
 import { sweepProbes } from "../gate/probe";
 import type { HostSession } from "../host-session";
 import { readinessOf } from "../kubernetes";
+import { drainForState, testReturningNodes } from "../maintenance/node-state";
 import { awaitAddons, startDns } from "./addons";
 import { apply, applyOnce } from "./apply";
 import { beginWork } from "./begin";
@@ -18,6 +19,8 @@ import { awaitedAmong, awaitStagedNodes, updateNodes } from "./nodes";
 import { finishRotations } from "./rotations";
 
 export interface Outcome {
+  /** The Nodes as it found them. */
+  before: Nodes;
   ready: string[];
   /** What the user is warned of. */
   notices: string[];
@@ -27,11 +30,13 @@ const leftBehind = (sentences: string[]): string[] =>
   sentences.length > 0 ? ["These have left the program, and stay in the cluster:", ...sentences] : [];
 
 /** Gives the Nodes that stay. */
-async function settleNodes(api: WorkingApi, work: RosterWork, nodes: Nodes): Promise<Nodes> {
+async function settleNodes(api: WorkingApi, work: RosterJob, nodes: Nodes, dialer: Dialer): Promise<Nodes> {
   if (!api.host.values.joinsItself) await deleteTokens(api);
-  await updateNodes(api, work.nodes, nodes);
+  await testReturningNodes(api, work, nodes, dialer);
+  await updateNodes(api, work, nodes);
   const activeNodes = work.nodes.map(({ name }) => ({ node: name, address: "" }));
   await api.host.run("remove_nodes", { activeNodes });
+  await drainForState(api, work, nodes);
   // Only one that the program lacks can have gone.
   return work.nodes.filter(({ name }) => nodes.has(name)).length < nodes.size ? api.nodes() : nodes;
 }
@@ -42,14 +47,15 @@ const readyAmong = ({ nodes: entries }: RosterWork, nodes: Nodes): string[] =>
 /** Gives the Nodes that stay, and those to test. */
 async function settleCluster(
   api: WorkingApi,
-  work: RosterWork,
+  work: RosterJob,
   before: Nodes,
   isEstablished: boolean,
+  dialer: Dialer,
 ): Promise<[Nodes, RosterEntry[]]> {
   const found = await awaitStagedNodes(api, work, before);
   await startDns(api, work);
   const fresh = await pickNewNodes(api, work.nodes, found, isEstablished);
-  const nodes = await settleNodes(api, work, found);
+  const nodes = await settleNodes(api, work, found, dialer);
   await awaitAddons(api, work.networkAddons, nodes);
   if (isEstablished) await endHandovers(api, work.iptablesAddons, nodes);
   // A new Deployment serves with one replica. An update must reach them all, or a bad one would pass for good.
@@ -68,7 +74,7 @@ export async function clusterRoster(host: HostSession, job: RosterJob, dialer: D
     if (!isEstablished || awaitedAmong(job, before).length > 0)
       await applyOnce(api, job.manifests).catch(ifUnmet(undefined));
     spared = await dropDepartedAdmission(api, recorded, job);
-    [nodes, fresh] = await settleCluster(api, job, before, isEstablished);
+    [nodes, fresh] = await settleCluster(api, job, before, isEstablished, dialer);
     await apply(api, "the manifests", job.manifests);
     await trial?.judge();
   } catch (error) {
@@ -79,18 +85,19 @@ export async function clusterRoster(host: HostSession, job: RosterJob, dialer: D
   await finishRotations(api, host.values.keyrings!, isEstablished);
   await sweepProbes(api);
   if (!isEstablished) await api.write("establishedKey", "yes");
-  return { ready: readyAmong(job, nodes), notices: [...leftBehind(left), ...(trial?.notices ?? [])] };
+  return { before, ready: readyAmong(job, nodes), notices: [...leftBehind(left), ...(trial?.notices ?? [])] };
 }
 
 export async function poolRoster(host: HostSession, job: RosterJob, dialer: Dialer): Promise<Outcome> {
   const [api] = await beginWork(host);
   const recorded = await extendInventory(api, job.inventory);
   await api.write("establishedKey", "yes");
-  const found = await awaitStagedNodes(api, job, await api.nodes());
+  const before = await api.nodes();
+  const found = await awaitStagedNodes(api, job, before);
   const fresh = await pickNewNodes(api, job.nodes, found, true);
-  const nodes = await settleNodes(api, job, found);
+  const nodes = await settleNodes(api, job, found, dialer);
   const left = await pruneObjects(api, recorded, job);
   await testNewNodes(api, job, fresh, dialer, true);
   await sweepProbes(api);
-  return { ready: readyAmong(job, nodes), notices: leftBehind(left) };
+  return { before, ready: readyAmong(job, nodes), notices: leftBehind(left) };
 }

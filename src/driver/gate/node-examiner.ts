@@ -61,6 +61,11 @@ export class NodeExaminer {
     return findings;
   }
 
+  /** Adds checks that passed before an earlier attempt at the change. */
+  alsoHold(names: GateCheck[]): void {
+    for (const name of names) this.before!.passed.add(name);
+  }
+
   /** Gives the first check that passed in `record` and now fails, if any. */
   compare(occasion: Occasion = {}): Promise<NodeFindings> {
     const { view, passed } = this.before!;

@@ -1,52 +1,42 @@
 // One node's `roll`, which stops before its change and before its commit until the cluster has been tested.
 import { factsIn } from "../../protocol/host-report";
-import type { Dialled } from "../../protocol/jobs";
-import { type GateSpec, USUAL_SOAK_SECONDS } from "../../spec/resolve/pool";
-import type { Api } from "../api";
-import type { Dialer } from "../dialer";
+import { USUAL_SOAK_SECONDS } from "../../spec/resolve/pool";
 import { clearSpaceAlarm } from "../etcd-space";
 import type { HostSession } from "../host-session";
 import { sharedHost, type SharedHost } from "../shared-host";
 import type { Turn } from "./canary";
 import { whoKeepsTheChange } from "./changed-nodes";
 import { etcdAlarms } from "./control-plane";
-import { examine, type Findings } from "./examination";
+import type { Findings } from "./examination";
 import { NodeExaminer, remedyFor } from "./node-examiner";
-import { usersChecks } from "./users-checks";
+import { type Setting, UsersChecks } from "./users-checks";
 
 /** The host gives up after a minute of silence. */
 const HEARTBEAT_MS = 10_000;
 
-const UNWELL = ["ready", "node-pressure", "new-pod", "writes"] as const;
-
-export interface Setting {
-  node: Dialled;
-  /** Itself, if it is one. */
-  controlPlane: Dialled;
-  api: Api;
-  gate: GateSpec;
-  dialer: Dialer;
+interface TrialSetting extends Setting {
   takeTurn(): Promise<Turn>;
 }
 
 export class NodeTrial {
   private readonly asked: SharedHost;
   private readonly examiner: NodeExaminer;
+  private readonly usersChecks: UsersChecks;
   private consultation = Promise.resolve();
   private turn?: Turn;
   private disturbsPods = false;
-  private holdsUsersChecks = false;
   private isOver = false;
   private harm?: Findings;
   private obstacle?: Error;
 
   constructor(
     private readonly host: HostSession,
-    private readonly setting: Setting,
+    private readonly setting: TrialSetting,
   ) {
     const { node, controlPlane, api, dialer } = setting;
     this.asked = sharedHost(node, dialer, host.say);
     this.examiner = new NodeExaminer(api, this.asked, node === controlPlane);
+    this.usersChecks = new UsersChecks(setting, host.say, () => this.isOver);
   }
 
   /** Gives its stdout. */
@@ -93,17 +83,8 @@ export class NodeTrial {
     // A worker's change cannot mend the API, and would go untested.
     if (node !== controlPlane) await api.until("the API", () => api.kubectl("get --raw /version"));
     this.host.say("Recording what works");
-    const { failures } = await this.examiner.record({ isCancelled: () => this.isOver });
-    // A node that is unwell may be why they fail.
-    const isUnwell = UNWELL.some((name) => failures.has(name));
-    const findings = await this.askUsersChecks(isUnwell ? 0 : undefined);
-    this.holdsUsersChecks = findings.passed.size > 0 && findings.failures.size === 0;
-    if (findings.failures.size === 0 || isUnwell) return;
-    const [argument] = findings.failures.keys();
-    throw new Error(
-      `${this.name} was not changed, as your check fails already:\n${await this.examiner.describe(findings)}\n` +
-        `Mend that, or take ${argument} out of the program for the pulumi up that does.`,
-    );
+    const survey = await this.examiner.record({ isCancelled: () => this.isOver });
+    await this.usersChecks.before(survey, this.examiner);
   }
 
   private async judge(): Promise<void> {
@@ -115,20 +96,8 @@ export class NodeTrial {
     // The pods that a drain evicted may have nowhere else to run, and those that stayed may need them.
     if (wasReady) await api.host.ask(["uncordon", this.name]);
     let findings: Findings = await this.examiner.compare({ soakSeconds, isCancelled: () => this.isOver });
-    if (findings.failures.size === 0 && this.holdsUsersChecks) findings = await this.askUsersChecks();
+    if (findings.failures.size === 0) findings = await this.usersChecks.after();
     if (findings.failures.size > 0) this.harm = findings;
-  }
-
-  private async askUsersChecks(seconds = this.setting.gate.checkTimeout): Promise<Findings> {
-    const { gate, api, controlPlane, dialer } = this.setting;
-    const runner = sharedHost(
-      { ...controlPlane, target: { ...controlPlane.target, timeout: gate.checkTimeout } },
-      dialer,
-    );
-    const checks = usersChecks(gate, api, runner, this.name);
-    if (checks.length > 0)
-      this.host.say(`Waiting up to ${seconds} s for ${checks.map(({ name }) => name).join(" and ")}`);
-    return examine(checks, { seconds, isCancelled: () => this.isOver }).finally(runner.close);
   }
 
   /** `said` is the host's account. */

@@ -1,10 +1,15 @@
 // `rollout.readyWorkloads` and `rollout.checkScript`.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Dialled } from "../../protocol/jobs";
 import type { GateSpec } from "../../spec/resolve/pool";
 import { type Api, Unmet } from "../api";
+import type { Dialer } from "../dialer";
 import type { AskedHost } from "../host-session";
 import { titleOf } from "../kubernetes";
-import type { Check } from "./examination";
+import type { Say } from "../progress";
+import { sharedHost } from "../shared-host";
+import { type Check, examine, type Findings } from "./examination";
+import type { NodeExaminer } from "./node-examiner";
 import { shortfallOf, type Workload } from "./workloads";
 
 async function assertReady(api: Api, names: string[]): Promise<void> {
@@ -26,12 +31,7 @@ async function assertPasses(runner: AskedHost, script: string, node: string): Pr
 }
 
 /** `runner` is a control plane. */
-export function usersChecks(
-  { readyWorkloads, checkScript }: GateSpec,
-  api: Api,
-  runner: AskedHost,
-  node: string,
-): Check[] {
+function usersChecks({ readyWorkloads, checkScript }: GateSpec, api: Api, runner: AskedHost, node: string): Check[] {
   const checks: (Check | false)[] = [
     readyWorkloads.length > 0 && {
       name: "rollout.readyWorkloads",
@@ -41,4 +41,55 @@ export function usersChecks(
     checkScript !== undefined && { name: "rollout.checkScript", run: () => assertPasses(runner, checkScript, node) },
   ];
   return checks.filter((check) => check !== false);
+}
+
+export interface Setting {
+  node: Dialled;
+  /** Itself, if it is one. */
+  controlPlane: Dialled;
+  api: Api;
+  gate: GateSpec;
+  dialer: Dialer;
+}
+
+const UNWELL = ["ready", "node-pressure", "new-pod", "writes"] as const;
+
+/** Around one node's change. */
+export class UsersChecks {
+  private areHeld = false;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly say: Say,
+    private readonly isCancelled?: () => boolean,
+  ) {}
+
+  /** Throws if they fail, unless `survey` has found the node unwell, which may be why. */
+  async before(survey: Findings, examiner: NodeExaminer): Promise<void> {
+    const isUnwell = UNWELL.some((name) => survey.failures.has(name));
+    const findings = await this.ask(isUnwell ? 0 : undefined);
+    this.areHeld = findings.passed.size > 0 && findings.failures.size === 0;
+    if (findings.failures.size === 0 || isUnwell) return;
+    const [argument] = findings.failures.keys();
+    throw new Error(
+      `${this.setting.node.target.node} was not changed, as your check fails already:\n${await examiner.describe(findings)}\n` +
+        `Mend that, or take ${argument} out of the program for the pulumi up that does.`,
+    );
+  }
+
+  /** Only if they passed before. */
+  async after(): Promise<Findings> {
+    return this.areHeld ? this.ask() : { passed: new Set(), failures: new Map() };
+  }
+
+  async ask(seconds = this.setting.gate.checkTimeout): Promise<Findings> {
+    const { node, gate, api, controlPlane, dialer } = this.setting;
+    const runner = sharedHost(
+      { ...controlPlane, target: { ...controlPlane.target, timeout: gate.checkTimeout } },
+      dialer,
+    );
+    const checks = usersChecks(gate, api, runner, node.target.node);
+    if (checks.length > 0) this.say(`Waiting up to ${seconds} s for ${checks.map(({ name }) => name).join(" and ")}`);
+    return examine(checks, { seconds, isCancelled: this.isCancelled }).finally(runner.close);
+  }
 }

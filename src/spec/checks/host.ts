@@ -1,8 +1,10 @@
 import { dirname } from "node:path/posix";
+import { Reboot } from "../../args";
 import { REGISTRIES, REGISTRY_CA } from "../host-paths";
 import type { ClusterInput } from "../parse/cluster";
 import { type Place, suggestion } from "../parse/combinators";
 import type { RegistrySpec } from "../parse/containerd";
+import type { MaintenanceInput } from "../parse/maintenance";
 import { LACKS_HOST } from "../parse/ssh";
 import { merge } from "../resolve/merge";
 import { isSettledInAll, type Layer, layersOf } from "./layers";
@@ -81,11 +83,27 @@ function checkFiles(layers: Layer[]): void {
   }
 }
 
+function checkMaintenance(layers: Layer[], { nodePool }: ClusterInput): void {
+  const given = layers.filter(([{ host }]) => host?.maintenance);
+  const place = given.at(-1)?.[1].at("host", "maintenance");
+  if (nodePool?.isSelfJoining)
+    place?.refuse("needs a login, which hosts from userData lack; replace those hosts instead");
+  if (!place || !isSettledInAll(layers, "host", "maintenance")) return;
+  const {
+    id,
+    script,
+    reboot = Reboot.Never,
+  } = merge<MaintenanceInput>(...given.map(([{ host }]) => host!.maintenance).reverse());
+  if (id === undefined) place.at("id").refuse("is missing; give any name that no earlier maintenance had");
+  else if (!script && reboot === Reboot.Never) place.refuse("has nothing to do; give a script, or set reboot");
+}
+
 /** What is wrong only once a node's, its pool's and the cluster's settings are put together. */
 export function checkHosts(input: ClusterInput, root: Place): void {
   for (const name of Object.keys(input.nodes ?? {})) {
     const layers = layersOf(input, name, root);
     for (const check of [checkBastion, checkMounts, checkUnmanaged, checkLogins, checkRuntime, checkFiles])
       check(layers);
+    checkMaintenance(layers, input);
   }
 }

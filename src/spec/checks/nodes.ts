@@ -102,6 +102,15 @@ export function checkWorkers(input: ClusterInput, root: Place): void {
   }
 }
 
+export function checkStates(input: ClusterInput, root: Place): void {
+  const { active, controlPlanes, inMaintenance } = resolveShape(input);
+  if (active.controlPlanes.length > 0) return;
+  for (const name of controlPlanes.filter((each) => inMaintenance.includes(each)))
+    root
+      .at("nodes", name, "state")
+      .refuse("leaves no active control plane to drain it; keep one active, or use paused");
+}
+
 export function checkRestore(input: ClusterInput, root: Place): void {
   const node = input.etcd?.restore?.node;
   const { controlPlanes } = resolveShape(input).active;

@@ -16,6 +16,7 @@ import {
 } from "./combinators";
 import { fileText, OURS } from "./documents";
 import { filePath, PODS, UNITS } from "./file-path";
+import { maintenanceSchema } from "./maintenance";
 import { resourceName } from "./metadata";
 import { certificates } from "./pem";
 import { staticPod } from "./pod";
@@ -98,6 +99,7 @@ export const hostSchema = object({
   trustedCas: list(certificates),
   proxy: proxySchema,
   swap: oneOf(Object.values(Swap)),
+  maintenance: maintenanceSchema,
 });
 
 export type HostSpec = Parsed<typeof hostSchema>;

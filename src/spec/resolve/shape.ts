@@ -14,6 +14,8 @@ export interface Shape extends ByRole {
   active: ByRole;
   /** Those that stay in the cluster, and are not dialled. */
   paused: string[];
+  /** Those of them that are drained first. */
+  inMaintenance: string[];
   lost: string[];
   /** Runs the cluster's commands: the first control plane that is active, or else paused, or else lost. */
   first: string;
@@ -27,12 +29,14 @@ export function resolveShape({ nodes = {}, nodePool }: PkiInput & Pick<ClusterIn
     controlPlanes: some.filter((name) => nodes[name]!.role === Role.ControlPlane),
     workers: some.filter((name) => nodes[name]!.role === Role.Worker),
   });
-  const [kept, active] = [inState(NodeState.Active, NodeState.Paused), byRole(inState(NodeState.Active))];
+  const idle = [NodeState.Paused, NodeState.Maintenance];
+  const [kept, active] = [inState(NodeState.Active, ...idle), byRole(inState(NodeState.Active))];
   const canRun = active.controlPlanes.length > 0 || nodePool !== undefined;
   return {
     ...byRole(kept),
     active: canRun ? active : byRole([]),
-    paused: canRun ? inState(NodeState.Paused) : kept,
+    paused: canRun ? inState(...idle) : kept,
+    inMaintenance: inState(NodeState.Maintenance),
     lost: inState(NodeState.Lost),
     first: active.controlPlanes[0] ?? byRole([...kept, ...names]).controlPlanes[0]!,
   };

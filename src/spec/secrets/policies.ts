@@ -59,6 +59,7 @@ export const PUBLIC = {
     "rollout|skipChecks|timeoutSeconds|tokenValidityDays|scheduleOnControlPlanes|externalCloudProvider",
     "pki validityDays|renewBeforeDays",
     "host swap",
+    "host maintenance id|reboot|timeoutSeconds",
     "taints * effect",
     "containerd managed",
     "containerd registries * insecure",
@@ -94,6 +95,7 @@ export const EXPOSED: Record<string, string> = {
   "taints *": "would show on the Node; put it in a Secret in manifests",
   "manifests *": "would be in an object that is no Secret; give the Secrets an entry of their own, and refer to them",
   "rollout checkScript": `would show in errors, which quote its output; ${IN_HOST_FILE}, for the script to read`,
+  "host maintenance script": `would show in errors, which quote its output; ${IN_HOST_FILE}, for the script to read`,
   unit: IN_UNIT,
   "probe command": "would show in the process list; put it in a script in files, and run that",
 };
