@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 
 /** The user data and the compressed data in a payload, in base64 as they stand there. */
 export function packedIn(text) {
-  const scripts = [...text.matchAll(/"script":"([^"]+)/g)].map(([, data]) => data);
+  const scripts = [...text.matchAll(/"data":\{"script":"([^"]+)/g)].map(([, data]) => data);
   const packed = [...text.matchAll(/^packed_data='?([\w+/=]+)/gm)].map(([, data]) => data);
   return { scripts, packed };
 }

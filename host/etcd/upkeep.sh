@@ -77,3 +77,10 @@ tend_etcd() {
   if [[ $alarms == *NOSPACE* ]]; then etcdctl --command-timeout 600s compaction --physical "$revision" >/dev/null 2>&1 || true; fi
   clear_stale_alarms "$alarms"
 }
+
+# As a job, whose failure ends nothing. A defragmentation that has failed is not soon tried again.
+tend_etcd_when_due() {
+  ((SECONDS >= ${upkeep_at-0})) || return 0
+  tend_etcd &
+  if wait $!; then upkeep_at=$((SECONDS + 30)); else upkeep_at=$((SECONDS + 3600)); fi
+}

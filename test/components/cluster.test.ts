@@ -119,7 +119,7 @@ test("a change of every kubelet changes no worker's resource", async () => {
 test("no command names a path of this machine", async () => {
   const { resources } = await graph();
   const jobs = resources.map(({ inputs }) => jobOf(inputs)).filter(Boolean);
-  const verbs = "objects register roll roll-control-plane roster stage stage-control-plane";
+  const verbs = "departures objects register roll roll-control-plane roster stage stage-control-plane";
   assert.equal([...new Set(jobs.map(({ verb }) => verb))].sort().join(" "), verbs);
   for (const path of [CHECKOUT, `${homedir()}/.pulumi`]) assert.ok(!JSON.stringify([resources, jobs]).includes(path));
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
 import { Cluster, HostService } from "../../src";
-import { UNKNOWN } from "../../src/cli/plan/preview";
+import { UNKNOWN } from "../../src/protocol/changes";
 import { merge } from "../../src/spec/resolve/merge";
 import { SMALLEST, worker } from "../fixtures";
 import { record, valueOf, withoutSecrets } from "./record";

@@ -59,6 +59,7 @@ test("what previews show waits for the command that applies it", async () => {
     "c/manifests c/roster",
     "c/pools/default/files c/pools/default/roll",
     "team/arguments team/roster",
+    "team/maintenance team/roster,c/objects",
     "team/workers/files team/workers/roll,c/objects",
     "web/web/arguments web/web/roll",
     "web/web/files web/web/roll",
@@ -147,7 +148,7 @@ test("an argument that is secret, or may be, shows as a fingerprint, and an unkn
 
 const PROGRAMS = [
   [Cluster, (path) => !/^(pools|ssh host$|nodes n-1 (?!role|address))/.test(path), {}],
-  [NodePool, (path) => !/^(nodes|ssh host$)/.test(path), { cluster: POOL_ACCESS }],
+  [NodePool, (path) => !/^(nodes|ssh host$|host maintenance)/.test(path), { cluster: POOL_ACCESS }],
   [HostService, (path) => !/^probe command/.test(path), {}],
 ];
 

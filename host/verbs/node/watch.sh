@@ -16,7 +16,7 @@ step_down() {
 }
 
 verb_watch() {
-  local listener='' upkeep_at=0
+  local listener=''
   read_claim
   node=${claim[node]} address=${claim[identity]##* }
   while sleep 10; do
@@ -25,10 +25,7 @@ verb_watch() {
     load_plan "$own_generation"
     # As jobs, whose failure ends nothing.
     if is_control_plane && has_self_joining_pool; then approve_serving_certificates & wait $! || true; fi
-    if is_control_plane && ((SECONDS >= upkeep_at)); then
-      tend_etcd &
-      if wait $!; then upkeep_at=$((SECONDS + 30)); else upkeep_at=$((SECONDS + 3600)); fi
-    fi
+    if is_control_plane; then tend_etcd_when_due; fi
     { admit_own_pods && restore_host_ports; } & wait $! || true
     if [[ $listener ]] && kill -0 "$listener" 2>/dev/null; then continue; fi
     listener=''

@@ -14,6 +14,7 @@ import type { ClusterHandle } from "./cluster-handle";
 const PATTERNS = inLayers(["host maintenance"], "*", "*");
 
 function mayHaveAny({ input, shape }: ResolvedSpec): boolean {
+  if (input.immediate.nodePool?.isSelfJoining) return false;
   const { pools = {}, nodes = {}, ...own } = pick(input.immediate, PATTERNS);
   const layers = [own, ...Object.values(pools), ...Object.values(nodes)];
   return (

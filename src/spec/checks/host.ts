@@ -86,8 +86,15 @@ function checkFiles(layers: Layer[]): void {
 function checkMaintenance(layers: Layer[], { nodePool }: ClusterInput): void {
   const given = layers.filter(([{ host }]) => host?.maintenance);
   const place = given.at(-1)?.[1].at("host", "maintenance");
-  if (nodePool?.isSelfJoining)
-    place?.refuse("needs a login, which hosts from userData lack; replace those hosts instead");
+  if (nodePool?.isSelfJoining) {
+    // The cluster's is for its own hosts.
+    const [{ host }, pool] = layers[1]!;
+    if (host?.maintenance)
+      pool
+        .at("host", "maintenance")
+        .refuse("needs a login, which hosts from userData lack; replace those hosts instead");
+    return;
+  }
   if (!place || !isSettledInAll(layers, "host", "maintenance")) return;
   const {
     id,
