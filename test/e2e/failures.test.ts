@@ -64,9 +64,9 @@ step("a cluster comes up in spite of a talkative login, a strict umask and a /tm
   assert.deepEqual(await readyNodes(), NAMES);
 });
 
-step("a change that crashes the API server is rolled back", async () => {
+step("a change that crashes the API server, with no rehearsal, is rolled back", async () => {
   const fails = /kube-apiserver keeps crashing[^]*TLS_LOUD[^]*cp-1 is back on its previous files, and healthy/;
-  await up(NAMES, { apiServer: { flags: { "tls-cipher-suites": "TLS_LOUD" } } }, { fails });
+  await up(NAMES, { apiServer: { flags: { "tls-cipher-suites": "TLS_LOUD" } }, skipChecks: ["rehearsal"] }, { fails });
   await kubectl("get", "--raw=/readyz");
   await up(NAMES);
   await pulumi(["preview", "--expect-no-changes"]);

@@ -6,12 +6,15 @@ import * as scenario from "./scenario";
 
 const { cordonedNodes, get, lab, rebootedDuring, step } = scenario;
 
-const PROGRAM = { rollout: { timeoutSeconds: 40 }, manifests: { shop: workload("Deployment", "shop") } };
+const PROGRAM = {
+  rollout: { timeoutSeconds: 40 },
+  manifests: { shop: workload("Deployment", "shop", {}, { command: ["sleep", "77777"] }) },
+};
 
 /** It notes its id, and how many of the shop's pods run there. */
 const program = (id, more = "", reboot) => ({
   ...PROGRAM,
-  host: { maintenance: { id, reboot, script: `echo "${id} $(pgrep -cfx 'sleep inf')" >>/var/ran\r\n${more}` } },
+  host: { maintenance: { id, reboot, script: `echo "${id} $(pgrep -cfx 'sleep 77777')" >>/var/ran\r\n${more}` } },
 });
 
 const up = (args, options) => scenario.up(NAMES, args, options);

@@ -39,7 +39,8 @@ export function driven(
     create: isDormant ? undefined : `kubestrap ${name.split("/").at(-1)}`,
     stdin: pulumi.secret(job.apply(encodeJob)),
     addPreviousOutputInEnv: Boolean(ledger),
-    logging: "stderr" as const,
+    // Progress goes to the program, and an error would show twice.
+    logging: "none" as const,
   };
   const options = {
     ...{ parent, dependsOn: after, hooks, ...REMAKEABLE },
