@@ -68,7 +68,7 @@ step("a script that fails stops the run, and the next goes on from that host", a
 
 step("a script that breaks its host reaches no other, however often `up` runs", async () => {
   const args = program("third", "[[ $NODE != w-1 ]] || echo 0 >/proc/sys/net/ipv4/conf/cni0/forwarding");
-  for (const _ of [1, 2])
+  for (let turn = 0; turn < 2; turn++)
     await up(args, { fails: /stopped at w-1\. It no longer passes its checks:\s+(dns|services)/ });
   assert.deepEqual([await runsOf("third"), await cordonedNodes()], [[1, 1, 0], ["w-1"]]);
 });

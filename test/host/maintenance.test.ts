@@ -23,7 +23,7 @@ test("a script that has succeeded never runs again, and one that has failed does
   assert.equal(await ask("maintenance", "a"), "none");
   await host.fails(maintain(`${note}; echo abcdef.0123456789abcdef; false; ${note}`), /exited with 1[^]*\[token\]/);
   assert.equal(await ask("maintenance", "a"), "begun dns");
-  for (const _ of [1, 2]) await host.succeeds(maintain(note));
+  for (let turn = 0; turn < 2; turn++) await host.succeeds(maintain(note));
   assert.deepEqual([host.read("ran"), await ask("maintenance", "a")], ["w-1\nw-1\n", "ran dns"]);
 });
 

@@ -64,7 +64,9 @@ const GOOD = [
     network: { kubeProxy: { config: { configSyncPeriod: `${600 + (roll % 100)}s` } } },
   })),
   setting("a workload in manifests", (roll) => ({
-    manifests: { shop: workload("Deployment", "shop", { nodeName: CLIENT }, { env: [{ name: "ROLL", value: `${roll}` }] }) },
+    manifests: {
+      shop: workload("Deployment", "shop", { nodeName: CLIENT }, { env: [{ name: "ROLL", value: `${roll}` }] }),
+    },
   })),
   ...(IS_SINGLE ? [] : [membership("cp-", 3), membership("cp-", 3)]),
   rotation,
