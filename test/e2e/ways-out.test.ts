@@ -42,7 +42,12 @@ step("a revert takes out a webhook that refuses every write, though the `up` tha
 });
 
 step("`status` names a full etcd, and an edit that gives it no room says what would", async () => {
-  const fill = `for key in $(seq 40); do printf %1000000s | ${scenario.ETCDCTL} put /filler/$key || break; sleep 0.2; done`;
+  // In small values, which leave too few free pages for etcd's upkeep to win room back.
+  const fill = `etcdctl() { ${scenario.ETCDCTL} "$@"; }
+    for key in $(seq 8); do printf %1000000s | etcdctl put /filler/large-$key; done
+    etcdctl compaction --physical "$(etcdctl get none --write-out fields | sed -n 's/^"Revision" : //p')"
+    etcdctl defrag --cluster --command-timeout 60s
+    while printf %100000s | etcdctl put /filler/$((++key)); do :; done`;
   await lab.host("cp-1").run("bash", { input: fill });
   await assert.rejects(write("refused"), /database space exceeded/);
   const { code, output } = await status();
