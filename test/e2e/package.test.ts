@@ -150,6 +150,9 @@ step("a YAML program makes a cluster too, and is told of its mistakes by propert
   assert.equal((await scenario.configz("cp-1")).maxPods, 90);
   assert.ok(!storedState(cwd).includes("PRIVATE KEY"));
   await pulumi(["preview", "--expect-no-changes"], { cwd });
+  const larger = definition(merge(kubelet, { config: { maxPods: 91 } }));
+  writeFileSync(join(cwd, "Pulumi.yaml"), JSON.stringify({ name: "from-yaml", ...larger }));
+  assert.match(await pulumi(["preview"], { cwd }), /-maxPods: 90\s+\+maxPods: 91/);
   await scenario.destroy({ cwd });
   await scenario.assertBare(NAMES);
 });
