@@ -1,6 +1,6 @@
 /* eslint-disable @typescript-eslint/no-require-imports, no-undef */
 // A user's program with one of each component, on whichever release of the library it is given.
-const { readFileSync } = require("node:fs");
+const { existsSync, readFileSync } = require("node:fs");
 const pulumi = require("@pulumi/pulumi");
 
 // An edit takes an entry out of the program with `null`. A file holds what is too long for the environment.
@@ -12,7 +12,7 @@ function marked(_, value) {
 const { library, cluster, pool, service, names, options, ofCommands } = JSON.parse(process.env.SITE, marked);
 const { Cluster, HostService, NodePool } = require(library ?? "../..");
 // An earlier release knows no soak.
-if (library) delete cluster.rollout.soakSeconds;
+if (library && !existsSync(`${library}/dist/driver/gate`)) delete cluster.rollout.soakSeconds;
 
 const parent = new pulumi.ComponentResource("site:index:Site", "site");
 const onCommands = ({ type, props, opts }) =>
