@@ -42,12 +42,16 @@ step("a revert takes out a webhook that refuses every write, though the `up` tha
 });
 
 step("`status` names a full etcd, and an edit that gives it no room says what would", async () => {
-  // In small values, which leave too few free pages for etcd's upkeep to win room back.
+  // In small values, which leave too few free pages for etcd's upkeep to win room back, and up to the last page.
   const fill = `etcdctl() { ${scenario.ETCDCTL} "$@"; }
     for key in $(seq 8); do printf %1000000s | etcdctl put /filler/large-$key; done
     etcdctl compaction --physical "$(etcdctl get none --write-out fields | sed -n 's/^"Revision" : //p')"
     etcdctl defrag --cluster --command-timeout 60s
-    while printf %100000s | etcdctl put /filler/$((++key)); do :; done`;
+    while printf %100000s | etcdctl put /filler/$((++key)); do :; done
+    until (($(etcdctl endpoint status --write-out fields | sed -n 's/^"DBSize" : //p') >= 16 << 20)); do
+      etcdctl alarm disarm; printf %3000s | etcdctl put /filler/$((++key))
+    done
+    ! etcdctl put /filler/last yes`;
   await lab.host("cp-1").run("bash", { input: fill });
   await assert.rejects(write("refused"), /database space exceeded/);
   const { code, output } = await status();
