@@ -47,6 +47,7 @@ step("`status` names a full etcd, and an edit that gives it no room says what wo
     for key in $(seq 8); do printf %1000000s | etcdctl put /filler/large-$key; done
     etcdctl compaction --physical "$(etcdctl get none --write-out fields | sed -n 's/^"Revision" : //p')"
     etcdctl defrag --cluster --command-timeout 60s
+    etcdctl alarm disarm
     while printf %100000s | etcdctl put /filler/$((++key)); do :; done
     until (($(etcdctl endpoint status --write-out fields | sed -n 's/^"DBSize" : //p') >= 16 << 20)); do
       etcdctl alarm disarm; printf %3000s | etcdctl put /filler/$((++key))
