@@ -1,6 +1,7 @@
 // A DaemonSet leaves every node that it no longer matches at once, so no canary can try that.
 import { outlasts, type Selector, selects, type Toleration } from "../../spec/label-rules";
 import type { Nodes } from "../api";
+import { listNodes } from "../gate/changed-nodes";
 import type { LiveNode } from "../kubernetes";
 import type { Addon } from "./addon-canary";
 
@@ -38,9 +39,8 @@ export function refuseAbandonedNodes(live: Addon, next: Addon, nodes: Nodes): vo
   if (live.kind !== "DaemonSet") return;
   const names = [...nodes].flatMap(([name, node]) => (staysOn(live, node) && !staysOn(next, node) ? name : []));
   if (names.length === 0) return;
-  const shown = names.length > 20 ? [...names.slice(0, 20), `and ${names.length - 20} more`] : names;
   throw new Error(
-    `The change of ${live.metadata.name} would take it off ${shown.join(", ")}, so no add-on was changed.\n` +
+    `The change of ${live.metadata.name} would take it off ${listNodes(names)}, so no add-on was changed.\n` +
       "Correct the nodeSelector, affinity or tolerations in its podPatch. If those nodes do without it, name add-ons in skipChecks for one pulumi up.",
   );
 }

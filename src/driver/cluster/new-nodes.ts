@@ -3,8 +3,7 @@ import type { RosterEntry } from "../../protocol/cluster-work";
 import type { RosterJob } from "../../protocol/jobs";
 import type { Api, Nodes } from "../api";
 import type { Dialer } from "../dialer";
-import { remedyFor } from "../gate/node-examiner";
-import { surveyNodes } from "../gate/survey-node";
+import { refuseFailed, surveyNodes } from "../gate/survey-node";
 import type { LiveNode } from "../kubernetes";
 import { annotateNodes, noteOn } from "../node-notes";
 
@@ -42,16 +41,12 @@ export async function testNewNodes(
   dialer: Dialer,
   isEstablished: boolean,
 ): Promise<void> {
-  if (picked.length === 0) return;
   const results = await surveyNodes(api, job, picked, dialer);
   const passed = picked.flatMap(({ name }, index) => (results[index]!.account ? [] : name));
   if (isEstablished) await annotateNodes(api, passed, UNTESTED);
-  const failed = results.filter(({ account }) => account);
-  if (failed.length === 0) return;
-  const advice = "They stay in the cluster. Correct the cause, and run pulumi up.";
-  throw new Error(
-    ["These new nodes do not work:", ...failed.map(({ account }) => account), advice, remedyFor(failed[0]!)]
-      .join("\n")
-      .trim(),
+  refuseFailed(
+    results,
+    "These new nodes do not work:",
+    "They stay in the cluster. Correct the cause, and run pulumi up.",
   );
 }

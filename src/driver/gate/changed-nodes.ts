@@ -12,11 +12,15 @@ export async function changedNodes(api: Api): Promise<string[] | undefined> {
   });
 }
 
+export function listNodes(names: string[]): string {
+  const shown = names.length > 20 ? [...names.slice(0, 20), `and ${names.length - 20} more`] : names;
+  return shown.join(", ");
+}
+
 /** A sentence for an error. */
 export async function whoKeepsTheChange(api: Api): Promise<string> {
   const names = await changedNodes(api);
   if (!names) return "";
   if (names.length === 0) return "No other node has changed.";
-  const shown = names.length > 20 ? [...names.slice(0, 20), `and ${names.length - 20} more`] : names;
-  return `These nodes keep their change until you revert it: ${shown.join(", ")}.`;
+  return `These nodes keep their change until you revert it: ${listNodes(names)}.`;
 }

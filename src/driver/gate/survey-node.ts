@@ -7,7 +7,7 @@ import type { Dialer } from "../dialer";
 import { type LiveNode, readinessOf } from "../kubernetes";
 import { MOST_QUESTIONS, sharedHost } from "../shared-host";
 import type { Findings } from "./examination";
-import { NodeExaminer, type Occasion } from "./node-examiner";
+import { NodeExaminer, type Occasion, remedyFor } from "./node-examiner";
 
 interface Survey extends Findings {
   /** A line for each failure. */
@@ -50,4 +50,10 @@ export async function surveyNodes(api: Api, job: RosterJob, picked: RosterEntry[
     return surveyNode({ login, target, values: { skippedChecks } }, dialer, through, occasion);
   };
   return Promise.all(picked.map(test)).finally(first.close);
+}
+
+export function refuseFailed(surveys: Survey[], heading: string, advice: string): void {
+  const failed = surveys.filter(({ account }) => account);
+  if (failed.length === 0) return;
+  throw new Error([heading, ...failed.map(({ account }) => account), advice, remedyFor(failed[0]!)].join("\n").trim());
 }

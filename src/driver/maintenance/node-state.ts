@@ -2,8 +2,7 @@
 import type { RosterJob } from "../../protocol/jobs";
 import type { Nodes, WorkingApi } from "../api";
 import type { Dialer } from "../dialer";
-import { remedyFor } from "../gate/node-examiner";
-import { surveyNodes } from "../gate/survey-node";
+import { refuseFailed, surveyNodes } from "../gate/survey-node";
 import { annotateNodes, noteOn } from "../node-notes";
 import { DRAINED } from "./marks";
 
@@ -20,12 +19,11 @@ export async function drainForState(api: WorkingApi, { maintenance }: RosterJob,
 /** Before their cordons are lifted. */
 export async function testReturningNodes(api: WorkingApi, job: RosterJob, nodes: Nodes, dialer: Dialer): Promise<void> {
   const returning = job.nodes.filter(({ name }) => noteOn(nodes.get(name), DRAINED));
-  const failed = (await surveyNodes(api, job, returning, dialer)).filter(({ account }) => account);
-  if (failed.length > 0) {
-    const advice = "They stay cordoned. Correct the cause, and run pulumi up.";
-    const lines = ["These nodes do not work after their maintenance:", ...failed.map(({ account }) => account), advice];
-    throw new Error([...lines, remedyFor(failed[0]!)].join("\n").trim());
-  }
+  refuseFailed(
+    await surveyNodes(api, job, returning, dialer),
+    "These nodes do not work after their maintenance:",
+    "They stay cordoned. Correct the cause, and run pulumi up.",
+  );
   await annotateNodes(
     api,
     returning.map(({ name }) => name),

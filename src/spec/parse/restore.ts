@@ -20,11 +20,15 @@ const snapshot: Parser<string> = refine(line, (typed, place) => {
     : place.refuse("must be an absolute path on that node, or an http or https URL");
 });
 
-const id = matching(/^\w[\w.-]{0,62}$/, "up to 63 letters, digits, dots and dashes, such as 2027-01-31");
+/** Hosts remember it in a file's name. */
+export const runId: Parser<string> = matching(
+  /^\w[\w.-]{0,62}$/,
+  "up to 63 letters, digits, dots and dashes, such as 2027-01-31",
+);
 
 export const restoreSchema = plain(
   object({
-    id: plain(required(id, "give any name that no earlier restore had")),
+    id: plain(required(runId, "give any name that no earlier restore had")),
     node: plain(required(trimmed, "name the control plane that has the data or the snapshot")),
     snapshot,
     force: boolean,
