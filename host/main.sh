@@ -45,7 +45,7 @@ main() {
   if declare -F command_data >/dev/null; then command_data; fi
   read_control_planes
   # These run beside the command that holds the lock.
-  if [[ ! $verb =~ ^(ask|backup|bundle|prepare_.*|report|watch)$ ]]; then take_lock; fi
+  if [[ ! $verb =~ ^(ask|attend|backup|bundle|prepare_.*|report|watch)$ ]]; then take_lock; fi
   "verb_$verb" "${@:2}" </dev/null
   if [[ ${receipt-} ]]; then fact receipt "$receipt"; fi
 }

@@ -59,6 +59,7 @@ export async function labSettings(kubernetesVersion: string, companions = BUILT)
     },
     rollout: { timeoutSeconds: 90, soakSeconds: 0 },
     kubelet: { config: KUBELET_SETTINGS },
-    network: { kubeProxy: { config: KUBE_PROXY_SETTINGS } },
+    // The machine's kernel may lack nft_queue, and hosts cannot load it.
+    network: { kubeProxy: { config: KUBE_PROXY_SETTINGS }, policies: { enabled: false } },
   };
 }

@@ -38,7 +38,18 @@ export function certificate(subject, { issuer, days = 1, extension, type = "ec" 
 export const IS_CA = "basicConstraints=critical,CA:TRUE";
 
 /** The same certificate, signed again to have ended when it began. */
-export async function expired(cert, issuer) {
+export function expired(cert, issuer) {
+  const { notBefore } = new X509Certificate(cert);
+  return redated(cert, issuer, notBefore, notBefore);
+}
+
+/** The same, for a year of which so many days are left. */
+export function aged(cert, issuer, days) {
+  const inDays = (count) => new Date(Date.now() + count * 86_400_000);
+  return redated(cert, issuer, inDays(days - 365), inDays(days));
+}
+
+async function redated(cert, issuer, notBefore, notAfter) {
   const key = createPrivateKey(issuer.key);
   const algorithm = {
     name: key.asymmetricKeyType === "rsa" ? "RSASSA-PKCS1-v1_5" : "ECDSA",
@@ -52,7 +63,7 @@ export async function expired(cert, issuer) {
     false,
     ["sign"],
   );
-  const { subjectName, issuerName, publicKey, extensions, notBefore } = new X509Certificate(cert);
-  const fields = { subject: subjectName, issuer: issuerName, publicKey, extensions, notBefore, notAfter: notBefore };
+  const { subjectName, issuerName, publicKey, extensions } = new X509Certificate(cert);
+  const fields = { subject: subjectName, issuer: issuerName, publicKey, extensions, notBefore, notAfter };
   return `${await X509CertificateGenerator.create({ ...fields, signingKey, signingAlgorithm: algorithm })}\n`;
 }

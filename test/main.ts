@@ -5,6 +5,7 @@ import { contentOf, Lab } from "../lab/lab";
 import { obstacle } from "../lab/requirements";
 import { attempt, main } from "../lab/shell";
 import { hostImage, NEWER_SUITE } from "../lab/toolchain/debian";
+import { exampleImages, kmsPlugin, prometheusImage } from "../lab/toolchain/extras";
 import { RELEASES } from "../lab/toolchain/kubernetes";
 import { FORMATS, libraryAt } from "../lab/toolchain/library";
 import { debianPackages } from "../lab/toolchain/packages";
@@ -43,6 +44,9 @@ const otherReleases = async (earlier: string): Promise<unknown> => [
 
 const OWN_TOOLS: Record<string, () => Promise<unknown>> = {
   cloud: pulumiKubernetes,
+  examples: exampleImages,
+  kms: kmsPlugin,
+  metrics: prometheusImage,
   package: pulumiYaml,
   "kubernetes-upgrade": () => otherReleases("1.33.4"),
   lifecycle: () => otherReleases("1.33.4").then(() => debianPackages(["keepalived", "openssl"])),

@@ -14,6 +14,7 @@ write_generation() {
   staged_contents
   for path in "${kept_files[@]}"; do cat "$state/current/files$path" >"$generation/files$path"; done
   stage_pod_mtu
+  keep_renewed
   for path in "${!download_of[@]}"; do
     home_of "${download_of[$path]}"
     target=$home/${member_of[$path]}

@@ -21,17 +21,18 @@ check_digests() {
 }
 
 check_kernel() {
-  local release oldest=${setting[oldest_kernel]} module loading
+  local release oldest=${setting[oldest_kernel]} module loading or_else
   release=$(uname -r)
   if ! printf '%s\n' "$oldest" "$release" | sort -VC; then
     echo "Linux $release is older than $oldest, which the cluster's nftables rules need. Upgrade the kernel."
   fi
   command -v modprobe >/dev/null || return 0
-  for module in "${modules[@]}" ${setting[rule_modules]-}; do
+  for module in "${modules[@]}" ${setting[rule_modules]-} ${setting[policy_modules]-}; do
+    [[ " ${setting[policy_modules]-} " == *" $module "* ]] && or_else=" Only NetworkPolicies need it; see network.policies.enabled." || or_else=''
     if ! loading=$(modprobe --dry-run --verbose "$module" 2>/dev/null); then
-      echo "The kernel module $module is missing. Install this kernel's modules package, or reboot into a kernel that has it."
+      echo "The kernel module $module is missing. Install this kernel's modules package, or reboot into a kernel that has it.$or_else"
     elif [[ $loading =~ install\ [a-z/]*(true|false) ]]; then
-      echo "A file in /etc/modprobe.d turns off the kernel module $module. Remove its install line."
+      echo "A file in /etc/modprobe.d turns off the kernel module $module. Remove its install line.$or_else"
     fi
   done
 }

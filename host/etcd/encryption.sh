@@ -6,7 +6,7 @@ list_encrypted() {
   local from=/ page kind text more=yes
   while [[ $more ]]; do
     page=$(etcdctl --command-timeout 60s get "$from" 0 --limit 1000 --write-out fields |
-      sed -nE 's/^"Key" : "(.*)"$/key \1/p; s/^"Value" : "k8s:enc:secretbox:v1:([^:]+):.*/sealed \1/p; s/^"More" : true/more/p') || return
+      sed -nE 's/^"Key" : "(.*)"$/key \1/p; s/^"Value" : "k8s:enc:(secretbox:v1|kms:v2):([^:]+):.*/sealed \2/p; s/^"More" : true/more/p') || return
     more=''
     while read -r kind text; do
       case $kind in

@@ -70,7 +70,7 @@ adopt_restored_data() {
     [[ $keyrings == *"encryption.keyring $name "* ]] || missing+=("$name")
   done
   if ((${#missing[@]} > 0)); then
-    fail "That data needs the encryption key ${missing[*]}. Add it to encryption.keyring.keys, with its value as key." \
+    fail "That data needs the encryption key ${missing[*]}. Add it to encryption.keyring.keys, with its value as key, or with its kmsSocket." \
       "The control planes' $state/snapshots and $state/retired hold earlier keys."
   fi
   refuse_other_encryption_keys

@@ -67,9 +67,9 @@ is_up_recent() { [[ $(find "$state/generations" -maxdepth 1 -mmin -30) ]]; }
 tend_etcd() {
   local alarms
   exec 9>"$(lock_file)"
-  flock --nonblock 9 && read_sizes || return 0
-  alarms=$(etcdctl alarm list 2>/dev/null) || return 0
+  flock --nonblock 9 && alarms=$(etcdctl alarm list 2>/dev/null) || return 0
   if [[ -z $alarms ]] && is_up_recent; then return; fi
+  read_sizes || return 0
   # Beside corruption, a member's files are left for whoever looks into it.
   if [[ $(next_to_defragment) == "$own_id" && $alarms != *CORRUPT* ]]; then defragment; fi
   [[ $alarms && $own_id == "$leader" ]] || return 0

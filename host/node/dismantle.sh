@@ -20,11 +20,11 @@ stop_pods() {
   mapfile -t ids < <(ctr sandboxes list | cut -d ' ' -f 1 | tail -n +2)
   ctr sandboxes remove --force "${ids[@]}" >/dev/null 2>&1 || true
   # Twice: an add-on and its handover may each have written the same rule, and a cleanup deletes one.
-  for cleanup in "${cleanups[@]}" "${cleanups[@]}"; do eval "run_cleanup $cleanup"; done
+  for cleanup in "${cleanups[@]}" "${cleanups[@]}"; do eval "run_cleanup $cleanup" || true; done
 }
 
 # The host may have no iptables or nft of its own, and the add-ons' images do.
-run_cleanup() { ctr run --rm --net-host --cap-add CAP_NET_ADMIN "$1" kubestrap-cleanup "${@:2}" >/dev/null 2>&1 || true; }
+run_cleanup() { ctr run --rm --net-host --cap-add CAP_NET_ADMIN "$1" kubestrap-cleanup "${@:2}" >/dev/null 2>&1; }
 
 remove_links() {
   local link
@@ -45,7 +45,7 @@ remove_files() {
   done < <(list_current_files)
   rm -f "${own[@]}"
   systemctl daemon-reload
-  rm -f "$state"/{founded,starting,cordoned,peers,joined,claim,current} "${originals[@]}"
+  rm -f "$state"/{founded,starting,cordoned,backed-up,peers,joined,claim,current} "${originals[@]}"
 }
 
 # Undoes `take_host` and all that followed, by the loaded plan. The claim goes last, so that this can run again.

@@ -86,21 +86,29 @@ open_firewalld() {
   done
 }
 
-# PROGRAM ACTION: a control plane's own pods come to the API's Service from their own addresses, and not from a node's.
-api_rule() { "$1" -w 5 "$2" INPUT -i cni0 -p tcp --dport 6443 -m conntrack --ctstate DNAT -m comment --comment "$pods_rule" -j ACCEPT; }
+# PROGRAM ACTION PORT: a node's own pods come from their own addresses, and not from a node's. They call the API through
+# its Service, and metrics-server calls the kubelet.
+own_pods_rule() {
+  local through=()
+  [[ $3 != 6443 ]] || through=(-m conntrack --ctstate DNAT)
+  "$1" -w 5 "$2" INPUT -i cni0 -p tcp --dport "$3" "${through[@]}" -m comment --comment "$pods_rule" -j ACCEPT
+}
 
 admit_own_pods() {
-  local program rules
-  [[ ${setting[pod_network]} ]] && is_control_plane || return 0
+  local program rules port ports=(10250)
+  [[ ${setting[pod_network]} ]] || return 0
+  if is_control_plane; then ports+=(6443); fi
   for program in $(filter_programs); do
-    rules=$("$program" -w 5 -S INPUT 2>/dev/null) || continue
-    if [[ $rules =~ DROP|REJECT|ufw && $rules != *"$pods_rule"* ]]; then api_rule "$program" -I; fi
+    rules=$("$program" -w 5 -S INPUT 2>/dev/null) && [[ $rules =~ DROP|REJECT|ufw ]] || continue
+    for port in "${ports[@]}"; do grep -q -e "--dport $port .*$pods_rule" <<<"$rules" || own_pods_rule "$program" -I "$port"; done
   done
 }
 
 close_to_pods() {
-  local program range
-  for program in iptables ip6tables; do api_rule "$program" -D 2>/dev/null || true; done
+  local program port range
+  for program in iptables ip6tables; do
+    for port in 6443 10250; do own_pods_rule "$program" -D "$port" 2>/dev/null || true; done
+  done
   [[ ${setting[pod_network]} ]] && ! is_stopped firewalld || return 0
   for range in ${fixed[network.podCidrs]//,/ }; do
     firewall-cmd --quiet --permanent --remove-source "$range" || true

@@ -27,7 +27,7 @@ seed_kubelet_certificate() {
 
 forget_kubelet_certificate() {
   local current=$root${setting[kubelet_certificate]}
-  rm -f "${current%/*}"/kubelet-client*
+  rm -f "${current%/*}"/kubelet-{client,server-}*
   is_control_plane || rm -f "$root${setting[kubelet_kubeconfig]}"
 }
 

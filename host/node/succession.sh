@@ -19,11 +19,14 @@ start_watch() {
 
 stop_watch() { is_stopped "$watch_unit" || systemctl stop "$watch_unit" 2>/dev/null || true; }
 
-# own_node SERVER QUERY CURL_ARGUMENT...
-own_node() {
+# CURL_ARGUMENT...
+as_node() {
   curl -q --fail --silent --show-error --noproxy '*' --max-time 3 --cacert "$root${setting[ca_bundle]}" \
-    --cert "$root${setting[kubelet_certificate]}" "${@:3}" "$1/api/v1/nodes/$node?$2"
+    --cert "$root${setting[kubelet_certificate]}" "$@"
 }
+
+# own_node SERVER QUERY CURL_ARGUMENT...
+own_node() { as_node "${@:3}" "$1/api/v1/nodes/$node?$2"; }
 
 # read_own_metadata QUERY: fills $json, from the first API server that gives it.
 read_own_metadata() {

@@ -49,6 +49,8 @@ describe_pod() {
 # SOURCE DESTINATION FOLDER: prints ctr's mount. The plan's files lie over the host's, and writes go to the folder.
 scratch_mount() {
   local layers=() IFS=:
+  # An overlay passes on no socket. Only the live plugin can decrypt.
+  if [[ $1 && " ${setting[kms_sockets]-}" == *" $1/"* && -d $root$1 ]]; then echo "type=bind,src=$root$1,dst=$2,options=bind:ro" && return; fi
   if [[ $1 && -e $generation/files$1 ]]; then layers+=("$generation/files$1"); fi
   if [[ $1 && -e $root$1 && " ${directories[*]}:" != *" $1:"* ]]; then layers+=("$root$1"); fi
   install -d -m 777 "$3"/{written,work}

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { containerBase } from "./debian";
 import { IN_IMAGES, kubernetes } from "./kubernetes";
 import { type Image, registryContent } from "./oci";
-import { coreDns, EARLIER, etcd, flannel, BUILT } from "./programs";
+import { coreDns, EARLIER, etcd, flannel, BUILT, metricsServer } from "./programs";
 
 /** The images of a cluster, at upstream's names and with each program where upstream has it. */
 export async function images(kubernetesVersion: string, companions = BUILT): Promise<string> {
@@ -23,6 +23,10 @@ export async function images(kubernetesVersion: string, companions = BUILT): Pro
       entrypoint: ["/coredns"],
     },
     [`flannel-io/flannel:v${companions.flannel}`]: { files: { "opt/bin/flanneld": join(await flannel(), "flanneld") } },
+    [`metrics-server/metrics-server:v${companions.metricsServer}`]: {
+      files: { "metrics-server": join(await metricsServer(companions.metricsServer), "metrics-server") },
+      entrypoint: ["/metrics-server"],
+    },
     [`library/haproxy:${companions.haproxy}`]: {},
     "library/busybox:1": {},
     "pause:3.10": pause,

@@ -109,6 +109,22 @@ export function flannel(): Promise<string> {
   });
 }
 
+export function metricsServer(version: string): Promise<string> {
+  const module = "sigs.k8s.io/metrics-server";
+  return goBinaries("metrics-server", {
+    requires: [`${module}@v${version}`],
+    binaries: { "metrics-server": `${module}/cmd/metrics-server` },
+  });
+}
+
+export function policyAgent(version: string): Promise<string> {
+  const module = "sigs.k8s.io/kube-network-policies";
+  return goBinaries("kube-network-policies", {
+    requires: [`${module}@v${version}`],
+    binaries: { netpol: `${module}/cmd/kube-network-policies/standard` },
+  });
+}
+
 /** CoreDNS without the cloud plugins, which take most of its build time. */
 export function coreDns(version: string): Promise<string> {
   const module = "github.com/coredns/coredns";

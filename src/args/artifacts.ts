@@ -7,7 +7,7 @@ export interface ArtifactsArgs {
   imageRegistry?: Input<string>;
   /**
    * Whole image references, for `kubeApiserver`, `kubeControllerManager`, `kubeScheduler`, `kubeProxy`, `coreDns`,
-   * `flannel`, `haproxy` and `pause`. A change restarts what runs the image.
+   * `flannel`, `networkPolicies`, `metricsServer`, `haproxy` and `pause`. A change restarts what runs the image.
    */
   images?: Input<Record<string, Input<string>>>;
   /** For `kubelet`, `kubectl`, `etcd`, `containerd`, `runc` and `cniPlugins`. Another file restarts its service. */

@@ -3,6 +3,7 @@ import type { ArtifactsArgs, BinaryArgs } from "./artifacts";
 import type { ApiServerArgs, ComponentArgs, EncryptionArgs, EtcdArgs, SchedulerArgs } from "./control-plane";
 import type { ContainerdArgs, HostArgs, KubeletArgs, SshArgs } from "./host";
 import type { AmountInput } from "./inputs";
+import type { MetricsArgs, MetricsServerArgs } from "./metrics";
 import type { NetworkArgs, VirtualIpArgs } from "./network";
 import type { PkiArgs } from "./pki";
 
@@ -83,6 +84,10 @@ export interface ClusterArgs {
   pki?: PkiArgs;
   /** Address ranges, and the add-ons. */
   network?: Input<NetworkArgs>;
+  /** For `kubectl top` and autoscalers. */
+  metricsServer?: Input<MetricsServerArgs>;
+  /** Lets Prometheus scrape etcd, the scheduler, the controller-manager, kube-proxy, backups and certificates. */
+  metrics?: Input<MetricsArgs>;
   /** YAML texts, by any name, to apply to the cluster. Default: none. An object that is taken out of them is deleted, if kubestrap made it and it holds no data. */
   manifests?: Input<Record<string, Input<string>>>;
   /** Objects that are deleted with their data when they leave `manifests`, as `Kind/name` or `Kind/namespace/name`. Default: none. A change restarts nothing. */

@@ -4,6 +4,7 @@ export * from "./control-plane";
 export * from "./host";
 export * from "./host-service";
 export * from "./inputs";
+export * from "./metrics";
 export * from "./network";
 export * from "./node-pool";
 export * from "./pki";

@@ -17,6 +17,15 @@ export interface NetworkArgs {
   flannel?: Input<FlannelArgs>;
   /** The cluster's DNS. */
   coreDns?: Input<CoreDnsArgs>;
+  /** Enforces NetworkPolicies, under flannel. */
+  policies?: Input<NetworkPoliciesArgs>;
+}
+
+export interface NetworkPoliciesArgs {
+  /** Default: true with flannel, unless the cluster has an agent of yours. Turning it off lifts every policy, and restarts no pod. */
+  enabled?: Input<boolean>;
+  /** For the container `kubestrap-network-policies` and its pod. A change restarts the agent. */
+  podPatch?: PodPatchInput;
 }
 
 export interface KubeProxyArgs {

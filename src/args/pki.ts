@@ -35,6 +35,8 @@ export interface KeyArgs {
   certificate?: Input<string>;
   /** The certificates above an intermediate CA, up to the root. They are served, and never trusted for clients. */
   chain?: Input<string>;
+  /** For encryption, in place of `key`: the socket of a KMS v2 plugin on each control plane, as a plain value. A change restarts the API servers. */
+  kmsSocket?: string;
 }
 
 /** The arguments of a cluster that end up in its certificates. Each means what it does in `ClusterArgs`. */

@@ -52,7 +52,7 @@ export class NodePool extends pulumi.ComponentResource {
     const template = isSelfJoining ? templateOf(cluster) : undefined;
     const workers = new WorkerGroup(cluster);
     if (!template) cluster.dialling.register.run(name, cluster.dialling.launcher, this);
-    const commands = new PoolCommands(cluster, workers.nodes, template?.script);
+    const commands = new PoolCommands(cluster, workers.nodes, template);
 
     // It comes first, as it refuses a name that another stack has.
     const [undo, objects] = commands.objects([barrier(`${name}/staged`, this, workers.nodes.stages)]);

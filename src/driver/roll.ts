@@ -1,17 +1,22 @@
 // The `roll` of a pool, and that of a control plane.
 import { factLine, factsIn } from "../protocol/host-report";
-import type { ControlPlaneRollJob, RollJob, WorkerToRoll } from "../protocol/jobs";
+import type { ControlPlaneRollJob, Dialled, RollJob, WorkerToRoll } from "../protocol/jobs";
 import { encodeLedger, type Ledger, ledgerId, MAX_OUTPUT, type Rolled } from "../protocol/ledger";
 import { Api } from "./api";
 import type { Dialer } from "./dialer";
 import { type Turn, Turns } from "./gate/canary";
 import { changedNodes } from "./gate/changed-nodes";
-import { NodeTrial } from "./gate/node-trial";
-import { idOf, onHost } from "./host-session";
+import { NodeTrial, type TrialSetting } from "./gate/node-trial";
+import { type HostSession, idOf, onHost } from "./host-session";
 import { atOnce, countLanes, inLanes, MOST_AT_ONCE } from "./lanes";
 import type { Progress } from "./progress";
 import { MOST_QUESTIONS, sharedHost } from "./shared-host";
 import { refuseOlderApiServers } from "./survey/versions";
+
+function rollOnTrial(host: HostSession, setting: TrialSetting & { node: Dialled }): Promise<string> {
+  const trial = new NodeTrial(sharedHost(setting.node, setting.dialer, host.say), setting);
+  return trial.roll((hear) => host.run("roll", { isJudged: "yes" }, hear));
+}
 
 export async function rollControlPlane(job: ControlPlaneRollJob, dialer: Dialer, progress: Progress): Promise<string> {
   const own = sharedHost(job, dialer);
@@ -26,7 +31,7 @@ export async function rollControlPlane(job: ControlPlaneRollJob, dialer: Dialer,
   progress.expect(1);
   await onHost(job, dialer, progress, async (host) => {
     const setting = { node: job, controlPlane: job, api, gate: job.gate, dialer, takeTurn };
-    const facts = factsIn(await new NodeTrial(host, setting).roll().finally(own.close));
+    const facts = factsIn(await rollOnTrial(host, setting).finally(own.close));
     lines.push(...(["config-version", "generation"] as const).map((name) => factLine(name, facts.get(name) ?? "")));
     return "rolled";
   });
@@ -48,7 +53,7 @@ export async function roll(
     onHost(worker, dialer, progress, async (host) => {
       await host.run("join");
       if (worker.nextVersion) await refuseOlderApiServers(host, worker.nextVersion);
-      const stdout = await (worker.isNew ? host.run("roll") : new NodeTrial(host, { ...setting, node: worker }).roll());
+      const stdout = await (worker.isNew ? host.run("roll") : rollOnTrial(host, { ...setting, node: worker }));
       const configVersion = factsIn(stdout).get("config-version") ?? "";
       done[idOf(worker)] = { nonce: worker.values.nonce!, configVersion };
       return worker.isNew ? "joined" : "rolled";

@@ -2,9 +2,11 @@
 import { shortHash } from "../renderers/format/hashes";
 import { toExactJson, toJson } from "../renderers/format/serialize";
 import { type ClusterObjects, workloadsIn } from "../renderers/objects";
+import { extraAddonOf } from "../renderers/objects/extra-addons";
 import { inventoryLine } from "../renderers/objects/inventory";
 import type { KubernetesObject } from "../renderers/objects/object";
 import type { NodeMetadata } from "../spec/resolve/node";
+import type { RolloutSpec } from "../spec/resolve/pool";
 import type { Dialled } from "./dialled";
 import type { MaintenanceWork } from "./maintenance";
 
@@ -46,6 +48,12 @@ export interface Work {
   triggers: string[];
 }
 
+/** For a pool whose hosts boot from user data. */
+export interface Following extends Pick<RolloutSpec, "gate" | "maxUnavailable"> {
+  version: string;
+  metadata: NodeMetadata;
+}
+
 export interface ObjectsWork extends Work {
   verb: "objects";
   objects: Document[];
@@ -57,6 +65,7 @@ export interface ObjectsWork extends Work {
   kubernetesVersion?: string;
   /** The nodes that wait for a token. */
   waiting: JoiningNode[];
+  following?: Following;
 }
 
 export interface RosterWork extends Work {
@@ -68,6 +77,7 @@ export interface RosterWork extends Work {
   networkAddons: string[];
   lateObjects: Document[];
   lateAddons: string[];
+  extraObjects: Document[];
   manifests: Document[];
   deleteWithData?: string[];
   maintenance?: MaintenanceWork;
@@ -75,6 +85,9 @@ export interface RosterWork extends Work {
 
 const documentsOf = (objects: KubernetesObject[], serialize = toJson): Document[] =>
   objects.map((object) => documentOf(object, serialize));
+
+const withoutExtras = (objects: KubernetesObject[]): KubernetesObject[] =>
+  objects.filter((object) => !extraAddonOf(object));
 
 /** `unrecorded` are applied too, and stay when they leave the program. */
 export function objectsWork(
@@ -85,7 +98,7 @@ export function objectsWork(
   return {
     ...{ verb: "objects", tunnelPort, iptablesAddons },
     objects: documentsOf([...early, ...unrecorded]),
-    lateObjects: documentsOf(late),
+    lateObjects: documentsOf(withoutExtras(late)),
     handovers: documentsOf(handovers),
     inventory: early.map(inventoryLine),
     waiting: nodes.filter(({ token }) => token),
@@ -104,8 +117,9 @@ export function rosterWork(
     ...{ verb: "roster", nodes, maintenance, hasPodNetwork, hasServiceProxy, hasOwnServices, iptablesAddons },
     inventory: [...early, ...late, ...manifests].map(inventoryLine),
     networkAddons: workloadsIn(early),
-    lateObjects: documentsOf(late),
-    lateAddons: hasPodNetwork && hasServiceProxy ? workloadsIn(late) : [],
+    lateObjects: documentsOf(withoutExtras(late)),
+    lateAddons: hasPodNetwork && hasServiceProxy ? workloadsIn(withoutExtras(late)) : [],
+    extraObjects: documentsOf(late.filter(extraAddonOf)),
     manifests: documentsOf(manifests, toExactJson),
     triggers: [shortHash(toJson(early))],
   };

@@ -1,7 +1,15 @@
 // All that the host program can be given. `host/contract.sh` is written from this. A stored delete gives an older payload
 // to a newer program, so no variable changes its name or form.
 import type { Drain, Reboot } from "../args";
-import { BACKUP_UNIT, STATE, VIP_UNIT } from "../spec/host-paths";
+import {
+  BACKUP_UNIT,
+  METRICS_FILES,
+  METRICS_UID,
+  POLICIES_MARK,
+  RESERVATION,
+  STATE,
+  VIP_UNIT,
+} from "../spec/host-paths";
 import { DEFAULT_DRAIN_TIMEOUT, DEFAULT_TIMEOUT } from "../spec/resolve/pool";
 import { OWN } from "../spec/validate-node-pool";
 import { USUAL_WAIT } from "./connection";
@@ -23,6 +31,10 @@ export const CONSTANTS = {
   nodeState: STATE,
   backupUnit: BACKUP_UNIT,
   vipUnit: VIP_UNIT,
+  policiesMark: POLICIES_MARK,
+  metricsFiles: METRICS_FILES,
+  metricsUid: String(METRICS_UID),
+  reservationFile: RESERVATION,
   namePlaceholder: OWN.name,
   addressPlaceholder: OWN.address,
   secondAddressPlaceholder: OWN.secondaryAddress,
@@ -99,6 +111,8 @@ export const VARIABLES = {
   /** Whether its hosts boot from user data, and with which addresses. */
   joinsItself: scalar<"yes">(),
   addressRanges: array(),
+  /** Of all that such a host is given. It notes this on its Node. */
+  poolVersion: scalar(),
   /** Whether this is the command for its teardown alone. */
   isTeardown: scalar<"yes">(),
 
@@ -124,7 +138,7 @@ export const SETTINGS = [
   ...(["pod_network_leftovers", "pod_network_template", "pod_resolver", "port_mapper", "program_version"] as const),
   ...(["proxy_variables", "registries", "resolver", "rule_modules", "secondary_address", "secret_urls"] as const),
   ...(["sysctls_file", "trusted_cas", "tunnel_header", "upload_environment", "upload_script"] as const),
-  ...(["users_modules", "vip_interface", "virtual_ip"] as const),
+  ...(["users_modules", "vip_interface", "virtual_ip", "issuer", "kms_sockets", "policy_modules"] as const),
 ] as const;
 
 export type HostSettings = Partial<Record<(typeof SETTINGS)[number], string>>;

@@ -34,7 +34,9 @@ function programWith(...parts: string[]): string {
 export const PROGRAMS = {
   worker: programWith(assign("entry_script", ENTRY)),
   controlPlane: programWith(...CONTROL_PLANE, ...scriptsIn("rehearsal")),
-  selfJoiningWorker: programWith(script("verbs/optional/enlist.sh")),
+  selfJoiningWorker: programWith(
+    ...["optional/enlist", "optional/attend", "driver/from-pod"].map((name) => script(`verbs/${name}.sh`)),
+  ),
   hostService: programWith(script("verbs/optional/unit.sh")),
   /** For all but the verbs that stage, join and roll. A host's own program may be of another release. */
   driver: programWith(...CONTROL_PLANE, ...scriptsIn("verbs/driver")),

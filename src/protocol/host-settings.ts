@@ -1,4 +1,5 @@
 // What the host program needs to know of a node or a HostService, by its name there.
+import { kmsSockets } from "../renderers/control-plane/api-server-config";
 import { scheduleOf } from "../renderers/control-plane/backup";
 import { proxyVariables } from "../renderers/node/egress";
 import { configRecord, kubeletConfig } from "../renderers/node/kubelet-config";
@@ -24,6 +25,7 @@ function leftovers(isManaged: boolean): string[] {
   return [
     ...[`${paths.KUBELET_DATA}/`, paths.KUBELET_KUBECONFIG, ...POD_NETWORK_LEFTOVERS],
     ...[runtime, "/run/netns/cni-", "/var/log/pods/", "/var/log/containers/", "/var/lib/cni/results/"],
+    ...[paths.POLICIES_MARK, paths.METRICS_FILES, paths.RESERVATION, "/etc/systemd/logind.conf.d/99-kubelet.conf"],
   ];
 }
 
@@ -96,6 +98,8 @@ export function nodeSettings(whole: ClusterSpec, node: NodeSpec): HostSettings {
       port_mapper: `${isManaged ? paths.CNI_BIN : SHARED_CNI_BINS[0]}/portmap`,
       tunnel_header: String(tunnelHeader(cluster)),
     }),
+    ...(node.controlPlane && { issuer: paths.ISSUER, kms_sockets: kmsSockets(cluster).join(" ") }),
+    ...(cluster.addons.networkPolicies && { policy_modules: "nfnetlink_queue nft_ct nft_queue" }),
     ...(node.virtualIp && { virtual_ip: node.virtualIp.address!, vip_interface: node.virtualIp.interfaceName ?? "" }),
     ...(node.hasSecretUrls && { secret_urls: "yes" }),
     ...(proxy.length > 0 && { proxy_variables: proxy.join("\n") }),

@@ -20,3 +20,6 @@ export const MAINTENANCE_TYPE = "kubestrap:index:Maintenance";
 
 /** Its inputs are the arguments that no file or object shows. It is named likewise. */
 export const ARGUMENTS_TYPE = "kubestrap:index:Arguments";
+
+/** In previews, one node of this name stands for all hosts that boot from a pool's user data. */
+export const USER_DATA_NODE = "user-data";

@@ -9,17 +9,15 @@ export interface Boot {
   addresses: string[];
   ca: string;
   token: string;
-  /** Unread. It changes with the hosts' files, so that an autoscaling group sees which hosts are outdated. */
-  version: string;
 }
 
 /** `program` is the text of `host/user-data.sh`. cloud-init runs a script once, as root. */
-export function renderUserData({ owner, addresses, ca, token, version }: Boot, program: string): string {
+export function renderUserData({ owner, addresses, ca, token }: Boot, program: string): string {
   const path = `api/v1/namespaces/${NAMESPACE}/secrets/${recordName(owner)}`;
   const urls = addresses.map((address) => `https://${withPort(address, API_PORT)}/${path}`);
   return toLines([
     "#!/bin/bash",
-    `# kubestrap ${owner} ${version}`,
+    `# kubestrap ${owner}`,
     assign("urls", urls),
     assign("ca", ca),
     assign("token", token),

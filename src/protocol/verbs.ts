@@ -45,19 +45,10 @@ export const VERBS = {
     reports: ["consult", "disturbed-pods", "config-version", "generation"],
   },
   reset: { takes: ["nonce"] },
-  /** `stage`, `join` and `roll`, on a host that boots from user data. */
+  /** `stage`, `join` and `roll`, on a host that boots from user data. The same payload has it follow its pool later. */
   enlist: {
-    takes: [...GENERATION, ...PREFLIGHT, "addressRanges"],
-    lacks: [
-      "keptFiles",
-      "unusableHash",
-      "outdatedHash",
-      "lost",
-      "drainTimeout",
-      "poolConsents",
-      "isCanary",
-      "isJudged",
-    ],
+    takes: [...GENERATION, ...PREFLIGHT, "addressRanges", "poolVersion", "drainTimeout"],
+    lacks: ["keptFiles", "unusableHash", "outdatedHash", "lost", "poolConsents", "isCanary", "isJudged"],
   },
 
   // On the first control plane, for the cluster.
@@ -114,4 +105,4 @@ export const VERBS = {
 export type VerbName = keyof typeof VERBS;
 
 /** These have no payload, as units and people run them. */
-export const LOCAL_VERBS = ["backup", "erase", "prepare_kubelet", "prepare_virtual_ip", "recover", "watch"];
+export const LOCAL_VERBS = ["attend", "backup", "erase", "prepare_kubelet", "prepare_virtual_ip", "recover", "watch"];

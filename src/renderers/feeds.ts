@@ -32,7 +32,7 @@ export function makingEach(pathOf: (name: string) => string, ...changes: string[
 export const CLUSTER_FEEDS: Feeds<never> = {
   "kubernetesVersion|artifacts|externalCloudProvider|secrets": ANYTHING,
   "network podCidrs|serviceCidrs|dnsDomain": ANYTHING,
-  "network kubeProxy|flannel|coreDns enabled": ANYTHING,
+  "network kubeProxy|flannel|coreDns|policies enabled": ANYTHING,
   "nodePool owner|isSelfJoining|keyrings": ANYTHING,
   "pki kubernetesCa|serviceAccount active": ANYTHING,
   "pki kubernetesCa|serviceAccount keys * hasChain": ANYTHING,

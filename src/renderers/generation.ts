@@ -1,10 +1,11 @@
 import type { Download } from "../spec/resolve/artifacts";
-import type { Addons, ClusterSpec } from "../spec/resolve/cluster";
+import type { ClusterSpec } from "../spec/resolve/cluster";
 import type { NodeSpec } from "../spec/resolve/node";
 import { seenFromPool } from "../spec/resolve/pool";
 import { toolDownloads } from "./node/extras";
 import { kernelModules, sysctls } from "./node/system";
 import { servicesFor } from "./node-services";
+import { POLICY_TABLE } from "./objects/network-policies";
 import type { File, Placement, Service } from "./service";
 
 /** All that one host runs at one time. */
@@ -20,6 +21,9 @@ export interface Generation {
   cleanups: string[][];
 }
 
+/** Pods need these, so each host pulls their images beforehand. */
+const NEEDED_ADDONS = ["kubeProxy", "flannel", "coreDns", "networkPolicies"] as const;
+
 const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
 
 /** flannel has no cleanup of its own. */
@@ -31,12 +35,14 @@ done`;
 
 function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
   // Deleting a table that is not there would fail them both.
-  const deletions = FLANNEL_TABLES.map((table) => `add table ${table}; delete table ${table};`);
+  const deletion = (table: string): string => `add table ${table}; delete table ${table};`;
   return [
     ...(addons.kubeProxy ? [[images.kubeProxy, "/usr/local/bin/kube-proxy", "--cleanup"]] : []),
     ...(addons.flannel
       ? [
-          [images.flannel, "nft", ...deletions],
+          [images.flannel, "nft", ...FLANNEL_TABLES.map(deletion)],
+          // Also with the agent off, as it leaves its rules behind.
+          [images.flannel, "nft", deletion(POLICY_TABLE)],
           [images.flannel, "sh", "-c", FLANNEL_CHAINS],
         ]
       : []),
@@ -48,7 +54,7 @@ export function renderGeneration(whole: ClusterSpec, node: NodeSpec, placement: 
   const { images, downloads } = cluster.artifacts;
   const services = servicesFor(placement).flatMap(({ render }) => render(cluster, node) ?? []);
   const linked = new Set(services.flatMap(({ links = [] }) => links.map(({ download }) => download)));
-  const addons = Object.keys(cluster.addons) as (keyof Addons)[];
+  const addons = NEEDED_ADDONS.filter((addon) => cluster.addons[addon]);
   return {
     services,
     downloads: [...Object.values(downloads), ...toolDownloads(node.host.binaries)].filter(({ name }) =>

@@ -26,6 +26,8 @@ export interface PodDetails {
   readiness?: HttpGet;
   /** Further directories that the process writes to. */
   writable?: string[];
+  /** Those of other programs, whose sockets it connects to. */
+  socketFolders?: string[];
   /** Set where the image's binary carries a file capability, and so cannot start without it. */
   capabilities?: string[];
   reloadSignal?: string;
@@ -158,6 +160,11 @@ export class StaticPod {
       mountPath: path,
       readOnly: index === 0,
     }));
+    const sockets = (details.socketFolders ?? []).map((mountPath, index) => ({
+      name: `sockets-${index}`,
+      mountPath,
+      readOnly: true,
+    }));
     return {
       apiVersion: "v1",
       kind: "Pod",
@@ -168,7 +175,7 @@ export class StaticPod {
         annotations: details.reloadSignal ? undefined : { "kubestrap/files-version": this.filesVersion() },
       },
       spec: {
-        containers: [{ ...this.container(details), volumeMounts: mounts }],
+        containers: [{ ...this.container(details), volumeMounts: [...mounts, ...sockets] }],
         hostNetwork: true,
         // The kubelet reads the number, and the API server checks it against the name.
         priority: 2000001000,
@@ -180,7 +187,10 @@ export class StaticPod {
           seccompProfile: { type: "RuntimeDefault" },
         },
         // Directories, because a mounted file would keep showing the one that a rename has replaced.
-        volumes: mounts.map(({ name, mountPath }) => ({ name, hostPath: { path: mountPath, type: "Directory" } })),
+        volumes: [...mounts, ...sockets].map(({ name, mountPath }, index) => ({
+          name,
+          hostPath: { path: mountPath, type: index < mounts.length ? "Directory" : "DirectoryOrCreate" },
+        })),
       },
     };
   }

@@ -6,6 +6,7 @@ export const BIN = `${STATE}/bin`;
 export const CNI_BIN = `${STATE}/cni`;
 export const RESOLVER = `${STATE}/resolv.conf`;
 export const PROGRAM_VERSION = `${STATE}/program.version`;
+export const RESERVATION = `${STATE}/reservation.env`;
 export const ETCD_MEMBERSHIP = `${STATE}/etcd-membership.env`;
 
 /** Where downloads may be kept. The second is for Container-Optimized OS, whose /opt is read-only. */
@@ -36,6 +37,8 @@ export const MANIFESTS = `${KUBERNETES}/manifests`;
 export const CA_BUNDLE = `${KUBERNETES}/pki/ca.crt`;
 export const ADMIN_KUBECONFIG = `${KUBERNETES}/admin.conf`;
 export const ENCRYPTION_CONFIG = `${KUBERNETES}/kube-apiserver/encryption.yaml`;
+/** The active Kubernetes CA's certificate and key, without their endings. */
+export const ISSUER = `${KUBERNETES}/kube-controller-manager/issuer`;
 
 export const CLOUD_CONFIG = `${KUBERNETES}/cloud.config`;
 export const API_LOGS = "/var/log/kube-apiserver";
@@ -67,6 +70,10 @@ export const KUBELET_CERTIFICATE = `${KUBELET_DATA}/pki/kubelet-client-current.p
 export const KUBELET_KUBECONFIG = `${KUBERNETES}/kubelet.conf`;
 export const BOOTSTRAP_KUBECONFIG = `${KUBERNETES}/bootstrap-kubelet.conf`;
 
+/** The kubelet makes these for add-ons' pods, and the host program sees by them that it has work. */
+export const POLICIES_MARK = "/run/kubestrap-network-policies";
+export const METRICS_FILES = "/run/kubestrap-metrics";
+
 /** The API on every node: the API server itself on a control plane, and HAProxy on a worker. */
 export const LOCAL_API = `https://127.0.0.1:${API_PORT}`;
 
@@ -77,6 +84,8 @@ export const POD_UIDS = {
   "kube-scheduler": 60903,
   "kube-api-proxy": 60904,
 };
+
+export const METRICS_UID = 60905;
 
 export type PodName = keyof typeof POD_UIDS;
 

@@ -1,7 +1,7 @@
 import type { ArgumentPath } from "./argument-patterns";
 import { checkClusterDns } from "./checks/cluster-dns";
 import { checkContainerd } from "./checks/containerd";
-import { checkApiServer, checkEtcdFlags, checkFileFlags } from "./checks/control-plane";
+import { checkApiServer, checkEtcdFlags, checkFileFlags, checkKms } from "./checks/control-plane";
 import { checkHosts } from "./checks/host";
 import { checkServiceFiles } from "./checks/host-service";
 import { checkManifests } from "./checks/manifests";
@@ -32,7 +32,7 @@ export interface Validated<T> {
 
 const CHECKS: ((input: ClusterInput, root: Place) => void)[] = [
   ...[checkNodes, checkHostsDiffer, checkPools, checkPoolSizes, checkWorkers, checkRanges, checkMasks, checkFamilies],
-  ...[checkRepeats, checkFlannel, checkVirtualIp, checkClusterDns, checkContainerd, checkEtcdFlags],
+  ...[checkRepeats, checkFlannel, checkVirtualIp, checkClusterDns, checkContainerd, checkEtcdFlags, checkKms],
   ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions, checkRestore, checkStates],
 ];
 

@@ -83,17 +83,17 @@ export async function up(names, args = {}, { flags = [], ...options } = {}) {
 }
 
 /** Starts an `up`, which can be killed with its plugins. */
-export function startUp() {
+export function startUp(options) {
   const pidFile = join(lab.directory, "pulumi.pid");
   // In a namespace of its own, its plugins end with it.
   const script = 'echo $$ >"$0"; exec unshare --pid --fork --kill-child pulumi up --yes --skip-preview --stack "$1"';
   let isRunning = true;
-  const ended = lab.attempt(["sh", "-c", script, pidFile, lab.name]).finally(() => (isRunning = false));
+  const ended = lab.attempt(["sh", "-c", script, pidFile, lab.name], options).finally(() => (isRunning = false));
   const kill = async () => {
     if (!isRunning) return;
     process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
     await ended;
-    await pulumi(["cancel", "--yes"]);
+    await pulumi(["cancel", "--yes"], options);
   };
   return { ended, kill };
 }

@@ -11,8 +11,11 @@ function marked(_, value) {
 
 const { library, cluster, pool, service, names, options, ofCommands } = JSON.parse(process.env.SITE, marked);
 const { Cluster, HostService, NodePool } = require(library ?? "../..");
-// An earlier release knows no soak.
-if (library && !existsSync(`${library}/dist/driver/gate`)) delete cluster.rollout.soakSeconds;
+// An earlier release knows neither.
+if (library && !existsSync(`${library}/dist/driver/gate`)) {
+  delete cluster.rollout.soakSeconds;
+  delete cluster.network.policies;
+}
 
 const parent = new pulumi.ComponentResource("site:index:Site", "site");
 const onCommands = ({ type, props, opts }) =>

@@ -1,12 +1,14 @@
-// What hosts in namespaces cannot show: a kernel's modules, sysctls, swap, clock, cgroup v2 and SELinux, and cloud-init.
+// What hosts in namespaces cannot show: a kernel's modules, sysctls, swap, clock, cgroup v2 and SELinux, NetworkPolicies,
+// logind and cloud-init.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { labSettings } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { nodesFor } from "../../lab/stack";
-import { askHello, deployHello } from "../../lab/workload";
+import { apply, askHello, busyboxPod, deployHello } from "../../lab/workload";
 import { merge } from "../../src/spec/resolve/merge";
 import * as scenario from "../e2e/scenario";
+import { policySteps } from "./policies.steps";
 
 const { lab, step } = scenario;
 const inMachine = async (script) => (await lab.host("vm-1").run(script)).trim();
@@ -16,8 +18,9 @@ let cwd, args, pool;
 
 async function up(change, options = {}) {
   const env = { CLUSTER_ARGS: JSON.stringify((args = merge(args, change))), POOL_ARGS: JSON.stringify(pool) };
-  await scenario.pulumi(["up", "--yes", "--skip-preview"], { cwd, env, ...options });
+  const output = await scenario.pulumi(["up", "--yes", "--skip-preview"], { cwd, env, ...options });
   if (!options.fails) writeFileSync(lab.kubeconfig, await scenario.outputOf("kubeconfig", cwd));
+  return output;
 }
 
 scenario.withHosts(["cp-1", "vm-1"]);
@@ -48,11 +51,37 @@ step("it joins with its swap on, and runs pods under cgroup v2", async () => {
   assert.match(await inMachine("cat /proc/$(pgrep -ox flanneld)/cgroup"), /^0::\/kubepods.slice\//);
 });
 
+policySteps(up);
+
 step("its programs and its pods' files have their SELinux labels", async () => {
   const files =
     "/var/lib/kubestrap/bin/kubelet /etc/kubernetes/kube-api-proxy/haproxy.cfg /etc/systemd/system/kubelet.service";
   const types = (await inMachine(`stat -Lc %C ${files}`)).split("\n").map((label) => label.split(":")[2]);
   assert.deepEqual(types, ["bin_t", "container_file_t", "systemd_unit_t"]);
+});
+
+step("the system keeps its share of this host's size, and pods are stopped in time for a shutdown", async () => {
+  const { systemReserved } = await scenario.configz("vm-1");
+  assert.deepEqual([systemReserved.cpu, Math.round(parseInt(systemReserved.memory) / 10)], ["60m", 30]);
+  assert.match(await inMachine("systemd-inhibit --list --no-pager"), /kubelet +shutdown .* delay/);
+  const pod = busyboxPod("orderly", "vm-1", "trap 'echo told to stop; exit' TERM; sleep inf & wait");
+  await apply(lab, [merge(pod, { spec: { terminationGracePeriodSeconds: 20 } })]);
+  await lab.run(["kubectl", "wait", "--for=condition=Ready", "--timeout=400s", "pod/orderly"]);
+  // logind's word to the kubelet, with no shutdown behind it.
+  const announce = (isComing) =>
+    inMachine(`busctl emit /org/freedesktop/login1 org.freedesktop.login1.Manager PrepareForShutdown b ${isComing}`);
+  await announce(true);
+  await eventually("the pod's last words", 120, async () =>
+    assert.match(await inMachine("cat /var/log/containers/orderly_*"), /told to stop/),
+  );
+  await eventually("the kubelet to let go", 120, async () =>
+    assert.doesNotMatch(await inMachine("systemd-inhibit --list --no-pager"), /kubelet/),
+  );
+  await announce(false);
+  await inMachine("systemctl restart kubelet");
+  await scenario.waitForNodes(["cp-1", "vm-1"]);
+  await scenario.kubectl("delete", "pods", "--all", "--wait=false", "--force");
+  await deployHello(lab, "cp-1", "vm-1", 400);
 });
 
 step("swap goes off, and after a loss of power the kernel is set up again", async () => {

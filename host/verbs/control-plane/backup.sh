@@ -25,4 +25,5 @@ verb_backup() {
   say "Saved $snapshot"
   keep_newest "${BACKUP_KEEP?}" "$snapshot" "$directory"/????????T??????Z"-$node.db"
   if [[ ${service_of[${setting[upload_script]}]-} ]]; then upload "$snapshot"; fi
+  touch "$last_backup"
 }

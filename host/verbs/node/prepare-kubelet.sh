@@ -20,5 +20,6 @@ verb_prepare_kubelet() {
   [[ -L $root${setting[resolver]} ]] || provide_resolver
   clear_stale_state cpu_manager_state "${CPU_MANAGER_SETTINGS-}"
   clear_stale_state memory_manager_state "${MEMORY_MANAGER_SETTINGS-}"
+  reserve_for_system
   start_watch
 }

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# What a pool's user data runs: `stage`, `join` and `roll`, once the host has found its own name and addresses.
+# What a pool's user data runs: `stage`, `join` and `roll`, once the host has found its own name and addresses. With the
+# argument `again`, a host that has joined follows its pool, and waits for the driver's verdicts.
 
 # own_address PATTERN: the first in the pool's ranges that matches it.
 own_address() {
@@ -14,10 +15,10 @@ own_address() {
 find_identity() {
   local main=: other='\.'
   [[ ${peers[0]} == *:* ]] || main='\.' other=:
-  node=$(</proc/sys/kernel/hostname) node=${node,,}
+  node=${claim[node]-$(</proc/sys/kernel/hostname)} node=${node,,}
   [[ $node =~ ^[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$ && ! $node =~ ^(localhost|kubernetes)($|\.) ]] ||
     fail "The host's name, $node, cannot name a node. Give each host a DNS name of its own, of up to 63 characters."
-  address=$(own_address "$main")
+  address=${claim[identity]-$(own_address "$main")} address=${address##* }
   identity="$node at $address"
   own_values=([$name_placeholder]=$node [$address_placeholder]=$address)
   if [[ $plan == *$second_address_placeholder* ]]; then own_values[$second_address_placeholder]=$(own_address "$other"); fi
@@ -40,8 +41,19 @@ refuse_taken_name() {
   done
 }
 
+# Its Node says which CA was active at its last change. Hosts may lack the tools to tell a certificate's.
+find_outdated_certificate() {
+  local name
+  name=$(sed -nE 's/^pki.kubernetesCa (\S+) \S+ active$/\1/p' <<<"$keyrings")
+  read_own_metadata '' || fail "$node cannot read its Node."
+  [[ $(own_annotation kubestrap/knows), == *"pki.kubernetesCa/$name/active,"* ]] ||
+    outdated_hash=$(printf %s "$(kubelet_certificate)" | sha256sum | cut -c -16)
+}
+
 verb_enlist() {
   local -A own_values=()
+  declare -gA claim=()
+  if [[ ${1-} == again ]]; then read_claim; fi
   find_identity
   plan=$(with_own_values "$plan")
   # shellcheck disable=SC2317,SC2329 # The payload calls it.
@@ -50,10 +62,17 @@ verb_enlist() {
   skipped_checks+=' cloud-init'
   verb=stage
   verb_stage >/dev/null
-  refuse_taken_name
-  for verb in join roll; do
-    on_failure=true
-    "verb_$verb" >/dev/null
-  done
-  say "$node has joined the cluster."
+  if [[ ${1-} == again ]]; then
+    find_outdated_certificate
+    verb=roll on_failure=true is_judged=yes
+    verb_roll
+  else
+    refuse_taken_name
+    for verb in join roll; do
+      on_failure=true
+      "verb_$verb" >/dev/null
+    done
+    say "$node has joined the cluster."
+  fi
+  await "$node to record its version" patch_own_node "{\"metadata\":{\"annotations\":{\"kubestrap/pool-version\":\"$pool_version\"}}}"
 }

@@ -21,12 +21,11 @@ backup_health() {
 
 report_certificates() {
   local path body
-  for path in "${paths[@]}" ${setting[kubelet_certificate]-}; do
-    [[ $path == *.crt || $path == *.pem ]] || continue
-    [[ ${service_of[$path]-} != extras && $path != */files/* && -f $root$path ]] || continue
+  while read -r path; do
     body=$(sed -n '/^-----BEGIN CERTIFICATE-----$/,/^-----END/p' "$root$path" | sed -e 1d -e '/^-----/,$d' | tr -d '\n')
     row certificate "$path" "$body"
-  done
+  done < <(list_certificates)
+  if [[ ${setting[issuer]-} ]] && ! command -v openssl >/dev/null; then row lacks openssl; fi
 }
 
 report_conditions() {

@@ -12,7 +12,7 @@ export interface HostOptions {
 }
 
 function isUnwell(report: Status): boolean {
-  return ailments(report).length > 0 || Date.parse(report.certificate?.expiresAt ?? "") < Date.now();
+  return ailments(report).length > 0 || report.dueCertificates.length > 0;
 }
 
 export async function runHostCommand(command: "drift" | "status", options: HostOptions): Promise<number> {

@@ -48,6 +48,21 @@ function describeChecks(reports: Status[]): string[] {
   return ["", ...(failures.length > 0 ? failures : [`These checks pass: ${[...names].sort().join(", ")}.`])];
 }
 
+function describeCertificates(reports: Status[]): string[] {
+  const due = reports.flatMap(({ name, dueCertificates: [first, ...more] }) =>
+    first
+      ? `${name}: ${first.path} ends on ${first.expiresAt.slice(0, 10)}${more.length > 0 ? `, and ${more.length} more are due` : ""}.`
+      : [],
+  );
+  const unable = reports.flatMap(({ name, lacksOpenssl }) => (lacksOpenssl ? name : []));
+  return [
+    ...(due.length > 0 ? ["", ...due, "Run pulumi up, which renews all but a CA. Rotate that."] : []),
+    ...(unable.length > 0
+      ? ["", `Install openssl on ${unable.join(", ")}, or only pulumi up renews certificates there.`]
+      : []),
+  ];
+}
+
 export function describeStatus(reports: Status[]): string {
   const header = [
     "NAME",
@@ -78,5 +93,7 @@ export function describeStatus(reports: Status[]): string {
   const table = [header, ...rows];
   const widths = header.map((_, column) => Math.max(...table.map((row) => row[column]!.length)));
   const lines = table.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join("  "));
-  return [...lines.map((line) => line.trimEnd()), ...describeChecks(reports)].join("\n");
+  return [...lines.map((line) => line.trimEnd()), ...describeChecks(reports), ...describeCertificates(reports)].join(
+    "\n",
+  );
 }

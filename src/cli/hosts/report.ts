@@ -1,5 +1,4 @@
 // Asks hosts how they are. `--json` prints these, so fields are only ever added.
-import { X509Certificate } from "node:crypto";
 import { Dialer, WHILE_BUSY } from "../../driver/dialer";
 import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
 import { execute } from "../../driver/ssh";
@@ -9,6 +8,7 @@ import { commandLine, payloadFor, withProgram } from "../../protocol/payload";
 import { verbData } from "../../protocol/verb-data";
 import { assign } from "../../renderers/format/shell";
 import type { StoredHost } from "../stack-state";
+import { type Expiry, judgeCertificates } from "./certificates";
 
 interface Report {
   name: string;
@@ -37,7 +37,11 @@ export interface Status extends Report {
   checks?: Record<string, boolean>;
   whyChecksFail?: string;
   /** Of those on the host, the one that expires first. */
-  certificate?: { path: string; expiresAt: string };
+  certificate?: Expiry;
+  /** Those whose end is near, the first first. */
+  dueCertificates: Expiry[];
+  /** It is a control plane that cannot renew certificates. */
+  lacksOpenssl?: boolean;
 }
 
 type Rows = (kind: string) => [string, string][];
@@ -95,15 +99,6 @@ export function driftOf(targets: StoredHost[]): Promise<Drift[]> {
   }));
 }
 
-/** One that cannot be read is as good as expired. */
-function expiryOf(base64: string): string {
-  try {
-    return new Date(new X509Certificate(Buffer.from(base64, "base64")).validTo).toISOString();
-  } catch {
-    return new Date(0).toISOString();
-  }
-}
-
 export function statusOf(targets: StoredHost[]): Promise<Status[]> {
   return askAll(targets, "status", (report, rows) => ({
     ...report,
@@ -112,8 +107,7 @@ export function statusOf(targets: StoredHost[]): Promise<Status[]> {
     etcdRole: rows("etcd")[0]?.[1],
     etcdAlarms: rows("alarm").map(([alarm]) => alarm),
     conditions: Object.fromEntries(rows("condition")),
-    certificate: rows("certificate")
-      .map(([path, body]) => ({ path, expiresAt: expiryOf(body) }))
-      .sort((first, second) => first.expiresAt.localeCompare(second.expiresAt))[0],
+    ...judgeCertificates(rows("certificate"), Date.now()),
+    lacksOpenssl: rows("lacks").length > 0 || undefined,
   }));
 }

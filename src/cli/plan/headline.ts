@@ -1,5 +1,6 @@
 // A plan in one sentence, with its worst effect first.
 import { Reboot } from "../../args";
+import { USER_DATA_NODE } from "../../protocol/resource-types";
 import type { PlannedMaintenance } from "./maintenance";
 import { counted, listed } from "./markup";
 import type { Plan } from "./plan";
@@ -16,6 +17,7 @@ function interruptions(plan: Plan): string[] {
   const restarting = plan.restarts.flatMap(({ restarts, targets }) => (restarts.length > 0 ? targets : []));
   const among = (targets: string[]): string[] => restarting.filter((target) => targets.includes(target));
   const [nodes, units] = [among([...controlPlanes, ...workers]), among(services)];
+  const pools = restarting.filter((target) => target.endsWith(`/${USER_DATA_NODE}`));
   const maintained = (isOne: (run: PlannedMaintenance) => boolean): string[] =>
     plan.maintenance.filter(isOne).flatMap(({ targets }) => targets);
   return [
@@ -25,10 +27,11 @@ function interruptions(plan: Plan): string[] {
       ["may reboot", maintained(({ reboot }) => reboot === Reboot.IfRequired), "host"],
       ["drains", plan.drained.filter((node) => !plan.removed.includes(node)), "node"],
       ["restarts services on", nodes, "node"],
+      ["restarts services on every host of", pools, "pool"],
       ["restarts", units, "host service"],
       ["restarts", plan.objects.restarted, "workload"],
     ),
-    ...(restarting.length > nodes.length + units.length ? ["restarts add-ons"] : []),
+    ...(restarting.length > nodes.length + pools.length + units.length ? ["restarts add-ons"] : []),
   ];
 }
 

@@ -83,6 +83,10 @@ const OTHERS: Safeguard[] = [
     isWeaker: (_, after) => after !== true,
   },
   {
+    ...{ path: ["network", "policies", "enabled"], usual: true, effect: "NetworkPolicies are not enforced" },
+    isWeaker: (_, after) => after !== true,
+  },
+  {
     ...{ path: ["etcd", "restore", "force"], usual: false, effect: "a restore may replace a cluster that works" },
     isWeaker: (_, after) => after !== false,
   },

@@ -18,6 +18,7 @@ import { maintenanceOf, showMaintenance } from "./maintenance";
 import type { NodeSet } from "./node-set";
 import { type Call, type Command, dataOf, remote } from "./remote";
 import { idOf, teardown } from "./teardown";
+import type { Template } from "./user-data";
 
 /** A NodePool's own commands, which run on the cluster's first control plane. */
 export class PoolCommands {
@@ -27,12 +28,13 @@ export class PoolCommands {
   private readonly values: pulumi.Output<Values>;
   private readonly token: pulumi.Input<KubernetesObject[]>;
 
-  /** `script` is what hosts that join by user data fetch. */
+  /** A pool has a `template` if its hosts join by user data. */
   constructor(
     private readonly cluster: AccessedCluster,
     private readonly nodes: NodeSet,
-    script?: pulumi.Output<string>,
+    private readonly template?: Template,
   ) {
+    const script = template?.script;
     const { settings, pki, owner, addressRanges } = cluster;
     this.target = cluster.firstControlPlane().target;
     const specs = settings.input.derive(OBJECTS_RENDERING.reads, (input) => ({
@@ -65,12 +67,14 @@ export class PoolCommands {
     const call = { ...this.onFirst(), verb: "pool_teardown" as const, dormant: true, data };
     const undo = remote(`${prefix}/objects`, call, parent, after);
     const work = pulumi
-      .all([settings.repair, this.rendered, this.nodes.joining(), this.token])
-      .apply(([repair, ...parts]) => triggeredBy(objectsWork(...parts), repair));
+      .all([settings.repair, this.template?.following, this.rendered, this.nodes.joining(), this.token])
+      .apply(([repair, following, ...parts]) => ({ ...triggeredBy(objectsWork(...parts), repair), following }));
     const values = pulumi
-      .all([this.values, this.nodes.targets()])
-      .apply(([own, activeNodes]) => ({ ...own, activeNodes }));
-    return [undo, this.drive("objects", work, [undo], values)];
+      .all([this.values, this.nodes.targets(), this.template?.secretWords])
+      .apply(([own, activeNodes, secretWords]) => ({ ...own, activeNodes, secretWords }));
+    const command = this.drive("objects", work, [undo], values, this.template);
+    this.template?.show(command);
+    return [undo, command];
   }
 
   /**
@@ -110,9 +114,18 @@ export class PoolCommands {
     work: pulumi.Output<ObjectsWork | RosterWork>,
     after: pulumi.Resource[],
     values = this.values,
+    { hooks, receipt }: Partial<Template> = {},
   ): ClusterStep["command"] {
     const { prefix, parent, access, dialling } = this.cluster;
-    const run = { launcher: dialling.launcher, work, ssh: access.first.ssh, target: this.target, values };
+    const run = {
+      launcher: dialling.launcher,
+      work,
+      ssh: access.first.ssh,
+      target: this.target,
+      values,
+      hooks,
+      receipt,
+    };
     return clusterCommand(`${prefix}/${verb}`, run, parent, after);
   }
 }

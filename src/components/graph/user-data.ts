@@ -1,15 +1,21 @@
-// The one generation that all hosts of a pool boot into, with placeholders for each host's name and addresses.
+// The one generation that all hosts of a pool boot into and follow, with placeholders for each host's name and addresses.
 import * as pulumi from "@pulumi/pulumi";
+import type { Following } from "../../protocol/cluster-work";
+import { PROGRAMS } from "../../protocol/host-program";
 import { payload, USER_DATA_PROGRAM, withProgram } from "../../protocol/payload";
-import { NODE_TYPE } from "../../protocol/resource-types";
+import { NODE_TYPE, USER_DATA_NODE } from "../../protocol/resource-types";
 import { renderUserData } from "../../protocol/user-data";
+import type { Values } from "../../protocol/verb-data";
 import { fingerprint } from "../../renderers/format/hashes";
-import { PROGRAM_VERSION } from "../../spec/host-paths";
 import { OWN } from "../../spec/validate-node-pool";
+import { forecastHooks } from "../preview/announce-restarts";
+import { encodeReceipt } from "../preview/applied-record";
 import { shownMetadata } from "../preview/diff-inputs";
+import { showApplied } from "../preview/show-applied";
 import type { AccessedCluster } from "./accessed-cluster";
 import { targetOf } from "./cluster-handle";
 import { bindNodeGeneration } from "./generation";
+import { warnOfNotices } from "./notices";
 import { bootSecondsOf, preflightValues, workersSurroundings } from "./preflight";
 import { dataOf } from "./remote";
 
@@ -17,35 +23,48 @@ export interface Template {
   /** What a host fetches from the cluster. */
   script: pulumi.Output<string>;
   userData: pulumi.Output<string>;
+  following: pulumi.Output<Following>;
+  secretWords: Promise<string | undefined>;
+  /** For `objects`, which has the hosts follow. */
+  receipt: pulumi.Output<string>;
+  hooks?: pulumi.ResourceHookBinding;
+  show(objects: pulumi.Resource): void;
 }
 
 export function templateOf(cluster: AccessedCluster): Template {
   const { prefix, settings, pki, access, owner, addressRanges, parent } = cluster;
   const generation = bindNodeGeneration(cluster, OWN.name, pki.credentials[OWN.name]!);
   const shown = { ...generation.shown, metadata: shownMetadata(settings, OWN.name, pki.fingerprintKey) };
-  new pulumi.ComponentResource(NODE_TYPE, `${prefix}/user-data`, shown, { parent });
+  const node = new pulumi.ComponentResource(NODE_TYPE, `${prefix}/${USER_DATA_NODE}`, {}, { parent });
 
-  const values = generation.values();
-  const preflight = preflightValues(cluster, owner, workersSurroundings(cluster));
-  const script = dataOf(
-    "enlist",
-    targetOf(cluster, OWN.name),
-    values,
-    preflight,
-    pulumi.output({ addressRanges, bootSeconds: settings.ssh(OWN.name).apply(bootSecondsOf) }),
-  ).apply((statements) => payload(withProgram("selfJoiningWorker", statements)));
-  // Without the host program, so that a new release of it outdates no host.
+  const { drain, drainTimeout, gate, maxUnavailable } = settings.rollout(owner);
+  const statementsWith = (more: pulumi.Output<Values>): pulumi.Output<string[]> =>
+    dataOf(
+      "enlist",
+      targetOf(cluster, OWN.name),
+      generation.values(),
+      preflightValues(cluster, owner, workersSurroundings(cluster)),
+      pulumi.output({ addressRanges, drainTimeout, bootSeconds: settings.ssh(OWN.name).apply(bootSecondsOf) }),
+      more,
+    );
   const version = pulumi
-    .all([pki.fingerprintKey, values, generation.plan])
-    .apply(([key, { stagedContents }, { downloads, images }]) => {
-      const contents = { ...Object.fromEntries(stagedContents!), [PROGRAM_VERSION]: undefined };
-      return fingerprint(key, JSON.stringify([contents, downloads, images]));
-    });
+    .all([pki.fingerprintKey, statementsWith(pulumi.output({})), settings.repair])
+    .apply(([key, ...parts]) => fingerprint(key, JSON.stringify([parts, PROGRAMS.selfJoiningWorker])));
+  const script = statementsWith(pulumi.output({ poolVersion: version })).apply((statements) =>
+    payload(withProgram("selfJoiningWorker", statements)),
+  );
   const userData = pulumi
-    .all([access, pki.credentials[OWN.name]!["bootstrap-token"]!, version])
-    .apply(([{ controlPlanes, ca }, token, version]) => {
+    .all([access, pki.credentials[OWN.name]!["bootstrap-token"]!])
+    .apply(([{ controlPlanes, ca }, token]) => {
       const addresses = controlPlanes.map(({ address }) => address);
-      return renderUserData({ owner, addresses, ca: ca.anchors, token, version }, USER_DATA_PROGRAM);
+      return renderUserData({ owner, addresses, ca: ca.anchors, token }, USER_DATA_PROGRAM);
     });
-  return { script, userData };
+  const following = pulumi.output({ version, gate, maxUnavailable, metadata: settings.metadata(OWN.name) });
+  const expected = generation.receipt();
+  const forecast = forecastHooks(`${prefix}/objects`, expected, node, { drain });
+  return {
+    ...{ script, userData, following, secretWords: generation.secretWords, receipt: encodeReceipt(expected) },
+    hooks: forecast ?? warnOfNotices(`${prefix}/objects`, parent),
+    show: (objects) => showApplied(`${prefix}/${USER_DATA_NODE}/files`, shown, node, [objects]),
+  };
 }

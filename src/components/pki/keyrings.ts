@@ -113,6 +113,9 @@ export class Keys {
       generated: (name, keyName) => entry(keyName, lastingKey(name, this.parent).apply(encryptionKey)),
       given: (keyName) => entry(keyName, pulumi.secret(this.given("encryption", keyName, "key"))),
     });
+    // Only its plugin knows which key that is.
+    for (const keyName of Object.keys(this.keyrings.encryption.kms ?? {}))
+      this.fingerprints.encryption![keyName] = pulumi.output("kms-plugin");
     return Object.fromEntries(all);
   }
 
@@ -121,7 +124,8 @@ export class Keys {
     keyring: KeyringName,
     makers: { generated(resourceName: string, keyName: string): [T, Text]; given(keyName: string): [T, Text] },
   ): { active: T; all: T[] } {
-    const { active, keys } = this.keyrings[keyring];
+    const { active, keys: names, kms = {} } = this.keyrings[keyring];
+    const keys = names.filter((name) => !Object.hasOwn(kms, name));
     const fingerprints: Record<string, Text> = (this.fingerprints[keyring] = {});
     const all = keys.map((keyName) => {
       const { isGiven } = keyIn(this.input.immediate, keyring, keyName);
@@ -134,7 +138,7 @@ export class Keys {
     return { active: all[keys.indexOf(active)]!, all };
   }
 
-  private given(keyring: KeyringName, keyName: string, field: keyof KeyArgs): Text {
+  private given(keyring: KeyringName, keyName: string, field: Exclude<keyof KeyArgs, "kmsSocket">): Text {
     const path = [...KEYRING_OPTIONS[keyring].split("."), "keys", keyName, field];
     return this.input.derive([path.join(" ")], (value) => {
       const text = keyIn(value, keyring, keyName)[field];

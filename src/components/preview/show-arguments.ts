@@ -22,6 +22,7 @@ const SHOWN_ELSEWHERE = [
   "host files * content",
   "files * content",
   "network * config|podPatch",
+  "metricsServer podPatch",
   "nodePool owner|isSelfJoining|keyrings|cluster",
 ];
 
@@ -32,6 +33,7 @@ const READABLE = [
   "ssh bastion host|user|hostKey",
   "pki|encryption * active",
   "encryption resources",
+  "encryption keyring keys * kmsSocket",
   "apiServer extraSans|serviceAccountIssuers",
   "etcd restore id|node",
   "etcd backup schedule|directory",

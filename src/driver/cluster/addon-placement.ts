@@ -21,7 +21,7 @@ function meets({ matchExpressions = [], matchFields = [] }: Term, { metadata }: 
   );
 }
 
-function staysOn(addon: Addon, node: LiveNode): boolean {
+export function staysOn(addon: Addon, node: LiveNode): boolean {
   const { nodeSelector, affinity, tolerations }: Placement = addon.spec.template.spec;
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   // Its controller tolerates the kubelet's own.

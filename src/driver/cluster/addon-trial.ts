@@ -1,5 +1,5 @@
 // Changes the add-ons of a running cluster: each in one place first, then everywhere, and back again if that does harm.
-import type { Document, ObjectsWork } from "../../protocol/cluster-work";
+import type { Document } from "../../protocol/cluster-work";
 import { isWorkload, nameOf } from "../../renderers/objects";
 import { type Api, ifUnmet, type Nodes } from "../api";
 import { type Check, examine, type Findings } from "../gate/examination";
@@ -115,7 +115,7 @@ class AddonTrial {
       return;
     await this.refuse(
       subject,
-      await this.examiner.compare({ dnsServer: isDaemonSet ? undefined : canary.pod!.status.podIP }),
+      await this.examiner.compare({ dnsServer: name === "coredns" ? canary.pod!.status.podIP : undefined }),
       log,
     );
   }
@@ -158,11 +158,16 @@ class AddonTrial {
   }
 }
 
-/** Applies `objects`, and with them the DNS server if that changes. */
-export async function applyOnTrial(api: Api, work: ObjectsWork, objects: Document[], nodes: Nodes): Promise<void> {
-  const documents = [...work.objects, ...work.lateObjects];
+/** Applies `objects`, and with them those of `lateObjects` that run and change. */
+export async function applyOnTrial(
+  api: Api,
+  objects: Document[],
+  nodes: Nodes,
+  lateObjects: Document[] = [],
+): Promise<void> {
+  const documents = [...objects, ...lateObjects];
   const changes = await findChanges(api, documents, nodes);
-  const late = changes.map(({ wanted }) => wanted).filter((wanted) => work.lateObjects.includes(wanted));
+  const late = changes.map(({ wanted }) => wanted).filter((wanted) => lateObjects.includes(wanted));
   const applyAll = (): Promise<void> => apply(api, "the cluster's objects", [...objects, ...late]);
   if (changes.length === 0) return applyAll();
   const affected = changes.flatMap(({ wanted }) => [...settingsOf(wanted.metadata.name, documents), wanted]);

@@ -21,8 +21,11 @@ export async function clusterWork(job: ObjectsJob | RosterJob, dialer: Dialer, p
   let found: Nodes | undefined;
   progress.expect(1);
   await onHost(job, dialer, progress, async (host) => {
-    if (job.verb === "objects")
-      return (isPool ? poolObjects : clusterObjects)(host, job).then(() => "the objects are applied");
+    if (job.verb === "objects") {
+      const notices = await (isPool ? poolObjects(host, job, dialer) : clusterObjects(host, job).then(() => []));
+      if (notices.length > 0) facts.push(noticesLine(notices));
+      return "the objects are applied";
+    }
     const { before, ready, notices } = await (isPool ? poolRoster : clusterRoster)(host, job, dialer);
     found = before;
     facts.push(...ready.map((name) => factLine(`ready.${name}`, "yes")));

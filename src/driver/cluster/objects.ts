@@ -1,6 +1,9 @@
 // `objects`: applies a cluster's or a NodePool's own objects, and a bootstrap token for each worker that waits for one.
 import type { ObjectsWork } from "../../protocol/cluster-work";
 import { textOf } from "../../protocol/host-report";
+import type { ObjectsJob } from "../../protocol/jobs";
+import type { Dialer } from "../dialer";
+import { followPool } from "../following/pool";
 import type { HostSession } from "../host-session";
 import { refuseOlderApiServers } from "../survey/versions";
 import { applyOnTrial } from "./addon-trial";
@@ -23,13 +26,14 @@ export async function clusterObjects(host: HostSession, work: ObjectsWork): Prom
   if (isEstablished) await beginHandovers(api, work, nodes);
   if (!work.iptablesAddons.includes("kube-proxy")) await letKubeProxyCatchUp(api, work.objects, nodes);
   const objects = [...work.objects, ...tokens];
-  if (isEstablished && !api.skips("add-ons")) await applyOnTrial(api, work, objects, nodes);
+  if (isEstablished && !api.skips("add-ons")) await applyOnTrial(api, objects, nodes, work.lateObjects);
   else await apply(api, "the cluster's objects", objects);
   // Clients come as soon as this has ended.
   if (report.has("virtual-ip")) await host.run("await_virtual_ip");
 }
 
-export async function poolObjects(host: HostSession, work: ObjectsWork): Promise<void> {
+/** Gives what the user is warned of. */
+export async function poolObjects(host: HostSession, work: ObjectsJob, dialer: Dialer): Promise<string[]> {
   const [api] = await beginWork(host);
   if (host.values.joinsItself && (await host.ask(["has", "openssl"])).hasFailed)
     throw new Error(
@@ -38,5 +42,7 @@ export async function poolObjects(host: HostSession, work: ObjectsWork): Promise
   await host.run("departures");
   const tokens = await admitWorkers(api, work, await api.nodes());
   await extendInventory(api, work.inventory);
+  if (work.following) return followPool(api, work, dialer, work.following, work.objects);
   await apply(api, "the pool's objects", [...work.objects, ...tokens]);
+  return [];
 }

@@ -10,12 +10,14 @@ import { drainForState, testReturningNodes } from "../maintenance/node-state";
 import { awaitAddons, startDns } from "./addons";
 import { apply, applyOnce } from "./apply";
 import { beginWork } from "./begin";
+import { awaitExtraAddons, changeExtraAddons } from "./extra-addons";
 import { endHandovers } from "./handover";
 import { dropDepartedAdmission, extendInventory, pruneObjects } from "./inventory";
 import { ManifestTrial } from "./manifest-trial";
 import { pickNewNodes, testNewNodes } from "./new-nodes";
 import { deleteTokens } from "./new-workers";
 import { awaitedAmong, awaitStagedNodes, updateNodes } from "./nodes";
+import { withoutRivalled } from "./rival-addons";
 import { finishRotations } from "./rotations";
 
 export interface Outcome {
@@ -54,6 +56,7 @@ async function settleCluster(
 ): Promise<[Nodes, RosterEntry[]]> {
   const found = await awaitStagedNodes(api, work, before);
   await startDns(api, work);
+  if (!isEstablished) await apply(api, "the add-ons", work.extraObjects);
   const fresh = await pickNewNodes(api, work.nodes, found, isEstablished);
   const nodes = await settleNodes(api, work, found, dialer);
   await awaitAddons(api, work.networkAddons, nodes);
@@ -63,8 +66,9 @@ async function settleCluster(
   return [nodes, fresh];
 }
 
-export async function clusterRoster(host: HostSession, job: RosterJob, dialer: Dialer): Promise<Outcome> {
+export async function clusterRoster(host: HostSession, whole: RosterJob, dialer: Dialer): Promise<Outcome> {
   const [api] = await beginWork(host);
+  const [job, rivals] = await withoutRivalled(api, whole);
   const recorded = await extendInventory(api, job.inventory);
   const [isEstablished, before] = [Boolean(await api.read("establishedKey")), await api.nodes()];
   const trial = await ManifestTrial.begin(api, job.manifests, isEstablished);
@@ -82,10 +86,16 @@ export async function clusterRoster(host: HostSession, job: RosterJob, dialer: D
   }
   const left = [...spared, ...(await pruneObjects(api, recorded, job))];
   await testNewNodes(api, job, fresh, dialer, isEstablished);
+  if (!isEstablished && job.hasPodNetwork && job.hasServiceProxy) await awaitExtraAddons(api, job.extraObjects, nodes);
+  const begun = isEstablished ? await changeExtraAddons(api, job.extraObjects, nodes) : [];
   await finishRotations(api, host.values.keyrings!, isEstablished);
   await sweepProbes(api);
   if (!isEstablished) await api.write("establishedKey", "yes");
-  return { before, ready: readyAmong(job, nodes), notices: [...leftBehind(left), ...(trial?.notices ?? [])] };
+  return {
+    before,
+    ready: readyAmong(job, nodes),
+    notices: [...leftBehind(left), ...(trial?.notices ?? []), ...rivals, ...begun],
+  };
 }
 
 export async function poolRoster(host: HostSession, job: RosterJob, dialer: Dialer): Promise<Outcome> {

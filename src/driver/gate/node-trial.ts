@@ -2,8 +2,7 @@
 import { factsIn } from "../../protocol/host-report";
 import { USUAL_SOAK_SECONDS } from "../../spec/resolve/pool";
 import { clearSpaceAlarm } from "../etcd-space";
-import type { HostSession } from "../host-session";
-import { sharedHost, type SharedHost } from "../shared-host";
+import type { SharedHost } from "../shared-host";
 import type { Turn } from "./canary";
 import { whoKeepsTheChange } from "./changed-nodes";
 import { etcdAlarms } from "./control-plane";
@@ -14,12 +13,14 @@ import { type Setting, UsersChecks } from "./users-checks";
 /** The host gives up after a minute of silence. */
 const HEARTBEAT_MS = 10_000;
 
-interface TrialSetting extends Setting {
+/** Its Node was deleted meanwhile. */
+export class NodeGone extends Error {}
+
+export interface TrialSetting extends Setting {
   takeTurn(): Promise<Turn>;
 }
 
 export class NodeTrial {
-  private readonly asked: SharedHost;
   private readonly examiner: NodeExaminer;
   private readonly usersChecks: UsersChecks;
   private consultation = Promise.resolve();
@@ -30,25 +31,26 @@ export class NodeTrial {
   private obstacle?: Error;
 
   constructor(
-    private readonly host: HostSession,
+    private readonly asked: SharedHost,
     private readonly setting: TrialSetting,
   ) {
-    const { node, controlPlane, api, dialer } = setting;
-    this.asked = sharedHost(node, dialer, host.say);
+    const { node, controlPlane, api } = setting;
     this.examiner = new NodeExaminer(api, this.asked, node === controlPlane);
-    this.usersChecks = new UsersChecks(setting, host.say, () => this.isOver);
+    this.usersChecks = new UsersChecks(setting, asked.say, () => this.isOver);
   }
 
-  /** Gives its stdout. */
-  async roll(): Promise<string> {
+  /** `run` has the host roll, and gives its stdout. */
+  async roll(run: (hear: (line: string) => void) => Promise<string>): Promise<string> {
     try {
-      const stdout = await this.host.run("roll", { isJudged: "yes" }, (line) => this.hear(line));
+      const stdout = await run((line) => this.hear(line));
       this.turn?.end(true, this.examiner.held.has("new-pod"));
       return stdout;
     } catch (error) {
       this.isOver = true;
       await this.consultation;
-      this.turn?.end(false);
+      // A node that an autoscaler took has shown neither harm nor health.
+      this.turn?.end(error instanceof NodeGone, false);
+      if (error instanceof NodeGone) throw error;
       throw this.obstacle ?? new Error(await this.explain((error as Error).message));
     } finally {
       this.asked.close();
@@ -56,7 +58,7 @@ export class NodeTrial {
   }
 
   private get name(): string {
-    return this.host.target.node;
+    return this.asked.target.node;
   }
 
   private hear(line: string): void {
@@ -82,7 +84,7 @@ export class NodeTrial {
     const { api, node, controlPlane } = this.setting;
     // A worker's change cannot mend the API, and would go untested.
     if (node !== controlPlane) await api.until("the API", () => api.kubectl("get --raw /version"));
-    this.host.say("Recording what works");
+    this.asked.say("Recording what works");
     const survey = await this.examiner.record({ isCancelled: () => this.isOver });
     await this.usersChecks.before(survey, this.examiner);
   }
@@ -92,7 +94,7 @@ export class NodeTrial {
     const wasReady = this.examiner.held.has("ready");
     const wanted = gate.soakSeconds ?? (this.disturbsPods ? USUAL_SOAK_SECONDS : 0);
     const soakSeconds = this.turn!.isCanary && wasReady ? wanted : 0;
-    this.host.say(soakSeconds > 0 ? `Testing the change, and watching it for ${soakSeconds} s` : "Testing the change");
+    this.asked.say(soakSeconds > 0 ? `Testing the change, and watching it for ${soakSeconds} s` : "Testing the change");
     // The pods that a drain evicted may have nowhere else to run, and those that stayed may need them.
     if (wasReady) await api.host.ask(["uncordon", this.name]);
     let findings: Findings = await this.examiner.compare({ soakSeconds, isCancelled: () => this.isOver });

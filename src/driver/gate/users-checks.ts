@@ -44,7 +44,7 @@ function usersChecks({ readyWorkloads, checkScript }: GateSpec, api: Api, runner
 }
 
 export interface Setting {
-  node: Dialled;
+  node: Pick<Dialled, "target">;
   /** Itself, if it is one. */
   controlPlane: Dialled;
   api: Api;

@@ -1,4 +1,4 @@
-// A NodePool's nodes change in another stack, or never. Each notes on its Node what it knows of the cluster, and the
+// A NodePool's nodes change in another stack. Each notes on its Node what it knows of the cluster, and the
 // cluster refuses a change that would leave one behind.
 import type { Values } from "../../protocol/verb-data";
 import { OWNER } from "../../renderers/objects/object";
@@ -42,8 +42,7 @@ function refusalsFor(node: LiveNode, version: string, program: Values): string[]
   return [
     ...(isNamesake ? [`${name} is a node of the pool ${pool}. Give the control plane another name.`] : []),
     ...losses.map(
-      (loss) =>
-        `A node of the pool ${pool} ${loss}. Put that back, and run pulumi up in the pool's stack first, or replace its hosts.`,
+      (loss) => `A node of the pool ${pool} ${loss}. Put that back, and run pulumi up in the pool's stack first.`,
     ),
   ];
 }

@@ -73,17 +73,22 @@ function withoutOverlaps(resources: string[]): string[] {
  * it leaves the list, or while control planes differ on it.
  */
 export function encryptionConfig({ keyrings }: ClusterSpec, given: string[] = []): Reference {
+  const { active, kms = {} } = keyrings.encryption;
   const names = activeFirst(keyrings.encryption);
+  const local = names.filter((name) => !Object.hasOwn(kms, name));
+  const plugins = names
+    .filter((name) => !local.includes(name))
+    .map((name) => ({ kms: { apiVersion: "v2", name, endpoint: `unix://${kms[name]}`, timeout: "5s" } }));
   const resources = withoutOverlaps(including(["secrets"], given));
   return {
-    needs: names.map((name) => `encryption/${name}`),
+    needs: local.map((name) => `encryption/${name}`),
     shownAs: "secret",
     render: (...secrets) => {
-      const providers = [
-        { secretbox: { keys: names.map((name, index) => ({ name, secret: secrets[index] })) } },
-        { identity: {} },
-      ];
-      const others = resources.includes("*.*") ? [] : [{ resources: ["*.*"], providers: providers.toReversed() }];
+      const keys = local.map((name, index) => ({ name, secret: secrets[index] }));
+      const [boxes, plain] = [keys.length > 0 ? [{ secretbox: { keys } }] : [], { identity: {} }];
+      const providers = [...(local.includes(active) ? [...boxes, ...plugins] : [...plugins, ...boxes]), plain];
+      // The API server takes a plugin's name only once, so plugins cover Secrets alone.
+      const others = resources.includes("*.*") ? [] : [{ resources: ["*.*"], providers: [plain, ...boxes] }];
       return toYaml({
         apiVersion: API_VERSION,
         kind: "EncryptionConfiguration",
@@ -91,4 +96,8 @@ export function encryptionConfig({ keyrings }: ClusterSpec, given: string[] = []
       });
     },
   };
+}
+
+export function kmsSockets({ keyrings }: ClusterSpec): string[] {
+  return [...new Set(Object.values(keyrings.encryption.kms ?? {}))].sort();
 }

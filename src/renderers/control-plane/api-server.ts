@@ -30,6 +30,7 @@ export const API_SERVER_FEEDS: Feeds = {
   "encryption resources": changing(ENCRYPTION_CONFIG),
   "encryption keyring active": changing(ENCRYPTION_CONFIG),
   "encryption keyring keys * hasChain": changing(ENCRYPTION_CONFIG),
+  "encryption keyring keys * kmsSocket": changing(ENCRYPTION_CONFIG, manifestPath("kube-apiserver")),
 };
 
 /** How a component tells requests that came through the aggregation layer. */
@@ -145,6 +146,7 @@ export function apiServer(
     liveness: localHttps(API_PORT, "/livez?exclude=etcd"),
     readiness: localHttps(API_PORT, "/readyz"),
     writable: auditLog === "-" ? [] : [dirname(auditLog)],
+    socketFolders: [...new Set(documents.kmsSockets(cluster).map(dirname))],
     capabilities: ["NET_BIND_SERVICE"],
   });
 }

@@ -77,3 +77,8 @@ export function toToml(value: object): string {
 export function toLines(lines: string[]): string {
   return `${lines.join("\n")}\n`;
 }
+
+/** HAProxy's configuration, from each section's lines by its title. */
+export function haproxyText(sections: Record<string, string[]>): string {
+  return toLines(Object.entries(sections).flatMap(([title, lines]) => [title, ...lines.map((line) => `  ${line}`)]));
+}

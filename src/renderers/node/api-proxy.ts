@@ -1,7 +1,7 @@
 import { API_PORT, withPort } from "../../spec/addresses";
 import { LOCAL_API } from "../../spec/host-paths";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
-import { toLines } from "../format/serialize";
+import { haproxyText } from "../format/serialize";
 import { credential, type Service } from "../service";
 import { StaticPod } from "../static-pod";
 
@@ -44,7 +44,7 @@ function haproxyConfig(caPath: string, servers: string[]): string {
       ...(servers.length > 1 ? choiceAmong(caPath, servers) : [`server ${servers[0]}`]),
     ],
   };
-  return toLines(Object.entries(sections).flatMap(([title, lines]) => [title, ...lines.map((line) => `  ${line}`)]));
+  return haproxyText(sections);
 }
 
 /** The value of the reference `api-servers`. */

@@ -1,7 +1,7 @@
 import { KUBELET_DATA, RESOLVER } from "../../spec/host-paths";
-import type { Document } from "../../spec/parse/documents";
+import { type Document, valueAt } from "../../spec/parse/documents";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
-import type { NodeSpec } from "../../spec/resolve/node";
+import type { NodeMetadata, NodeSpec } from "../../spec/resolve/node";
 import type { PoolSpec } from "../../spec/resolve/pool";
 import { KUBELET_CONFIG } from "../../spec/upstream/document-policies";
 import { minorOf } from "../../spec/upstream/versions";
@@ -10,6 +10,15 @@ import { shortHash } from "../format/hashes";
 import { toJson, toYaml } from "../format/serialize";
 
 export const CONFIG_HASH = "kubestrap/kubelet-config-hash";
+
+// Ubuntu's unattended-upgrades lets nothing delay a shutdown for longer.
+const SHUTDOWN = { shutdownGracePeriod: "30s", shutdownGracePeriodCriticalPods: "10s" };
+
+/** The kubelet refuses to start if these disagree with each other, or with a feature gate. */
+function hasOwnShutdown(given: Document): boolean {
+  const isOff = valueAt(given, "featureGates", "GracefulNodeShutdown") === false;
+  return isOff || Object.keys(given).some((field) => field.startsWith("shutdownGracePeriod"));
+}
 
 function withDefaults({ network, minor }: ClusterSpec, pool: PoolSpec, given: Document = {}): Document {
   const defaults = {
@@ -25,6 +34,7 @@ function withDefaults({ network, minor }: ClusterSpec, pool: PoolSpec, given: Do
     failCgroupV1: true,
     // Pods get no swap either way, and a swap file that returns at boot must not keep the node down.
     failSwapOn: false,
+    ...(!hasOwnShutdown(given) && SHUTDOWN),
     // The default is under /usr, which may be read-only.
     volumePluginDir: `${KUBELET_DATA}/volumeplugins`,
   };
@@ -52,6 +62,10 @@ export function publishedConfig(cluster: ClusterSpec, pool: PoolSpec): Published
   return { name: `kubelet-config-${pool.name}-${minorOf(cluster.kubernetesVersion)}`, text, hash: shortHash(text) };
 }
 
+function namesIn({ labels, annotations, taints }: NodeMetadata): Record<keyof NodeMetadata, string[]> {
+  return { labels: Object.keys(labels).sort(), annotations: Object.keys(annotations).sort(), taints };
+}
+
 /** The patch by which a node records what it runs. `null` deletes an annotation. */
 export function configRecord(cluster: ClusterSpec, { pool, kubelet, ownMetadata }: NodeSpec): string {
   const { name, hash } = publishedConfig(cluster, pool);
@@ -65,6 +79,7 @@ export function configRecord(cluster: ClusterSpec, { pool, kubelet, ownMetadata 
       .join(",") || null;
   const annotations = {
     ...ownMetadata?.annotations,
+    "kubestrap/from-pool": ownMetadata && JSON.stringify(namesIn(ownMetadata)),
     "kubestrap/kubelet-config": name,
     [CONFIG_HASH]: hash,
     "kubestrap/kubelet-config-overrides": overrides,

@@ -26,16 +26,20 @@ import { kubeletConfig } from "./kubelet-config";
 import { CONTAINER_FLAGS, CONTAINER_VARIABLES, kubeletContainerFiles } from "./kubelet-container";
 import { logFilterFiles, logFilterPrefix } from "./kubelet-log";
 import { MANAGER_SETTING_NAMES, managerSettings } from "./kubelet-managers";
+import { RESERVATION_SETTING_NAMES, reservationSetting } from "./kubelet-reservation";
 
 const FLAGS = `${paths.KUBELET_FILES}/flags.env`;
 const REGISTRATION_FLAGS = `${paths.KUBELET_FILES}/registration.env`;
 const ENVIRONMENT = `${paths.KUBELET_FILES}/environment.env`;
 
-/** A setting of the CPU or memory manager changes the environment too, and drains the node. */
+/** A reservation changes the environment too. So does a setting of the CPU or memory manager, which drains the node. */
 function ofSetting(...changes: string[]): Feeds[string] {
   return ([name]) => {
     const mayDrain = name === undefined || MANAGER_SETTING_NAMES.includes(name);
-    return { changes: mayDrain ? [...changes, ENVIRONMENT] : changes, mayDrain };
+    return {
+      changes: mayDrain || RESERVATION_SETTING_NAMES.includes(name) ? [...changes, ENVIRONMENT] : changes,
+      mayDrain,
+    };
   };
 }
 
@@ -137,10 +141,16 @@ function unit(node: NodeSpec): File {
     },
     Service: {
       Environment: `PATH=${paths.SEARCH_PATH}`,
-      EnvironmentFile: [ENVIRONMENT, FLAGS, REGISTRATION_FLAGS, ...(kubelet.image ? [CONTAINER_FLAGS] : [])],
+      EnvironmentFile: [
+        ENVIRONMENT,
+        FLAGS,
+        REGISTRATION_FLAGS,
+        `-${paths.RESERVATION}`,
+        ...(kubelet.image ? [CONTAINER_FLAGS] : []),
+      ],
       // Not `Condition…=`, which systemd would never look at again.
       ExecStartPre: `/bin/bash ${paths.STATE}/program prepare_kubelet ${needed.join(" ")}`,
-      ExecStart: `${logFilterPrefix(node)}${paths.BIN}/${program} $FLAGS $REGISTRATION_FLAGS`,
+      ExecStart: `${logFilterPrefix(node)}${paths.BIN}/${program} $FLAGS $REGISTRATION_FLAGS $RESERVATION_FLAGS`,
       ...ALWAYS_RESTART.Service,
       // Helpers that serve mounted volumes outlive a restart.
       KillMode: "process",
@@ -162,7 +172,11 @@ export function kubelet(cluster: ClusterSpec, node: NodeSpec): Service {
       file(paths.KUBELET_CONFIG, toYaml(kubeletConfig(cluster, node)), { restarts }),
       file(FLAGS, wordsFile("FLAGS", toFlags(flags(cluster, node))), { restarts }),
       file(REGISTRATION_FLAGS, wordsFile("REGISTRATION_FLAGS", toFlags(registrationFlags(node)))),
-      file(ENVIRONMENT, environmentFile({ ...(!image && env), ...managerSettings(node) }), { restarts }),
+      file(
+        ENVIRONMENT,
+        environmentFile({ ...(!image && env), ...managerSettings(node), ...reservationSetting(node) }),
+        { restarts },
+      ),
       file(paths.CA_BUNDLE, credential("kubernetes-ca.bundle", "certificate"), { mode: 0o400, restarts }),
       ...servingFiles(node),
       ...clientFiles(node),

@@ -1,6 +1,7 @@
 // How an add-on's files and variables reach its pods: from a ConfigMap, or from Secrets if they are secret.
 import type { types } from "@pulumi/kubernetes";
-import type { Addons, ClusterSpec } from "../../spec/resolve/cluster";
+import type { AddonName } from "../../spec/resolve/addons";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { fingerprint } from "../format/hashes";
 import { patchPod } from "../format/pod-patch";
 import { toJson } from "../format/serialize";
@@ -12,13 +13,13 @@ interface Container {
 }
 
 interface Template {
-  metadata: object;
+  metadata: { labels: object; annotations?: object };
   spec: { volumes?: object[]; containers: object[]; initContainers?: object[] };
 }
 
 export interface AddonFiles {
   name: string;
-  addon: keyof Addons;
+  addon: AddonName;
   files: Record<string, string>;
   /** A hash of them, whose change restarts the pods. */
   version: string;
@@ -53,7 +54,7 @@ function takeVariables(
   return { template: { ...template, spec: { ...template.spec, containers: containers!, initContainers } }, values };
 }
 
-/** Gives a pod the volume `files` and the user's patch. `objects` are what it reads. */
+/** Gives a pod the volume `files`, if it has any, and the user's patch. `objects` are what it reads. */
 export function withSettings(
   cluster: ClusterSpec,
   { name, addon, files, version }: AddonFiles,
@@ -62,22 +63,24 @@ export function withSettings(
   const { podPatch, secrets } = cluster.addons[addon]!;
   const [filesName, variablesName] = [`${name}-secret-files`, `${name}-secret-env`];
   const source = secrets?.config ? { secret: { secretName: filesName } } : { configMap: { name } };
+  const hasFiles = Object.keys(files).length > 0;
+  const [own, maps] = hasFiles ? [[{ name: "files", ...source }], [configMap(name, files)]] : [[], []];
   const patched = (filesVersion: string): Template =>
     patchPod(
       {
-        metadata: { ...metadata, annotations: { "kubestrap/files-version": filesVersion } },
-        spec: { ...spec, volumes: [{ name: "files", ...source }, ...(spec.volumes ?? [])] },
+        metadata: { ...metadata, annotations: { ...metadata.annotations, "kubestrap/files-version": filesVersion } },
+        spec: { ...spec, volumes: [...own, ...(spec.volumes ?? [])] },
       },
       podPatch,
       cluster.minor,
     );
-  if (!secrets) return { template: patched(version), objects: [configMap(name, files)] };
+  if (!secrets) return { template: patched(version), objects: maps };
 
   // Keyed, or whoever can read the pod could confirm a guess.
   const keyed = cluster.fingerprintKey ? fingerprint(cluster.fingerprintKey, toJson([files, podPatch])) : "secret";
   const { template, values } = takeVariables(patched(keyed), secrets.variables, variablesName);
   const objects = [
-    secrets.config ? secret(filesName, files) : configMap(name, files),
+    ...(secrets.config ? [secret(filesName, files)] : maps),
     ...(Object.keys(values).length > 0 ? [secret(variablesName, values)] : []),
   ];
   return { template, objects };

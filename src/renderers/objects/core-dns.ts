@@ -1,9 +1,9 @@
 import type { types } from "@pulumi/kubernetes";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
-import { CONTROL_PLANE_KEY } from "../../spec/resolve/node";
 import { shortHash } from "../format/hashes";
 import { withSettings } from "./addon-settings";
 import { type KubernetesObject, type ObjectFeeds, serviceAccount, systemObject } from "./object";
+import { NEAR_CONTROL_PLANES } from "./placement";
 
 export const CORE_DNS_FEEDS: ObjectFeeds = { "network coreDns config|podPatch|replicas": () => ["coredns"] };
 
@@ -101,28 +101,15 @@ function podOf(cluster: ClusterSpec): ReturnType<typeof withSettings> {
     topologyKey: "kubernetes.io/hostname",
     whenUnsatisfiable: "DoNotSchedule",
   };
-  const onControlPlane = { matchExpressions: [{ key: CONTROL_PLANE_KEY, operator: "Exists" }] };
   const pod = {
     metadata: { labels },
     spec: {
-      // Control planes are the first to serve Services, and the least likely to come and go.
-      affinity: {
-        nodeAffinity: {
-          preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference: onControlPlane }],
-        },
-      },
+      ...NEAR_CONTROL_PLANES,
       containers: [container],
       dnsPolicy: "Default",
-      nodeSelector: { "kubernetes.io/os": "linux" },
       priorityClassName: "system-cluster-critical",
       securityContext: { seccompProfile: { type: "RuntimeDefault" } },
       serviceAccountName: "coredns",
-      tolerations: [
-        { key: "CriticalAddonsOnly", operator: "Exists" },
-        { key: CONTROL_PLANE_KEY, operator: "Exists", effect: "NoSchedule" },
-        // A cloud's controller may need DNS before it can lift this.
-        { key: "node.cloudprovider.kubernetes.io/uninitialized", operator: "Exists", effect: "NoSchedule" },
-      ],
       topologySpreadConstraints: [spread],
     },
   };

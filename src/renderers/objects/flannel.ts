@@ -1,10 +1,10 @@
-import { API_PORT, familyOf } from "../../spec/addresses";
+import { familyOf } from "../../spec/addresses";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { merge } from "../../spec/resolve/merge";
 import { flannelRanges, type NetworkSpec } from "../../spec/resolve/network";
 import { toJson } from "../format/serialize";
 import { flannelBackend, hasIpv6, VXLAN_HEADER } from "../node/pod-network";
-import { fieldVariable, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
+import { fieldVariable, LOCAL_API_VARIABLES, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, type ObjectFeeds, serviceAccount } from "./object";
 
 export const FLANNEL_FEEDS: ObjectFeeds = {
@@ -49,9 +49,7 @@ export function flannelAgent(cluster: ClusterSpec): NodeAgent {
       env: [
         fieldVariable("NODE_NAME", "spec.nodeName"),
         fieldVariable("NODE_IP", network.podCidrs.length === 1 ? "status.hostIP" : "status.hostIPs"),
-        // The node's own way to the API works before kube-proxy does.
-        { name: "KUBERNETES_SERVICE_HOST", value: "127.0.0.1" },
-        { name: "KUBERNETES_SERVICE_PORT", value: String(API_PORT) },
+        ...LOCAL_API_VARIABLES,
       ],
       resources: { requests: { cpu: "100m", memory: "50Mi" } },
       securityContext: { capabilities: { add: ["NET_ADMIN", "NET_RAW"] } },

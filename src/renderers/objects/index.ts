@@ -8,6 +8,7 @@ import { CLUSTER_FEEDS, effectsOf, patternsOf, type Rendering } from "../feeds";
 import { sortedEntries } from "../format/serialize";
 import { accessRules } from "./access";
 import { CORE_DNS_FEEDS, coreDnsDeployment, coreDnsSetup } from "./core-dns";
+import { addonReads, EXTRA_FEEDS, extraAddons } from "./extra-addons";
 import { flannel, FLANNEL_FEEDS, vxlanPort } from "./flannel";
 import { handovers, iptablesAddons } from "./handover";
 import { labelled } from "./inventory";
@@ -48,6 +49,7 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
   const { addons } = cluster;
   const early = [
     ...accessRules(),
+    ...addonReads(),
     ...(addons.kubeProxy ? kubeProxy(cluster) : []),
     ...(addons.flannel ? flannel(cluster) : []),
     ...(addons.coreDns ? coreDnsSetup(cluster) : []),
@@ -56,7 +58,7 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
   const finished = (object: KubernetesObject): KubernetesObject => labelled(trusting(cluster, object));
   return {
     early: [...early, ...nodeReads(early)].map(finished),
-    late: addons.coreDns ? [finished(coreDnsDeployment(cluster))] : [],
+    late: [...(addons.coreDns ? [coreDnsDeployment(cluster)] : []), ...extraAddons(cluster)].map(finished),
     hasPodNetwork: Boolean(addons.flannel),
     hasServiceProxy: Boolean(addons.kubeProxy),
     hasOwnServices: hasOwnServices(cluster),
@@ -66,7 +68,7 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
   };
 }
 
-const FEEDS = [CLUSTER_FEEDS, KUBE_PROXY_FEEDS, FLANNEL_FEEDS, CORE_DNS_FEEDS, KUBELET_CONFIG_FEEDS];
+const FEEDS = [CLUSTER_FEEDS, KUBE_PROXY_FEEDS, FLANNEL_FEEDS, CORE_DNS_FEEDS, KUBELET_CONFIG_FEEDS, ...EXTRA_FEEDS];
 
 export const OBJECTS_RENDERING: Rendering<ClusterInput, ClusterObjects, string[]> = {
   reads: patternsOf(FEEDS),

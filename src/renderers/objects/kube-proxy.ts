@@ -4,12 +4,10 @@ import { KUBE_PROXY_CONFIG, KUBE_PROXY_HEALTH_PORT } from "../../spec/upstream/d
 import { completed } from "../format/config-document";
 import { localKubeconfig } from "../format/kubeconfig";
 import { toYaml } from "../format/serialize";
-import { fieldVariable, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
+import { fieldVariable, nodeAgent, type NodeAgent, POD_CREDENTIALS, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, type ObjectFeeds, serviceAccount } from "./object";
 
 export const KUBE_PROXY_FEEDS: ObjectFeeds = { "network kubeProxy config|podPatch": () => ["kube-proxy"] };
-
-const CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /** Left to itself, iptables mode opens NodePorts on all of a host's addresses. */
 const DEFAULTS = { nodePortAddresses: ["primary"], iptables: { localhostNodePorts: false } };
@@ -31,7 +29,7 @@ export function kubeProxyAgent(cluster: ClusterSpec, last: Document = {}): NodeA
     rules: mode,
     files: {
       "config.yaml": toYaml({ ...completed(KUBE_PROXY_CONFIG, minor, defaults, config, ours, { mode }), ...last }),
-      kubeconfig: localKubeconfig(`${CREDENTIALS}/ca.crt`, { tokenFile: `${CREDENTIALS}/token` }),
+      kubeconfig: localKubeconfig(`${POD_CREDENTIALS}/ca.crt`, { tokenFile: `${POD_CREDENTIALS}/token` }),
     },
     hostPaths: { ...XTABLES_LOCK, modules: { path: "/lib/modules", readOnly: true } },
     container: {

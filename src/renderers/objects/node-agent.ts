@@ -1,5 +1,7 @@
 import type { types } from "@pulumi/kubernetes";
-import type { Addons, ClusterSpec } from "../../spec/resolve/cluster";
+import { API_PORT } from "../../spec/addresses";
+import type { AddonName } from "../../spec/resolve/addons";
+import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { shortHash } from "../format/hashes";
 import { toJson } from "../format/serialize";
 import { withSettings } from "./addon-settings";
@@ -13,36 +15,39 @@ export function fieldVariable(name: string, fieldPath: string): types.input.core
 
 export interface NodeAgent {
   name: string;
-  addon: keyof Addons;
+  addon: AddonName;
   /** How it programs the kernel, such as `iptables`. */
-  rules: string;
+  rules?: string;
   /** Mounted at `/etc/<name>`. A change restarts the pods. */
   files: Record<string, string>;
   /** Host paths by volume name, mounted in the same place. */
   hostPaths: Record<string, { path: string; type?: string; readOnly?: boolean }>;
   container: Omit<Container, "name">;
+  /** Runs beside it, and sees its processes. */
+  companion?: Container;
 }
 
 /** A DaemonSet on every node's own network, and what it reads. With `objectName`, a second one beside the first. */
 export function nodeAgent(
   cluster: ClusterSpec,
-  { name, addon, rules, files, hostPaths, container }: NodeAgent,
+  { name, addon, rules, files, hostPaths, container, companion }: NodeAgent,
   objectName = name,
 ): KubernetesObject[] {
   const labels = { "k8s-app": objectName };
   const mounted = Object.entries(hostPaths);
   const volumeMounts = [
-    { name: "files", mountPath: `/etc/${name}`, readOnly: true },
+    ...(Object.keys(files).length > 0 ? [{ name: "files", mountPath: `/etc/${name}`, readOnly: true }] : []),
     ...mounted.map(([volume, { path, readOnly }]) => ({ name: volume, mountPath: path, readOnly })),
   ];
   const pod = {
     metadata: { labels: { ...labels, "kubestrap/rules": rules } },
     spec: {
-      containers: [{ ...container, name, volumeMounts }],
+      containers: [{ ...container, name, volumeMounts }, ...(companion ? [companion] : [])],
       hostNetwork: true,
       nodeSelector: { "kubernetes.io/os": "linux" },
       priorityClassName: "system-node-critical",
       serviceAccountName: name,
+      shareProcessNamespace: companion && true,
       tolerations: [{ operator: "Exists" }],
       volumes: mounted.map(([volume, { path, type }]) => ({ name: volume, hostPath: { path, type } })),
     },
@@ -65,3 +70,11 @@ export function nodeAgent(
 }
 
 export const XTABLES_LOCK = { "xtables-lock": { path: "/run/xtables.lock", type: "FileOrCreate" } };
+
+/** The node's own way to the API works before kube-proxy does. */
+export const LOCAL_API_VARIABLES = [
+  { name: "KUBERNETES_SERVICE_HOST", value: "127.0.0.1" },
+  { name: "KUBERNETES_SERVICE_PORT", value: String(API_PORT) },
+];
+
+export const POD_CREDENTIALS = "/var/run/secrets/kubernetes.io/serviceaccount";

@@ -34,16 +34,20 @@ export function ownedBy(owner: string, object: KubernetesObject): KubernetesObje
   return { ...object, metadata: { ...object.metadata, labels: { ...object.metadata.labels, [OWNER.label]: owner } } };
 }
 
+export function systemBinding(name: string, role: string, subject: Subject): KubernetesObject {
+  return systemObject<types.input.rbac.v1.RoleBinding>(name, {
+    apiVersion: `${RBAC}/v1`,
+    kind: "RoleBinding",
+    roleRef: { apiGroup: RBAC, kind: "Role", name: role },
+    subjects: [subject],
+  });
+}
+
 /** Gives a group these rights in kube-system. */
 export function rightsOf(groupName: string, name: string, rules: Rule[]): KubernetesObject[] {
   return [
     systemObject<types.input.rbac.v1.Role>(name, { apiVersion: `${RBAC}/v1`, kind: "Role", rules }),
-    systemObject<types.input.rbac.v1.RoleBinding>(name, {
-      apiVersion: `${RBAC}/v1`,
-      kind: "RoleBinding",
-      roleRef: { apiGroup: RBAC, kind: "Role", name },
-      subjects: [group(groupName)],
-    }),
+    systemBinding(name, name, group(groupName)),
   ];
 }
 
@@ -68,15 +72,18 @@ export function clusterRole(name: string, rules: Rule[]): KubernetesObject {
   return clusterObject<types.input.rbac.v1.ClusterRole>(name, { apiVersion: `${RBAC}/v1`, kind: "ClusterRole", rules });
 }
 
-/** A service account, with a built-in role or with rules of its own. */
-export function serviceAccount(name: string, rights: string | Rule[]): KubernetesObject[] {
-  const role = typeof rights === "string" ? rights : `kubestrap:${name}`;
+export function account(name: string): Subject {
+  return { kind: "ServiceAccount", name, namespace: NAMESPACE };
+}
+
+/** A service account, with a built-in role, with rules of its own, or with no rights. */
+export function serviceAccount(name: string, rights?: string | Rule[]): KubernetesObject[] {
+  const own = systemObject<types.input.core.v1.ServiceAccount>(name, { apiVersion: "v1", kind: "ServiceAccount" });
+  if (!rights) return [own];
+  const short = name.replace(/^kubestrap-/, "");
+  const role = typeof rights === "string" ? rights : `kubestrap:${short}`;
   const ownRole = typeof rights === "string" ? [] : [clusterRole(role, rights)];
-  return [
-    systemObject<types.input.core.v1.ServiceAccount>(name, { apiVersion: "v1", kind: "ServiceAccount" }),
-    ...ownRole,
-    binding(name, role, { kind: "ServiceAccount", name, namespace: NAMESPACE }),
-  ];
+  return [own, ...ownRole, binding(short, role, account(name))];
 }
 
 export function configMap(

@@ -2,7 +2,7 @@
 import type { ClusterInput } from "../parse/cluster";
 import { isMap, type Place } from "../parse/combinators";
 import { type Document, isBlank, valueAt } from "../parse/documents";
-import { resolveAddons } from "../resolve/cluster";
+import { resolveAddons } from "../resolve/addons";
 import { conform } from "../upstream/conform";
 import { CONTAINERD_CONFIG, CRI_RUNTIME, RUNC_RUNTIME } from "../upstream/document-policies";
 import { companionsOf, CONTAINERD_MINORS, minorOf, NEWEST_MINOR, tableOf } from "../upstream/versions";

@@ -50,3 +50,12 @@ export function checkApiServer({ apiServer }: ClusterInput, root: Place): void {
       .refuse(`names ${both.join(", ")}, which is also turned on; keep one of the two`);
   }
 }
+
+/** What a plugin had encrypted could not be read once its resource left the list, or while control planes differed on it. */
+export function checkKms({ encryption }: ClusterInput, root: Place): void {
+  const hasPlugin = Object.values(encryption?.keyring?.keys ?? {}).some(({ kmsSocket }) => kmsSocket);
+  if (hasPlugin && encryption!.resources?.some((resource) => resource !== "secrets"))
+    root
+      .at("encryption", "resources")
+      .refuse("cannot be used with a KMS plugin, which covers Secrets alone; remove it");
+}

@@ -4,7 +4,7 @@ import type { ClusterInput } from "../parse/cluster";
 import type { Place } from "../parse/combinators";
 import { isBlank } from "../parse/documents";
 import { valuesOf } from "../parse/flags";
-import { resolveAddons } from "../resolve/cluster";
+import { resolveAddons } from "../resolve/addons";
 import { flannelRanges, maskFlagOf, NODE_RANGE_PREFIX, resolveNetwork } from "../resolve/network";
 import { everyLayer } from "./layers";
 
@@ -126,6 +126,10 @@ function checkMtu(input: ClusterInput, root: Place): void {
 
 export function checkFlannel(input: ClusterInput, root: Place): void {
   checkMtu(input, root);
+  if (input.network?.policies?.enabled && !resolveAddons(input).flannel)
+    root
+      .at("network", "policies", "enabled")
+      .refuse("has no effect with flannel off; enforce them in your own network");
   const isOff = /^[0f]/i.test(valuesOf(input.controllerManager?.flags, "allocate-node-cidrs")[0] ?? "");
   if (isOff && resolveAddons(input).flannel && root.at("network", "flannel", "enabled").isSettled()) {
     root

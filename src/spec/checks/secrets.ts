@@ -39,7 +39,7 @@ function exposureOf(leaf: Leaf): Exposure {
   const path = withoutLayer(leaf.path);
   const rule = RULES.find(({ pattern }) => isWithin(path, pattern)) ?? { reason: policies.UNDECIDED, depth: 0 };
   if (path[0] === "manifests" && isInSecretObject(leaf)) return { depth: 0 };
-  if (isWithin(path, "network * podPatch") && !rule.reason && policies.namesVariable(String(leaf.value)))
+  if (path.slice(0, 3).includes("podPatch") && !rule.reason && policies.namesVariable(String(leaf.value)))
     return { reason: policies.EXPANDED_VARIABLE, depth: path.length };
   return rule;
 }

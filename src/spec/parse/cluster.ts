@@ -30,6 +30,7 @@ import { manifestsSchema, objectNames } from "./manifests";
 import { annotations, labels, resourceName, taints } from "./metadata";
 import { networkSchema, serviceFields, virtualIpSchema } from "./network";
 import { credentialsSchema, encryptionKeyring } from "./pki";
+import { podPatch } from "./pod";
 import { rolloutSchema } from "./rollout";
 import { skipChecks } from "./skip-checks";
 import { nodeSshSchema, sharedSshSchema } from "./ssh";
@@ -98,6 +99,8 @@ const clusterFields = {
   scheduleOnControlPlanes: boolean,
   externalCloudProvider: boolean,
   network: networkSchema,
+  metricsServer: object({ enabled: boolean, podPatch: podPatch("kubestrap-metrics-server") }),
+  metrics: object({ enabled: boolean }),
   virtualIp: virtualIpSchema,
   manifests: manifestsSchema,
   deleteWithData: objectNames,

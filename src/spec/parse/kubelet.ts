@@ -23,7 +23,9 @@ const config = refine(document(KUBELET_CONFIG), (value, place) => {
 export const kubeletSchema = object({
   config,
   flags: flags(KUBELET_FLAGS),
-  env: environment(/^(PATH|(REGISTRATION_|CONTAINER_)?FLAGS|(CPU|MEMORY)_MANAGER_SETTINGS)$/),
+  env: environment(
+    /^(PATH|(REGISTRATION_|RESERVATION_|CONTAINER_)?FLAGS|(CPU|MEMORY)_MANAGER_SETTINGS|SYSTEM_RESERVED)$/,
+  ),
   image,
   extraMounts: list(mount),
   cloudConfig: fileText,

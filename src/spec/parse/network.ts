@@ -67,6 +67,7 @@ export const networkSchema = object({
     podPatch: podPatch("kube-flannel"),
   }),
   coreDns: object({ enabled: boolean, config: corefile, replicas: integer(1, 1000), podPatch: podPatch("coredns") }),
+  policies: object({ enabled: boolean, podPatch: podPatch("kubestrap-network-policies") }),
 });
 
 export const virtualIpSchema = object({

@@ -15,6 +15,7 @@ export interface KeyInput {
   key?: string;
   certificate?: string;
   chain?: string;
+  kmsSocket?: string;
 }
 
 export interface KeyringInput {
@@ -22,7 +23,7 @@ export interface KeyringInput {
   keys?: Record<string, KeyInput>;
 }
 
-type Texts = Pick<KeyInput, "key" | "certificate" | "chain">;
+type Texts = Pick<KeyInput, "key" | "certificate" | "chain" | "kmsSocket">;
 
 const has = (value: unknown, field: string): boolean => (valueAt(value, field) ?? undefined) !== undefined;
 
@@ -85,7 +86,19 @@ const encryptionKey = parse.refine(
   (text) => Buffer.from(text, "base64").toString("base64"),
 );
 
-export const encryptionKeyring: Parser<KeyringInput> = keyring(parse.object({ key: encryptionKey }));
+/** The API server's pod gets the whole folder, so that it finds a socket that was made anew. */
+const kmsSocket = parse.plain(
+  parse.matching(
+    /^(?=.{0,107}$)(?!\/var\/(run|lib|tmp)\/[^/]+$)(\/(?!\.\.?(\/|$))[\w.@+-]+){3,}$/,
+    "the path of a socket in a folder of its own, such as /run/kms/plugin.sock",
+    parse.refine(parse.trimmed, (path) => path.replace(/^unix:\/\//, "")),
+  ),
+);
+
+export const encryptionKeyring: Parser<KeyringInput> = keyring((value, place) => {
+  if (has(value, "key") && has(value, "kmsSocket")) place.at("key").refuse("is of no use to a KMS plugin; remove it");
+  return parse.object({ key: encryptionKey, kmsSocket })(value, place);
+});
 
 const fields = parse.object({
   kubernetesCa: keyring(authority),

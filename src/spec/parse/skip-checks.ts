@@ -13,6 +13,7 @@ export const SKIPPABLE_CHECKS = [
   ...["address", "cgroups", "clock", "cloud-init", "containerd", "disk", "firewall", "forwarding", "host-ports"],
   ...[
     "kernel",
+    "kms",
     "leftovers",
     "mounts",
     "mtu",

@@ -11,6 +11,8 @@ export const IMAGE_NAMES = [
   "kubeProxy",
   "coreDns",
   "flannel",
+  "networkPolicies",
+  "metricsServer",
   "haproxy",
   "pause",
 ] as const;
@@ -127,6 +129,16 @@ export function resolveArtifacts(kubernetesVersion: string, choices: ArtifactCho
       kubeProxy: kubernetes("kubeProxy", "kube-proxy"),
       coreDns: image("coreDns", "registry.k8s.io", `coredns/coredns:v${versions.coreDns}`),
       flannel: image("flannel", "ghcr.io", `flannel-io/flannel:v${versions.flannel}`),
+      networkPolicies: image(
+        "networkPolicies",
+        "registry.k8s.io",
+        `networking/kube-network-policies:v${versions.networkPolicies}`,
+      ),
+      metricsServer: image(
+        "metricsServer",
+        "registry.k8s.io",
+        `metrics-server/metrics-server:v${versions.metricsServer}`,
+      ),
       haproxy: image("haproxy", "docker.io", `library/haproxy:${versions.haproxy}`),
       pause: image("pause", "registry.k8s.io", `pause:${versions.pause}`),
     },

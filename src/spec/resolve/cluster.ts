@@ -1,17 +1,12 @@
 // Defaults for the whole cluster. Each function needs only its own part of the input to be known.
 import { API_PORT, type Endpoint } from "../addresses";
 import type { ClusterInput, PkiInput } from "../parse/cluster";
-import { type AddonSecrets, addonSecrets } from "../secrets/uses";
 import { rulesMinorOf } from "../upstream/versions";
+import { type Addons, resolveAddons } from "./addons";
 import { type ArtifactChoices, type Artifacts, resolveArtifacts } from "./artifacts";
 import { type Keyrings, resolveKeyrings } from "./keyrings";
 import { type NetworkSpec, resolveNetwork } from "./network";
 import { resolveIdentity } from "./node";
-
-type NetworkInput = NonNullable<ClusterInput["network"]>;
-
-/** An add-on that is turned off is absent. */
-export type Addons = { [K in "kubeProxy" | "flannel" | "coreDns"]?: NetworkInput[K] & { secrets?: AddonSecrets } };
 
 export interface ClusterSpec {
   kubernetesVersion: string;
@@ -33,16 +28,6 @@ export function resolveEndpoint(input: PkiInput, firstControlPlane: string): End
 
 export function resolveExtraSans({ apiServer, virtualIp }: ClusterInput): string[] {
   return [...(apiServer?.extraSans ?? []), ...(virtualIp?.address ? [virtualIp.address] : [])];
-}
-
-export function resolveAddons(input: ClusterInput): Addons {
-  const { network } = input;
-  const names = ["kubeProxy", "flannel", "coreDns"] as const;
-  return Object.fromEntries(
-    names
-      .filter((name) => network?.[name]?.enabled ?? true)
-      .map((name) => [name, { ...network?.[name], secrets: addonSecrets(input, name) }]),
-  );
 }
 
 export function resolveCluster(input: ClusterInput): ClusterSpec {

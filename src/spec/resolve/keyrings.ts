@@ -6,6 +6,8 @@ export interface Keyring {
   /** Sorted, so that activating a key changes no bundle. */
   keys: string[];
   hasChain: boolean;
+  /** The sockets of the keys that KMS plugins hold, if there are any. */
+  kms?: Record<string, string>;
 }
 
 export const CA_NAMES = ["kubernetes-ca", "etcd-ca", "front-proxy-ca"] as const;
@@ -45,9 +47,11 @@ export function keyIn(input: KeyringsInput, keyring: KeyringName, name: string):
 export function resolveKeyrings(input: KeyringsInput): Keyrings {
   const entries = KEYRING_NAMES.map((name) => {
     const { active, keys } = keyringIn(input, name);
+    const sockets = Object.entries(keys).flatMap(([key, { kmsSocket }]) => (kmsSocket ? [[key, kmsSocket]] : []));
+    const kms = sockets.length > 0 && { kms: Object.fromEntries(sockets) };
     return [
       name,
-      { active, keys: Object.keys(keys).sort(), hasChain: Object.values(keys).some((key) => key.hasChain) },
+      { active, keys: Object.keys(keys).sort(), hasChain: Object.values(keys).some((key) => key.hasChain), ...kms },
     ];
   });
   return Object.fromEntries(entries);

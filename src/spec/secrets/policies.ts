@@ -20,6 +20,7 @@ export const CLOSED = [
   "etcd restore snapshot",
   "network coreDns|flannel config",
   "network * podPatch spec containers|initContainers * env * value",
+  "metricsServer podPatch spec containers|initContainers * env * value",
   "artifacts mirror",
   "artifacts|host binaries * url",
   "binaries * url",
@@ -64,6 +65,7 @@ export const PUBLIC = {
     "containerd managed",
     "containerd registries * insecure",
     "network * enabled|replicas",
+    "metrics|metricsServer enabled",
     "network mtu",
     "etcd backup enabled|schedule|keep",
     "etcd restore force",
@@ -71,6 +73,7 @@ export const PUBLIC = {
 };
 
 const IN_HOST_FILE = "put it in host.files";
+const IN_POD = "would show in the pod's spec; put it in a container's env, which is kept in a Secret";
 const IN_UNIT = "would show to every user in systemctl show; put it in another file, for EnvironmentFile= to name";
 
 /** Each with where it would show, and what to do instead. The longest pattern that matches decides, of all three lists. */
@@ -90,7 +93,8 @@ export const EXPOSED: Record<string, string> = {
   [`containerd config plugins ${CRI_RUNTIME}`]: `containerd would log it; ${IN_HOST_FILE}`,
   "containerd config root": "would show in the list of mounts; give a path that is no secret",
   "network kubeProxy config": "kube-proxy would serve it to every user of the host; put it in a variable in podPatch",
-  "network * podPatch": "would show in the pod's spec; put it in a container's env, which is kept in a Secret",
+  "network * podPatch": IN_POD,
+  "metricsServer podPatch": IN_POD,
   "labels|annotations *": "would show on the Node; put it in a Secret in manifests",
   "taints *": "would show on the Node; put it in a Secret in manifests",
   "manifests *": "would be in an object that is no Secret; give the Secrets an entry of their own, and refer to them",

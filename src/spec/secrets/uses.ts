@@ -43,9 +43,9 @@ type Named = { name: string; value?: unknown; env?: unknown };
 const namedIn = (list: unknown): Named[] => (Array.isArray(list) ? (list.filter(isMap) as Named[]) : []);
 
 /** Nothing, if it has none. */
-export function addonSecrets(input: ClusterInput, addon: string): AddonSecrets | undefined {
+export function addonSecrets(input: ClusterInput, option: string[]): AddonSecrets | undefined {
   const variables = ["containers", "initContainers"].flatMap((field) => {
-    const keys = ["network", addon, "podPatch", "spec", field];
+    const keys = [...option, "podPatch", "spec", field];
     return namedIn(valueAt(input, ...keys)).flatMap(({ name: container, env }) =>
       namedIn(env)
         .filter(({ value }) => typeof value === "string" && !namesVariable(value))
@@ -53,7 +53,7 @@ export function addonSecrets(input: ClusterInput, addon: string): AddonSecrets |
         .map(({ name }): [string, string] => [container, name]),
     );
   });
-  const config = isSecret(input, "network", addon, "config");
+  const config = isSecret(input, ...option, "config");
   return config || variables.length > 0 ? { config, variables } : undefined;
 }
 

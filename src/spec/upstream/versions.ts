@@ -19,6 +19,8 @@ export interface Companions {
   cniPlugins: string;
   coreDns: string;
   flannel: string;
+  networkPolicies: string;
+  metricsServer: string;
   haproxy: string;
   pause: string;
 }
@@ -32,6 +34,8 @@ const COMMON = {
   cniPlugins: "1.10.0",
   coreDns: "1.14.7",
   flannel: "0.28.11",
+  networkPolicies: "1.1.1",
+  metricsServer: "0.8.1",
   haproxy: "3.2.19-alpine",
 };
 

@@ -1,0 +1,3 @@
+name: public-service
+description: A cluster with a Service that clients outside it can reach
+runtime: nodejs

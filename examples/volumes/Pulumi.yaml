@@ -1,0 +1,3 @@
+name: volumes
+description: A cluster whose PersistentVolumeClaims get folders on their nodes' disks
+runtime: nodejs

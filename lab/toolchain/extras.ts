@@ -1,0 +1,53 @@
+// Programs that users run beside a cluster, for the scenarios that need them.
+import { copyFile, mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { cached, sha256 } from "./cache";
+import { condaPrefix } from "./conda";
+import { containerBase } from "./debian";
+import { goBinaries } from "./go";
+import { registryContent } from "./oci";
+import { BUILT, policyAgent } from "./programs";
+
+/** Only virtual machines can run it. */
+export async function policyImage(): Promise<string> {
+  const files = { "bin/netpol": join(await policyAgent(BUILT.networkPolicies), "netpol") };
+  const table = { [`networking/kube-network-policies:v${BUILT.networkPolicies}`]: { files } };
+  return registryContent("policy-image", await containerBase(), table);
+}
+
+/** Has `prometheus` and `promtool`. */
+export async function prometheus(): Promise<string> {
+  return join(await condaPrefix("prometheus", ["prometheus=2.34.0"]), "bin");
+}
+
+export async function prometheusImage(): Promise<string> {
+  const files = { "bin/prometheus": join(await prometheus(), "prometheus") };
+  const table = { "prometheus/prometheus:v2.34.0": { files, entrypoint: ["/bin/prometheus"] } };
+  return registryContent("prometheus-image", await containerBase(), table);
+}
+
+/** Those that the examples name, under their paths. */
+export async function exampleImages(): Promise<string> {
+  const [name, version] = ["local-path-provisioner", "v0.0.37"];
+  const module = `github.com/rancher/${name}`;
+  const built = await goBinaries(name, { requires: [`${module}@${version}`], binaries: { [name]: module } });
+  return registryContent("example-images", await containerBase(), {
+    [`rancher/${name}:${version}`]: { files: { [`usr/bin/${name}`]: join(built, name) } },
+    "library/busybox:1.37": {},
+  });
+}
+
+/** For the mirror, which then has `tools/kms-plugin`. */
+export async function kmsPlugin(): Promise<{ directory: string; digest: string }> {
+  const built = await goBinaries("kms-plugin", {
+    requires: ["k8s.io/kms@v0.34.3"],
+    binaries: { "kms-plugin": "." },
+    main: await readFile(join(__dirname, "kms-plugin.go"), "utf8"),
+  });
+  const program = join(built, "kms-plugin");
+  const directory = await cached("kms-release", built, async (root) => {
+    await mkdir(join(root, "tools"));
+    await copyFile(program, join(root, "tools/kms-plugin"));
+  });
+  return { directory, digest: sha256(await readFile(program)) };
+}
