@@ -303,5 +303,8 @@ test("a plan has only the maintenance that is new to a node, and the nodes that 
     toMarkdown(found),
     /This reboots 2 hosts and drains 3 nodes\.[^]*1\. .*`b`.*`c\/cp-1`\n2\. .*`a`.*: `c\/w-2`/,
   );
-  assert.match(toMarkdown(plan([step(before, { ...before, runs: UNKNOWN })])), /cannot be undone/);
+  assert.match(
+    toMarkdown(plan([step(before, { ...before, runs: UNKNOWN })])),
+    /This may run a script[^]*cannot be undone/,
+  );
 });

@@ -53,6 +53,8 @@ const url = (next) => `https://files.example/${next()}`;
 const SAMPLES = [
   [/kubeletBinary version$/, () => NEVER_VALID],
   [/(serviceAccount|keyring) keys initial (certificate|chain)$/, () => NEVER_VALID],
+  // It would take the place of `key`, and can be no secret.
+  [/ kmsSocket$/, () => NEVER_VALID],
   [/^cluster$/, () => holding(POOL_ACCESS, "PRIVATE KEY of the CA")],
   [/kubernetesVersion$/, () => holding("1.34.77")],
   [/^nodes n-1 role$/, () => "control-plane"],
@@ -132,6 +134,8 @@ const SAMPLES = [
   [/kubeProxy podPatch$/, patch("kube-proxy")],
   [/flannel podPatch$/, patch("kube-flannel")],
   [/coreDns podPatch$/, patch("coredns")],
+  [/policies podPatch$/, patch("kubestrap-network-policies")],
+  [/^metricsServer podPatch$/, patch("kubestrap-metrics-server")],
   [/^etcd flags own$/, (next) => next(), "cors"],
   [/ flags own$/, (next) => next(), "tls-min-version"],
 ];

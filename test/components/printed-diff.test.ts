@@ -20,6 +20,13 @@ test("a change is printed once, for the first who has it, and nothing that stays
   assert.equal(linesOf("cp-3", 60).at(-1), "    +maxPods: 60");
 });
 
+test("the same line under another key is another change", () => {
+  const [before, after] = [1, 2].map((cpu) =>
+    files({ "/a": `limits:\n  cpu: ${cpu}\n`, "/b": `requests:\n  cpu: ${cpu}\n` }),
+  );
+  assert.doesNotMatch(diffLines("cp-1", changesIn(before, after), new Map()).join(), /like/);
+});
+
 test("files that come, go and are unknown each have their sign", () => {
   const changes = changesIn(files({ "/gone": "a", "/late": "b" }), files({ "/new": "c", "/late": UNKNOWN }));
   const expected = ["- /gone", "    -a", "~ /late (known after up)", "+ /new", "    +c"];

@@ -73,7 +73,7 @@ step("one that cannot start in a running cluster is taken out again", async () =
 
 step("`metrics` comes with a diff and no restart, and metrics-server comes back", async () => {
   const metrics = { enabled: true };
-  await scenario.configure(NAMES, { repair: "1", metrics });
+  await scenario.configure(NAMES, { metrics });
   assert.match(await scenario.pulumi(["preview", "--diff"]), /\+ daemonset\/kubestrap-metrics/);
   const restarted = await scenario.restartedDuring(NAMES, () => edit({ metrics }));
   assert.deepEqual(restarted, []);

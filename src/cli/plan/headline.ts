@@ -1,5 +1,6 @@
 // A plan in one sentence, with its worst effect first.
 import { Reboot } from "../../args";
+import { KNOWN_LATER } from "../../protocol/changes";
 import { USER_DATA_NODE } from "../../protocol/resource-types";
 import type { PlannedMaintenance } from "./maintenance";
 import { counted, listed } from "./markup";
@@ -22,9 +23,10 @@ function interruptions(plan: Plan): string[] {
     plan.maintenance.filter(isOne).flatMap(({ targets }) => targets);
   return [
     ...clausesOf(
-      ["runs a script on", maintained(({ hasScript }) => hasScript), "host"],
+      ["runs a script on", maintained(({ id, hasScript }) => hasScript && id !== KNOWN_LATER), "host"],
+      ["may run a script on the hosts of", maintained(({ id }) => id === KNOWN_LATER), "component"],
       ["reboots", maintained(({ reboot }) => reboot === Reboot.Always), "host"],
-      ["may reboot", maintained(({ reboot }) => reboot === Reboot.IfRequired), "host"],
+      ["may reboot", maintained(({ id, reboot }) => reboot === Reboot.IfRequired && id !== KNOWN_LATER), "host"],
       ["drains", plan.drained.filter((node) => !plan.removed.includes(node)), "node"],
       ["restarts services on", nodes, "node"],
       ["restarts services on every host of", pools, "pool"],

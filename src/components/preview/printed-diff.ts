@@ -16,11 +16,15 @@ function inert(line: string): string {
     .replace(/(?!\t)\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
 
-/** The same for a file and for the ConfigMap that records it, and whatever stands beside the change. */
+const indentOf = (line: string): number => line.slice(1).search(/\S|$/);
+
+/** The same for a file and for the ConfigMap that records it, and whatever stands beside the change, but for the key that it is under. */
 function essenceOf({ lines }: Change): string {
   const changed = lines.filter((line) => /^[-+]/.test(line) && !line.includes(`${CONFIG_HASH}:`));
-  const indent = Math.min(...changed.map((line) => line.slice(1).search(/\S|$/)));
-  return changed.map((line) => line[0] + line.slice(1 + indent)).join("\n");
+  const indent = Math.min(...changed.map(indentOf));
+  const above = lines.slice(0, lines.indexOf(changed[0]!)).findLast((line) => indentOf(line) < indent);
+  const key = changed.length > 0 && above?.endsWith(":") && above.trim() !== "data:" ? [above.trim()] : [];
+  return [...key, ...changed.map((line) => line[0] + line.slice(1 + indent))].join("\n");
 }
 
 /** `printed` has where each change was first, so that no other repeats it. */

@@ -1,5 +1,6 @@
 // On each node, HAProxy serves the metrics that components keep on loopback, to whoever may get /metrics from the API.
-import { LOCAL_API, METRICS_FILES, METRICS_UID } from "../../spec/host-paths";
+import { API_PORT } from "../../spec/addresses";
+import { METRICS_FILES, METRICS_UID } from "../../spec/host-paths";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { haproxyText } from "../format/serialize";
 import { fieldVariable, nodeAgent, POD_CREDENTIALS } from "./node-agent";
@@ -31,7 +32,9 @@ end
 
 core.register_action("authorize", { "http-req" }, function(txn)
   local answer = core.httpclient():post({
-    url = "${LOCAL_API}/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+    -- HAProxy matches no address in a certificate.
+    dst = "127.0.0.1:${API_PORT}",
+    url = "https://kubernetes:${API_PORT}/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
     headers = { authorization = { txn.sf:req_fhdr("authorization") }, ["content-type"] = { "application/json" } },
     body = '{"spec":{"nonResourceAttributes":{"verb":"get","path":"/metrics"}}}',
   })
