@@ -5,7 +5,7 @@ import { contentOf, Lab } from "../lab/lab";
 import { obstacle } from "../lab/requirements";
 import { attempt, main } from "../lab/shell";
 import { hostImage, NEWER_SUITE } from "../lab/toolchain/debian";
-import { exampleImages, kmsPlugin, prometheusImage } from "../lab/toolchain/extras";
+import { exampleImages, kmsPlugin, prometheusImage, promtool } from "../lab/toolchain/extras";
 import { RELEASES } from "../lab/toolchain/kubernetes";
 import { FORMATS, libraryAt } from "../lab/toolchain/library";
 import { debianPackages } from "../lab/toolchain/packages";
@@ -46,7 +46,7 @@ const OWN_TOOLS: Record<string, () => Promise<unknown>> = {
   cloud: pulumiKubernetes,
   examples: exampleImages,
   kms: kmsPlugin,
-  metrics: prometheusImage,
+  metrics: () => prometheusImage().then(promtool),
   package: pulumiYaml,
   "kubernetes-upgrade": () => otherReleases("1.33.4"),
   lifecycle: () => otherReleases("1.33.4").then(() => debianPackages(["keepalived", "openssl"])),

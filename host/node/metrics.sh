@@ -38,7 +38,7 @@ publish_for_metrics() {
 }
 
 publish_metrics() {
-  if has_addon_gone kubestrap-metrics; then rm -rf "${root:-}${metrics_files:?}" && return; fi
+  if has_addon_gone kubestrap-metrics; then rm -rf "$root${metrics_files:?}" && return; fi
   if has_selinux; then label_as container_file_t "$root$metrics_files" || true; fi
   publish_for_metrics host.prom host_metrics
   # The pod waits for this one.

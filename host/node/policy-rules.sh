@@ -8,9 +8,10 @@ has_addon_gone() {
 
 clear_policy_rules() {
   local cleanup
+  : >"$root$policies_mark/host-clears"
   # A user's own copy of it has the same table.
   if grep -qsx netpol "$root"/proc/[0-9]*/comm /dev/null || ! has_addon_gone kubestrap-network-policies; then return; fi
   say "Removing the rules of the NetworkPolicies, as their agent has gone"
   for cleanup in "${cleanups[@]}"; do if [[ $cleanup == *kube-network-policies* ]]; then eval "run_cleanup $cleanup"; fi; done
-  rmdir "$root$policies_mark"
+  rm -r "$root${policies_mark:?}"
 }

@@ -1,11 +1,13 @@
 // Programs that users run beside a cluster, for the scenarios that need them.
 import { copyFile, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { run } from "../shell";
 import { cached, sha256 } from "./cache";
 import { condaPrefix } from "./conda";
 import { containerBase } from "./debian";
 import { goBinaries } from "./go";
 import { registryContent } from "./oci";
+import { debianPackages } from "./packages";
 import { BUILT, policyAgent } from "./programs";
 
 /** Only virtual machines can run it. */
@@ -15,15 +17,18 @@ export async function policyImage(): Promise<string> {
   return registryContent("policy-image", await containerBase(), table);
 }
 
-/** Has `prometheus` and `promtool`. */
-export async function prometheus(): Promise<string> {
-  return join(await condaPrefix("prometheus", ["prometheus=2.34.0"]), "bin");
-}
-
 export async function prometheusImage(): Promise<string> {
-  const files = { "bin/prometheus": join(await prometheus(), "prometheus") };
+  const files = { "bin/prometheus": join(await condaPrefix("prometheus", ["prometheus=2.34.0"]), "bin/prometheus") };
   const table = { "prometheus/prometheus:v2.34.0": { files, entrypoint: ["/bin/prometheus"] } };
   return registryContent("prometheus-image", await containerBase(), table);
+}
+
+/** conda-forge's package lacks it. */
+export async function promtool(): Promise<string> {
+  const packages = await debianPackages(["prometheus"]);
+  const unpack = (root: string): Promise<string> =>
+    run(["sh", "-c", 'dpkg --extract "$0"/prometheus_*.deb "$1"', packages, root]);
+  return join(await cached("promtool", packages, unpack), "usr/bin/promtool");
 }
 
 /** Those that the examples name, under their paths. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { describeArtifacts, listArtifacts } from "../../src/cli/artifacts";
 import { resolveArtifacts } from "../../src/spec/resolve/artifacts";
-import { generationOf } from "../fixtures";
+import { generationOf, objectsOf } from "../fixtures";
 
 test("with no options, every download is upstream's, and has a pinned digest or upstream's checksum file", () => {
   const sources = Object.values(resolveArtifacts("1.34.3").downloads).flatMap((download) => download.sources);
@@ -55,6 +55,8 @@ test("`kubestrap artifacts` lists exactly what hosts fetch", () => {
     const sources = downloads.flatMap((download) => download.sources).filter((one) => one.architecture === "arm64");
     return [...sources.flatMap(({ url, checksumsUrl }) => [url, checksumsUrl ?? url]), ...images];
   });
+  for (const { spec } of Object.values(objectsOf(args)))
+    fetched.push(...(spec?.template?.spec.containers ?? []).map(({ image }) => image));
   const lines = describeArtifacts(listArtifacts("v1.37.3", ["arm64"])).split("\n");
   assert.deepEqual(new Set(lines.map((line) => line.split(" ")[1])), new Set(fetched));
   assert.match(describeArtifacts(listArtifacts("1.34.3")), /^file \S+kubelet [0-9a-f]{64}$/m);

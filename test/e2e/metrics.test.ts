@@ -6,7 +6,7 @@ import { parse, stringify } from "yaml";
 import { REGISTRY } from "../../lab/addresses";
 import { CHECKOUT } from "../../lab/paths";
 import { eventually, run } from "../../lab/shell";
-import { prometheus, prometheusImage } from "../../lab/toolchain/extras";
+import { prometheusImage, promtool } from "../../lab/toolchain/extras";
 import { apply, busyboxPod } from "../../lab/workload";
 import * as scenario from "./scenario";
 
@@ -208,7 +208,7 @@ step("the alerts fire when they should, and no sooner", async () => {
   const file = join(lab.directory, "alerts-test.yaml");
   const tests = [{ interval: "1m", input_series, promql_expr_test }];
   writeFileSync(file, stringify({ rule_files: [join(CHECKOUT, "monitoring/alerts.yaml")], tests }));
-  assert.match(await run([join(await prometheus(), "promtool"), "test", "rules", file]), /SUCCESS/);
+  assert.match(await run([await promtool(), "test", "rules", file]), /SUCCESS/);
 });
 
 step("it serves a renewed certificate, and leaves no key once it is off", async () => {

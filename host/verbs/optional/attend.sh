@@ -9,16 +9,19 @@ answer_key=kubestrap/answer
 last_question=$root/run/kubestrap-question
 follow_log=$root/run/kubestrap-follow.log
 
-# Needs `read_own_metadata`. Sets $words.
+# Sets $words. It runs several times a second, for which `read_json` is too slow.
 has_new_question() {
-  read -ra words <<<"$(own_annotation "$question_key")"
-  [[ ${words[*]} =~ ^[0-9a-f]+(\ [a-zA-Z0-9.:-]+)+$ && ${words[0]} != "$(cat "$last_question" 2>/dev/null)" ]]
+  local metadata pattern="\"$question_key\": ?\"([0-9a-f]+( [a-zA-Z0-9.:-]+)+)\""
+  metadata=$(own_node "${setting[local_api]}" '' --header "$metadata_only" 2>/dev/null) && [[ $metadata =~ $pattern ]] || return
+  read -ra words <<<"${BASH_REMATCH[1]}"
+  [[ ! -e $last_question || ${words[0]} != "$(<"$last_question")" ]]
 }
 
-# In a unit of its own, as a change restarts the watch.
+# Needs `read_own_metadata`. In a unit of its own, as a change restarts the watch.
 attend_if_asked() {
   local words
-  if has_new_question; then systemd-run --quiet --no-block --collect --unit kubestrap-attend /bin/bash "$state/program" attend 2>/dev/null || true; fi
+  [[ $(own_annotation "$question_key") ]] && has_new_question || return 0
+  systemd-run --quiet --no-block --collect --unit kubestrap-attend /bin/bash "$state/program" attend 2>/dev/null || true
 }
 
 follow_pool() {
@@ -54,10 +57,11 @@ verb_attend() {
   local words follower='' status output heard=$SECONDS
   read_claim
   node=${claim[node]}
+  load_plan "$state/current"
   while ((SECONDS - heard < 120)) || { [[ $follower ]] && kill -0 "$follower" 2>/dev/null; }; do
     sleep 0.3
+    has_new_question || continue
     load_plan "$state/current"
-    if ! read_own_metadata '' || ! has_new_question; then continue; fi
     heard=$SECONDS status=0 output=''
     if [[ ${words[1]} == follow ]]; then start_following || status=1; else output=$(answer_driver "${words[@]:1}" 2>/dev/null | base64 -w 0) || status=1; fi
     echo "${words[0]}" >"$last_question"

@@ -16,15 +16,18 @@ const QUEUE = 187;
 
 /**
  * Asked to stop, the agent deletes its rules, and all would pass until the next one runs. So this kills it first. The
- * rules then drop what nobody judges, until the host finds that the add-on has gone.
+ * rules then drop what nobody judges, until the host finds that the add-on has gone. A host of an earlier release
+ * never would, and does not say so.
  */
 function keeper({ artifacts }: ClusterSpec): types.input.core.v1.Container {
   // The agent runs on if it gets no queue, or cannot write its rules.
   const isEnforcing = `grep -q '^ *${QUEUE} ' /proc/net/netfilter/nfnetlink_queue && nft list tables | grep -qx 'table ${POLICY_TABLE}'`;
+  const onStop = `test -e ${POLICIES_MARK}/host-clears && killall -KILL netpol; exit 0`;
   return {
     name: "keep-rules",
     image: artifacts.images.flannel,
-    command: ["/bin/sh", "-c", "trap 'killall -KILL netpol; exit 0' TERM; while sleep 3600 & wait; do :; done"],
+    command: ["/bin/sh", "-c", `trap '${onStop}' TERM; while sleep 3600 & wait; do :; done`],
+    volumeMounts: [{ name: "mark", mountPath: POLICIES_MARK, readOnly: true }],
     securityContext: { privileged: true },
     startupProbe: {
       exec: { command: ["/bin/sh", "-c", isEnforcing] },
