@@ -140,9 +140,10 @@ const SAMPLES = [
   [/ flags own$/, (next) => next(), "tls-min-version"],
 ];
 
-const NEEDLE = /needle\d+x/;
+// In base64 its last three letters are not looked for, and the number must be.
+const NEEDLE = /needle\d+xxxx/;
 let count = 0;
-const next = () => `needle${++count}x`;
+const next = () => `needle${++count}xxxx`;
 
 function partsOf(value, path) {
   if (typeof value !== "object") return [{ path, value, needle: NEEDLE.exec(value)?.[0] }];

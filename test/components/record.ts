@@ -28,8 +28,10 @@ function ledgerFor({ workers = [] }) {
 }
 
 /** All that a job for one host could send it. Of its login that is only the password for sudo. */
-function payloadsFor({ login, target, values, objects, lateObjects, handovers, manifests, ...rest }) {
-  const documents = [objects, lateObjects, handovers, manifests].flatMap((some = []) => some.map(textOfDocument));
+function payloadsFor({ login, target, values, objects, lateObjects, extraObjects, handovers, manifests, ...rest }) {
+  const documents = [objects, lateObjects, extraObjects, handovers, manifests].flatMap((some = []) =>
+    some.map(textOfDocument),
+  );
   return [
     ...["ask", "survey", "begin_work", "remove_nodes"].map((verb) => payloadOf(verb, { login, target, values })),
     assign("documents", documents.join("\n")),
