@@ -79,8 +79,8 @@ function workersOf({ inputs, outputs }: Resource, component: string): StoredHost
 }
 
 /** Each as the last `roll` that succeeded knew it. */
-export function targetsIn(state: string): StoredHost[] {
-  const rolls = resourcesIn(state).filter(
+export function targetsIn(resources: Resource[]): StoredHost[] {
+  const rolls = resources.filter(
     ({ urn }) => parseUrn(urn).types.at(-2)?.startsWith("kubestrap:") && urn.endsWith("/roll"),
   );
   const isOfPool = ({ urn }: Resource): boolean => parseUrn(urn).types.at(-2) === WORKERS_TYPE;

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { parse } from "yaml";
 import { filesOf } from "../../src/renderers/generation";
 import { nodeObject } from "../../src/renderers/objects/node";
-import { POD_UIDS } from "../../src/spec/host-paths";
+import { KUBELET_CONFIG, POD_UIDS } from "../../src/spec/host-paths";
 import { resolveMetadata } from "../../src/spec/resolve/node";
 import { contentsOf, documentAt, generationOf, objectsOf, podOf, valid, worker } from "../fixtures";
 
@@ -37,6 +37,18 @@ test("a user's flag never enters the unit, and is quoted in its own file", () =>
   const unit = (given) => contentsOf(generationOf("w-1", given))["/etc/systemd/system/kubelet.service"];
   assert.equal(unit(args), unit({}));
   assert.ok(kubeletFlags(args).includes(String.raw`'--kubelet-cgroups=a \"b\" %n \$c \\\\'`));
+});
+
+test("a kubelet whose gates forbid a graceful shutdown is given none, as it would not start", () => {
+  const periodOf = (kubelet) => documentAt(KUBELET_CONFIG, { kubelet }).shutdownGracePeriod;
+  for (const gates of [{ GracefulNodeShutdown: false }, { AllBeta: false }]) {
+    assert.equal(periodOf({ config: { featureGates: gates } }), undefined);
+    assert.equal(periodOf({ flags: { "feature-gates": gates } }), undefined);
+    assert.equal(
+      periodOf({ config: { featureGates: gates }, flags: { "feature-gates": "GracefulNodeShutdown=true" } }),
+      "30s",
+    );
+  }
 });
 
 test("a role label goes through the API, and not to the kubelet", () => {

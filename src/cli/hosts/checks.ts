@@ -4,16 +4,16 @@ import { Dialer, WHILE_BUSY } from "../../driver/dialer";
 import { surveyNode } from "../../driver/gate/survey-node";
 import { atOnce } from "../../driver/lanes";
 import { MOST_QUESTIONS, sharedHost } from "../../driver/shared-host";
-import { dialledOf, firstControlPlanesIn, resourcesIn, type StoredHost } from "../stack-state";
+import { dialledOf, firstControlPlanesIn, type Resource, type StoredHost } from "../stack-state";
 import type { Status } from "./report";
 
 const SECONDS = 20;
 
 /** Adds to the reports, which are in the order of `targets`. */
-export async function addChecks(state: string, targets: StoredHost[], reports: Status[]): Promise<void> {
+export async function addChecks(resources: Resource[], targets: StoredHost[], reports: Status[]): Promise<void> {
   const dialer = new Dialer(WHILE_BUSY);
   const all = targets.map((target, index) => ({ target, report: reports[index]! }));
-  for (const [component, roster] of firstControlPlanesIn(resourcesIn(state))) {
+  for (const [component, roster] of firstControlPlanesIn(resources)) {
     const serving = all.find(
       ({ target, report }) => target.record.cluster === roster.target.cluster && report.services["kube-apiserver"],
     );

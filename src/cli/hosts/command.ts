@@ -1,5 +1,5 @@
 // `kubestrap drift` and `kubestrap status`, and their exit codes.
-import { exportStack, targetsIn } from "../stack-state";
+import { exportStack, resourcesIn, targetsIn } from "../stack-state";
 import { addChecks } from "./checks";
 import { ailments, describeDrift, describeStatus, findings } from "./describe";
 import { driftOf, type Status, statusOf } from "./report";
@@ -17,8 +17,8 @@ function isUnwell(report: Status): boolean {
 
 export async function runHostCommand(command: "drift" | "status", options: HostOptions): Promise<number> {
   const { stack, cwd, json } = options;
-  const state = await exportStack(stack, cwd);
-  const targets = targetsIn(state);
+  const resources = resourcesIn(await exportStack(stack, cwd));
+  const targets = targetsIn(resources);
   if (targets.length === 0) throw new Error("This stack has no node or HostService. Choose another with --stack.");
   const finish = <T extends { error?: string }>(
     reports: T[],
@@ -31,6 +31,6 @@ export async function runHostCommand(command: "drift" | "status", options: HostO
   if (command === "drift")
     return finish(await driftOf(targets), describeDrift, (report) => findings(report).length > 0);
   const reports = await statusOf(targets);
-  if (!options["read-only"]) await addChecks(state, targets, reports);
+  if (!options["read-only"]) await addChecks(resources, targets, reports);
   return finish(reports, describeStatus, isUnwell);
 }

@@ -74,9 +74,8 @@ async function collect(hosts: StoredHost[], secretWords: string): Promise<[Files
 }
 
 export async function runSupportBundle({ stack, cwd, node, output }: BundleOptions): Promise<number> {
-  const state = await exportStack(stack, cwd);
-  const resources = resourcesIn(state);
-  const byName = new Map([...stagedNodesIn(resources), ...targetsIn(state)].map((host) => [host.name, host]));
+  const resources = resourcesIn(await exportStack(stack, cwd));
+  const byName = new Map([...stagedNodesIn(resources), ...targetsIn(resources)].map((host) => [host.name, host]));
   const hosts = choose([...byName.values()], node).sort((first, second) => first.name.localeCompare(second.name));
   const now = new Date().toISOString();
   const path = output ?? `kubestrap-support-${now.replace(/[-:]|\.\d+/g, "")}.zip`;

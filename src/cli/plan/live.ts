@@ -45,7 +45,7 @@ function refuseUnfitState({ steps: [step] }: Preview, resources: Resource[]): vo
 export async function liveImpact(preview: Preview, plan: Plan, state: string): Promise<Impact> {
   const resources = resourcesIn(state);
   refuseUnfitState(preview, resources);
-  const [dialer, hosts] = [new Dialer(WHILE_BUSY, DEADLINE_SECONDS), targetsIn(state)];
+  const [dialer, hosts] = [new Dialer(WHILE_BUSY, DEADLINE_SECONDS), targetsIn(resources)];
   const impacts: Impact[] = [];
   try {
     for (const [component, first] of firstControlPlanesIn(resources)) {

@@ -1,5 +1,6 @@
 import { KUBELET_DATA, RESOLVER } from "../../spec/host-paths";
-import { type Document, valueAt } from "../../spec/parse/documents";
+import type { Document } from "../../spec/parse/documents";
+import { type Flags, GATES } from "../../spec/parse/flags";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import type { NodeMetadata, NodeSpec } from "../../spec/resolve/node";
 import type { PoolSpec } from "../../spec/resolve/pool";
@@ -15,12 +16,13 @@ export const CONFIG_HASH = "kubestrap/kubelet-config-hash";
 const SHUTDOWN = { shutdownGracePeriod: "30s", shutdownGracePeriodCriticalPods: "10s" };
 
 /** The kubelet refuses to start if these disagree with each other, or with a feature gate. */
-function hasOwnShutdown(given: Document): boolean {
-  const isOff = valueAt(given, "featureGates", "GracefulNodeShutdown") === false;
+function hasOwnShutdown(given: Document, flags: Flags = {}): boolean {
+  const gates: Document = { ...(given.featureGates as object), ...flags[GATES] };
+  const isOff = (gates.GracefulNodeShutdown ?? gates.AllBeta) === false;
   return isOff || Object.keys(given).some((field) => field.startsWith("shutdownGracePeriod"));
 }
 
-function withDefaults({ network, minor }: ClusterSpec, pool: PoolSpec, given: Document = {}): Document {
+function withDefaults({ network, minor }: ClusterSpec, pool: PoolSpec, given: Document = {}, flags?: Flags): Document {
   const defaults = {
     clusterDNS: [network.dnsServiceAddress],
     // Upstream's defaults, spelled out because setting one signal would otherwise zero the rest.
@@ -34,7 +36,7 @@ function withDefaults({ network, minor }: ClusterSpec, pool: PoolSpec, given: Do
     failCgroupV1: true,
     // Pods get no swap either way, and a swap file that returns at boot must not keep the node down.
     failSwapOn: false,
-    ...(!hasOwnShutdown(given) && SHUTDOWN),
+    ...(!hasOwnShutdown(given, flags) && SHUTDOWN),
     // The default is under /usr, which may be read-only.
     volumePluginDir: `${KUBELET_DATA}/volumeplugins`,
   };
@@ -46,7 +48,7 @@ function withDefaults({ network, minor }: ClusterSpec, pool: PoolSpec, given: Do
 }
 
 export function kubeletConfig(cluster: ClusterSpec, node: NodeSpec): Document {
-  return { ...withDefaults(cluster, node.pool, node.kubelet.config), providerID: node.providerId };
+  return { ...withDefaults(cluster, node.pool, node.kubelet.config, node.kubelet.flags), providerID: node.providerId };
 }
 
 export interface PublishedConfig {

@@ -1,5 +1,6 @@
 import { Role, Swap } from "../../args";
 import * as paths from "../../spec/host-paths";
+import { GATES } from "../../spec/parse/flags";
 import type { ClusterSpec } from "../../spec/resolve/cluster";
 import { unlessInitial } from "../../spec/resolve/keyrings";
 import type { NodeSpec } from "../../spec/resolve/node";
@@ -52,6 +53,7 @@ export function kubeletFeeds({ isControlPlane, isSelfJoining }: Placement): Feed
     ...(isSelfJoining && { "labels|annotations": changing(REGISTRATION_FLAGS) }),
     "kubelet config": ofSetting(paths.KUBELET_CONFIG, paths.KUBELET_LOG_FILTER),
     "kubelet flags": ofSetting(FLAGS),
+    [`kubelet flags ${GATES}`]: changing(paths.KUBELET_CONFIG),
     "kubelet env": changing(ENVIRONMENT, CONTAINER_VARIABLES),
     "kubelet cloudConfig": () => ({ changes: [FLAGS], makes: paths.CLOUD_CONFIG }),
     "kubelet extraMounts": changing(CONTAINER_FLAGS),
