@@ -8,8 +8,9 @@ has_users_static_pod() {
 }
 
 check_kms() {
-  local socket uid=${owner_of[${setting[encryption_config]}]}
-  for socket in ${setting[kms_sockets]}; do
+  local socket uid
+  for socket in ${setting[kms_sockets]-}; do
+    uid=${owner_of[${setting[encryption_config]}]}
     if [[ ! -S $root$socket ]]; then
       # That may be the plugin, which starts with the kubelet.
       has_users_static_pod || echo "No KMS plugin listens at $socket. Start it on every control plane first, or correct kmsSocket."

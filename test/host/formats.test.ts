@@ -62,15 +62,15 @@ test("what is not JSON has no such value, and runs nothing", async () => {
   );
 });
 
-test("a certificate's expiry is read before and after 2049, whatever its names look like, and not from another file", async () => {
+test("a certificate's life is read before and after 2049, whatever its names look like, and not from another file", async () => {
   const host = new TestHost();
   const pems = [1, 400, 40_000].map((days) => certificate(`/CN=${"010101000000Z".repeat(4)}`, { days }).cert);
   for (const [index, pem] of [...pems, "no\ncertificate\n"].entries()) host.write(`${index}.crt`, pem + pems[0]);
-  const expected = pems.map(
-    (pem) => new Date(new X509Certificate(pem).validTo).toISOString().replace(/\D|000Z/g, "") + "Z",
-  );
+  const expected = pems
+    .map((pem) => new X509Certificate(pem))
+    .map(({ validFrom, validTo }) => `${Date.parse(validFrom) / 1000} ${Date.parse(validTo) / 1000}`);
   const answers = await printed(
-    [0, 1, 2, 3].map((index) => `expiry_of "$root/${index}.crt" || echo none`),
+    [0, 1, 2, 3].map((index) => `validity_of "$root/${index}.crt" || echo none`),
     host,
   );
   assert.deepEqual(answers, [...expected, "none"]);
