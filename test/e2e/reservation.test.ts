@@ -27,10 +27,14 @@ step("a new host keeps a share by its size, and a control plane more", async () 
 
 step("on a node that is full it takes only what is free, and evicts no pod", async () => {
   const pod = busyboxPod("large", "w-1", "exec sleep inf");
-  // flannel and the API's proxy ask for 125m.
-  pod.spec.containers[0].resources = {
-    requests: { cpu: `${(await get("node", "w-1")).status.capacity.cpu * 1000 - 150}m` },
-  };
+  const { items } = await get("pods", "--all-namespaces", "--field-selector=spec.nodeName=w-1");
+  const free = items
+    .flatMap(({ spec }) => spec.containers)
+    .reduce(
+      (left, { resources }) => left - amountOf(resources.requests?.cpu ?? "0"),
+      (await get("node", "w-1")).status.capacity.cpu,
+    );
+  pod.spec.containers[0].resources = { requests: { cpu: `${Math.round(1000 * free) - 25}m` } };
   await apply(lab, [pod]);
   await lab.run(["kubectl", "wait", "--for=condition=Ready", "--timeout=90s", "pod/large"]);
   await scenario.configure(NAMES, ARGS);
