@@ -7,7 +7,7 @@ import * as scenario from "./scenario";
 
 const { configz, get, kubectl, lab, step } = scenario;
 const NAMES = ["cp-1", "w-1"];
-const ARGS = { network: { coreDns: { replicas: 1 } } };
+const ARGS = { network: { coreDns: { replicas: 1 } }, pools: { apps: {} }, nodes: { "w-1": { pool: "apps" } } };
 
 const reservedOn = async (name) => (await eventually("the kubelet", 60, () => configz(name))).systemReserved;
 const restartKubelet = () => lab.host("w-1").run("systemctl restart kubelet");
@@ -17,7 +17,7 @@ let share;
 scenario.withHosts(NAMES);
 
 step("a new host keeps a share by its size, and a control plane more", async () => {
-  await scenario.up(NAMES, { ...ARGS, nodes: { "w-1": { kubelet: { config: { systemReserved: {} } } } } });
+  await scenario.up(NAMES, { ...ARGS, pools: { apps: { kubelet: { config: { systemReserved: {} } } } } });
   const { capacity, allocatable } = (await get("node", "cp-1")).status;
   share = { cpu: `${50 + 10 * capacity.cpu}m`, memory: 256 + Math.floor(amountOf(capacity.memory) / 2 ** 20 / 50) };
   assert.deepEqual(await reservedOn("cp-1"), { cpu: share.cpu, memory: `${2 * share.memory}Mi` });

@@ -12,8 +12,8 @@ import { Probe } from "./probe";
 /** What is broken should not hold up its repair for long. */
 const SURVEY_SECONDS = 30;
 
-/** After a control plane has restarted, its clients may take over a minute to find it again, and its leaders half of one. */
-export const RECOVERY_SECONDS = 75;
+/** After an API server's restarts, a client such as CoreDNS waits up to a minute to watch again, and another to list anew. */
+export const RECOVERY_SECONDS = 135;
 
 export interface Occasion extends Partial<Pick<Terms, "seconds" | "soakSeconds" | "isCancelled" | "isUndone">> {
   /** Left out, beside those in `skipChecks`. */
