@@ -27,8 +27,10 @@ async function openWays() {
     [peer, "guarded"],
     ["guarded", peer],
   ]);
-  const open = await Promise.all(ways.map(async (way) => ((await reaches(...way)) ? way.join(" to ") : [])));
-  return open.flat();
+  const open = [];
+  // In turn: under emulation, one `exec` takes the processor from another's request.
+  for (const way of ways) if (await reaches(...way)) open.push(way.join(" to "));
+  return open;
 }
 
 const awaitWays = (count) =>
