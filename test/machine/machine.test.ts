@@ -43,8 +43,17 @@ step("preflight finds a clock that is behind", async () => {
   await inMachine("date --set=+1hour");
 });
 
+step("preflight names a module that policies need", async () => {
+  await inMachine("echo install nft_queue /bin/false >/etc/modprobe.d/hardened.conf");
+  await up(
+    { network: { policies: { enabled: true } } },
+    { fails: /turns off the kernel module nft_queue[^]*network.policies.enabled/ },
+  );
+  await inMachine("rm /etc/modprobe.d/hardened.conf");
+});
+
 step("it joins with its swap on, and runs pods under cgroup v2", async () => {
-  await up();
+  await up({ network: { policies: { enabled: false } } });
   await deployHello(lab, "cp-1", "vm-1", 400);
   assert.equal(await askHello(lab, 120), "Hello from a pod on cp-1");
   assert.equal(await swapAreas(), "/swap");

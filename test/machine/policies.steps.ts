@@ -6,7 +6,6 @@ import { apply, busyboxPod } from "../../lab/workload";
 import * as scenario from "../e2e/scenario";
 
 const { get, kubectl, lab, step } = scenario;
-const inMachine = (script) => lab.host("vm-1").run(script);
 const AGENT = ["--namespace=kube-system", "--selector=k8s-app=kubestrap-network-policies"];
 const PODS = { guarded: "vm-1", near: "vm-1", friend: "cp-1", stranger: "cp-1" };
 const ips = {};
@@ -40,7 +39,7 @@ export function policySteps(up) {
   const podPatch = { spec: { nodeSelector: { "kubernetes.io/hostname": "vm-1" } } };
   const on = { network: { policies: { enabled: true, podPatch } } };
 
-  step("preflight names a module that policies need", async () => {
+  step("without the agent, a policy does nothing", async () => {
     await lab.serveAlso([await policyImage()]);
     const serve = "echo served >/tmp/index.html; exec httpd -f -p 8080 -h /tmp";
     await apply(
@@ -51,9 +50,6 @@ export function policySteps(up) {
     for (const name of Object.keys(PODS)) ips[name] = (await get("pod", name)).status.podIP;
     await apply(lab, [policy("from-friend", { ingress: [{ from: friend }] })]);
     await awaitWays(6);
-    await inMachine("echo install nft_queue /bin/false >/etc/modprobe.d/hardened.conf");
-    await up(on, { fails: /turns off the kernel module nft_queue[^]*network.policies.enabled/ });
-    await inMachine("rm /etc/modprobe.d/hardened.conf");
   });
 
   step("the `up` that starts enforcing names the policies, and ingress holds on a node and across nodes", async () => {
