@@ -36,6 +36,12 @@ test("a failure is waited out, and a check waits for the one that it needs", asy
   await assert.rejects(outcomeOf([check("a", [TypeError])]), TypeError);
 });
 
+test("a check with a longer time of its own outlasts the others'", async () => {
+  const terms = { seconds: 0, leastSeconds: { dns: 60 } };
+  assert.deepEqual(await outcomeOf([check("dns", [Unmet, PASS])], terms), [["dns"], []]);
+  assert.deepEqual(await outcomeOf([check("logs", [Unmet, PASS])], terms), [[], ["logs"]]);
+});
+
 test("harm ends the wait for another check at once, unless it has been undone", async () => {
   assert.deepEqual(await outcomeOf([check("slow", [Unmet]), check("harm", [PASS, Harm], { isWatched: true })]), [
     [],

@@ -25,6 +25,8 @@ export interface Check {
 export interface Terms {
   /** How long a check may fail. */
   seconds: number;
+  /** For those that may take longer. */
+  leastSeconds?: Partial<Record<GateCheck, number>>;
   /** For so long the watched checks go on, and then all run once more. */
   soakSeconds?: number;
   /** It records how things are, and so goes on past a failure that lasts. */
@@ -32,7 +34,7 @@ export interface Terms {
   /** Even harm is waited out, as it has been undone. */
   isUndone?: boolean;
   isCancelled?: () => boolean;
-  onWait?: (check: GateCheck) => void;
+  onWait?: (check: GateCheck, seconds: number) => void;
 }
 
 export interface Findings {
@@ -49,7 +51,7 @@ export function oncePerTurn<T>(read: () => Promise<T>): (turn: symbol) => Promis
 }
 
 export async function examine(checks: Check[], terms: Terms): Promise<Findings> {
-  const { seconds, soakSeconds = 0, isSurvey, isUndone, isCancelled, onWait } = terms;
+  const { seconds, leastSeconds, soakSeconds = 0, isSurvey, isUndone, isCancelled, onWait } = terms;
   const { passed, failures }: Findings = { passed: new Set(), failures: new Map() };
   const [settled, failingSince] = [new Set<GateCheck>(), new Map<GateCheck, number>()];
   const isDue = ({ name, needs, isWatched }: Check): boolean =>
@@ -70,9 +72,10 @@ export async function examine(checks: Check[], terms: Terms): Promise<Findings> 
         failures.set(name, error.message);
         if (!failingSince.has(name)) failingSince.set(name, performance.now());
         const waited = (performance.now() - failingSince.get(name)!) / 1000;
-        if (waited >= seconds || (!isUndone && error instanceof (isSurvey ? Lasting : Harm))) settled.add(name);
+        const allowed = Math.max(seconds, leastSeconds?.[name] ?? 0);
+        if (waited >= allowed || (!isUndone && error instanceof (isSurvey ? Lasting : Harm))) settled.add(name);
         if (settled.has(name) && !isSurvey) return { passed, failures: new Map([[name, error.message]]) };
-        if (waited > 5) onWait?.(name);
+        if (waited > 5) onWait?.(name, allowed);
       }
     }
     const isPending = checks.some((check) => failures.has(check.name) && isDue(check));

@@ -12,8 +12,14 @@ import { Probe } from "./probe";
 /** What is broken should not hold up its repair for long. */
 const SURVEY_SECONDS = 30;
 
-/** After an API server's restarts, a client such as CoreDNS waits up to a minute to watch again, and another to list anew. */
-export const RECOVERY_SECONDS = 135;
+/** After a control plane has restarted, its clients may take over a minute to find it again, and its leaders half of one. */
+export const RECOVERY_SECONDS = 75;
+
+/**
+ * The only API server takes its Service's endpoint along when it stops. After several restarts kube-proxy waits up to a minute
+ * to watch again, and another to list anew. Only then can CoreDNS do the same.
+ */
+const AFTER_RESTART_SECONDS = { services: 135, dns: 255 };
 
 export interface Occasion extends Partial<Pick<Terms, "seconds" | "soakSeconds" | "isCancelled" | "isUndone">> {
   /** Left out, beside those in `skipChecks`. */
@@ -73,7 +79,8 @@ export class NodeExaminer {
     const isHeld = (name: GateCheck): boolean =>
       passed.has(name) || (view !== undefined && /^(node-pressure|running-pods)$/.test(name));
     const seconds = Math.max(this.host.target.timeout, this.isControlPlane ? RECOVERY_SECONDS : 0);
-    return this.run({ seconds, ...occasion }, isHeld, view);
+    const leastSeconds = this.isControlPlane ? AFTER_RESTART_SECONDS : {};
+    return this.run({ seconds, leastSeconds, ...occasion }, isHeld, view);
   }
 
   /** What an error says if all is not as it was. */
@@ -112,8 +119,8 @@ export class NodeExaminer {
     const skipped = [...without, ...(host.values.skippedChecks ?? [])];
     const checks = own.filter(({ name }) => isHeld(name) && !skipped.includes(name));
     const announced = new Set<GateCheck>();
-    const onWait = (name: GateCheck): void => {
-      if (!announced.has(name)) host.say(`Waiting up to ${terms.seconds} s for the check ${name}`);
+    const onWait = (name: GateCheck, seconds: number): void => {
+      if (!announced.has(name)) host.say(`Waiting up to ${seconds} s for the check ${name}`);
       announced.add(name);
     };
     const findings = await examine(checks, { ...terms, onWait }).finally(() => probe.clear());
