@@ -328,7 +328,9 @@ test("a value that holds itself is refused as too large", () => {
 
 test("no manifest may take the name of an object that we apply", () => {
   for (const [name, object] of Object.entries(objectsOf())) {
-    assert.match(problemsOf({ manifests: { a: JSON.stringify(object) } }).join(), /add-on|keeps for itself/, name);
+    // A user's own metrics-server must have this one, and ours then steps aside.
+    const expected = name === "apiservice/v1beta1.metrics.k8s.io" ? /^$/ : /add-on|keeps for itself/;
+    assert.match(problemsOf({ manifests: { a: JSON.stringify(object) } }).join(), expected, name);
   }
 });
 

@@ -24,11 +24,9 @@ every() {
 }
 
 do_chores() {
-  if is_control_plane; then
-    if has_self_joining_pool; then every 0 approve_serving_certificates; fi
-    tend_etcd_when_due
-    if [[ ${setting[kms_sockets]-} ]]; then every 0 follow_kms_folders; fi
-  fi
+  if is_control_plane && has_self_joining_pool; then every 0 approve_serving_certificates; fi
+  if is_control_plane; then tend_etcd_when_due; fi
+  if is_control_plane && [[ ${setting[kms_sockets]-} ]]; then every 0 follow_kms_folders; fi
   every 0 admit_own_pods
   every 0 restore_host_ports
   every 3600 renew_certificates
