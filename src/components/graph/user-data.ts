@@ -38,17 +38,14 @@ export function templateOf(cluster: AccessedCluster): Template {
   const node = new pulumi.ComponentResource(NODE_TYPE, `${prefix}/${USER_DATA_NODE}`, {}, { parent });
 
   const { drain, drainTimeout, gate, maxUnavailable } = settings.rollout(owner);
-  const statementsWith = (more: pulumi.Output<Values>): pulumi.Output<string[]> =>
-    dataOf(
-      "enlist",
-      targetOf(cluster, OWN.name),
-      generation.values(),
-      preflightValues(cluster, owner, workersSurroundings(cluster)),
-      pulumi.output({ addressRanges, drainTimeout, bootSeconds: settings.ssh(OWN.name).apply(bootSecondsOf) }),
-      more,
-    );
+  const target = targetOf(cluster, OWN.name);
+  const values = generation.values();
+  const preflight = preflightValues(cluster, owner, workersSurroundings(cluster));
+  const own = pulumi.output({ addressRanges, drainTimeout, bootSeconds: settings.ssh(OWN.name).apply(bootSecondsOf) });
+  const statementsWith = (...more: pulumi.Output<Values>[]): pulumi.Output<string[]> =>
+    dataOf("enlist", target, values, preflight, own, ...more);
   const version = pulumi
-    .all([pki.fingerprintKey, statementsWith(pulumi.output({})), settings.repair])
+    .all([pki.fingerprintKey, statementsWith(), settings.repair])
     .apply(([key, ...parts]) => fingerprint(key, JSON.stringify([parts, PROGRAMS.selfJoiningWorker])));
   const script = statementsWith(pulumi.output({ poolVersion: version })).apply((statements) =>
     payload(withProgram("selfJoiningWorker", statements)),

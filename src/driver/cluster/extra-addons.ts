@@ -17,13 +17,13 @@ import { apply, textOfDocument } from "./apply";
 import { find } from "./origins";
 import { Snapshot } from "./snapshot";
 
-const byAddon = (documents: Document[]): [AddonName, Document[]][] =>
+export const byAddon = (documents: Document[]): [AddonName, Document[]][] =>
   [...new Set(documents.map((object) => extraAddonOf(object)!))].map((name) => [
     name,
     documents.filter((object) => extraAddonOf(object) === name),
   ]);
 
-const optionOf = (name: AddonName): string => ADDON_OPTIONS[name].join(".");
+export const optionOf = (name: AddonName): string => ADDON_OPTIONS[name].join(".");
 
 const remedyOf = (name: AddonName): string =>
   `Correct the cause, or set ${optionOf(name)}.enabled to false, and run pulumi up.`;

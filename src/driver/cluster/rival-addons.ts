@@ -6,10 +6,11 @@ import { METRICS_API, METRICS_SERVER } from "../../renderers/objects/metrics-ser
 import { POLICY_AGENT } from "../../renderers/objects/network-policies";
 import { OWNER } from "../../renderers/objects/object";
 import { valueAt } from "../../spec/parse/documents";
-import { ADDON_OPTIONS, type AddonName } from "../../spec/resolve/addons";
+import type { AddonName } from "../../spec/resolve/addons";
 import type { Api } from "../api";
 import { type LiveObject, titleOf } from "../kubernetes";
 import { textOfDocument } from "./apply";
+import { byAddon, optionOf } from "./extra-addons";
 
 const AGENT_IMAGES =
   /calico[/-]node|\bcilium(\/cilium)?[:@]|antrea|kube-router|kube-network-policies|kube-ovn|weave-npc/;
@@ -55,11 +56,11 @@ async function rivalOf(api: Api, name: AddonName, manifests: Document[]): Promis
 /** Gives the work without the add-ons that have a rival, and a sentence for each. */
 export async function withoutRivalled<T extends RosterWork>(api: Api, work: T): Promise<[T, notices: string[]]> {
   const [aside, notices]: [Document[], string[]] = [[], []];
-  for (const name of new Set(work.extraObjects.map((object) => extraAddonOf(object)!))) {
+  for (const [name, own] of byAddon(work.extraObjects)) {
     const rival = await rivalOf(api, name, work.manifests);
     if (!rival) continue;
-    const option = ADDON_OPTIONS[name].join(".");
-    aside.push(...work.extraObjects.filter((object) => extraAddonOf(object) === name));
+    const option = optionOf(name);
+    aside.push(...own);
     notices.push(
       `${option} is left out, as the cluster has your ${titleOf(rival)}. To say so, set ${option}.enabled to false.`,
     );
