@@ -5,7 +5,7 @@ import { contentOf, Lab } from "../lab/lab";
 import { obstacle } from "../lab/requirements";
 import { attempt, main } from "../lab/shell";
 import { hostImage, NEWER_SUITE } from "../lab/toolchain/debian";
-import { exampleImages, kmsPlugin, prometheusImage, promtool } from "../lab/toolchain/extras";
+import { exampleImages, kmsPlugin, prometheusImage, promtool, ptpPlugin } from "../lab/toolchain/extras";
 import { RELEASES } from "../lab/toolchain/kubernetes";
 import { FORMATS, libraryAt } from "../lab/toolchain/library";
 import { debianPackages } from "../lab/toolchain/packages";
@@ -19,12 +19,13 @@ const MAIN = join(__dirname, "e2e/main.test.ts");
 const QUICK = ["args", "spec", "renderers", "golden", "protocol", "driver", "components", "cli", "docs"];
 
 /** The path of every main capability. The longest of each size come first. */
-const GATE = ["lifecycle", "main", "gate", "accidents", "library-upgrade", "data", "used", "host-service"];
+const GATE = ["lifecycle", "main", "adopt", "gate", "accidents", "library-upgrade", "data", "used", "host-service"];
 
 /** These have three control planes or more. Two at once starve two cores, so each runs beside a small one. */
 const LARGE = [
   "lifecycle",
   "main",
+  "adopt-balanced",
   "home-lab",
   "membership",
   "proxy",
@@ -43,6 +44,9 @@ const otherReleases = async (earlier: string): Promise<unknown> => [
 ];
 
 const OWN_TOOLS: Record<string, () => Promise<unknown>> = {
+  adopt: () => debianPackages(["iptables", "nftables"]),
+  "adopt-balanced": () => contentOf("1.33.4").then(() => debianPackages(["haproxy"])),
+  "pod-network": ptpPlugin,
   cloud: pulumiKubernetes,
   examples: exampleImages,
   kms: kmsPlugin,

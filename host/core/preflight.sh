@@ -83,6 +83,7 @@ check_ports() {
   if is_claimed || ! command -v ss >/dev/null; then return; fi
   listening=$(ss -Hltn)
   for port in "${!port_user[@]}"; do
+    if is_adopting && [[ ${port_user[$port]} != kube-api-proxy ]]; then continue; fi
     if [[ $listening == *":$port "* ]]; then echo "Port $port, which ${port_user[$port]} needs, is in use. Stop what listens on it."; fi
   done
 }
@@ -95,7 +96,7 @@ may_replace_containerd() {
 
 check_other_installs() {
   local path service remedy replaceable=extras found=() taken=("${paths[@]}")
-  if is_claimed; then return; fi
+  if is_claimed || is_adopting; then return; fi
   if may_replace_containerd || ! is_containerd_ours; then replaceable+=' containerd'; fi
   is_control_plane || taken+=("${setting[kubelet_kubeconfig]}")
   for path in "${taken[@]}" "${setting[etcd_data]}/member" "${setting[kubelet_certificate]}"; do
@@ -111,15 +112,18 @@ check_other_installs() {
 }
 
 check_fixed_settings() {
-  local name
+  local name migration=${setting[network_migration]-}
   local -A wanted=()
-  [[ -e $state/current ]] || return 0
+  [[ -e $state/current ]] && ! is_kubeadms || return 0
   for name in "${!fixed[@]}"; do wanted[$name]=${fixed[$name]}; done
   load_plan "$state/current"
   # Plans from before the option lack it.
   : "${fixed[containerd.managed]:=true}"
   for name in "${!wanted[@]}"; do
-    if [[ ${fixed[$name]-${wanted[$name]}} != "${wanted[$name]}" ]]; then
+    [[ ${fixed[$name]-${wanted[$name]}} != "${wanted[$name]}" ]] || continue
+    if [[ $name == network.flannel.enabled ]]; then
+      [[ $migration ]] || echo "$name is ${fixed[$name]} on this host. Put it back or, to move the cluster's pods to the other network, set networkMigration."
+    elif [[ $name != containerd.managed || ${wanted[$name]} != true ]]; then
       echo "$name is ${fixed[$name]} on this host, and cannot change while it is in the cluster. Put it back."
     fi
   done

@@ -5,6 +5,7 @@ roll_forward() {
   local service
   finish_journal
   reload_units
+  if [[ -d $former_network ]]; then return_to_pod_network; fi
   for service in $(services_of_kind unit); do [[ $disturbed != *" $service "* ]] || restart "$service" ''; done
   say "$node keeps the new files, as etcd is never rolled back to an earlier minor. Correct the cause, and run pulumi up." \
     "A snapshot from before the change is in $state/snapshots."
@@ -18,8 +19,9 @@ roll_back() {
     return
   fi
   [[ $state/current -ef $generation || -e $state/journal.committed ]] || restore_sysctls
-  [[ -e $state/journal ]] || return 0
+  [[ -e $state/journal || -d $former_network ]] || return 0
   say "Rolling back"
+  if [[ -d $former_network ]]; then empty_pod_network; fi
   # The kubelet replaces a pod by itself once its manifest is back, so the process that must end is noted first.
   for service in $(services_of_kind unit pod); do
     is_running "$service" || true
@@ -29,6 +31,12 @@ roll_back() {
   if ((${#undone[@]} > 0)); then say "Put back: ${undone[*]}"; fi
   load_plan "$state/current"
   reload_units
+  if [[ -d $former_network ]]; then return_to_pod_network; fi
+  # It may be the host's own again, which is no unit of the plan.
+  if [[ $disturbed == *" containerd "* ]] && ! is_containerd_ours; then
+    systemctl restart containerd || true
+    disturbed=${disturbed// containerd / }
+  fi
   # Pods come last, as they need a working kubelet.
   for service in $(services_of_kind unit pod check); do
     replaced=
@@ -73,6 +81,7 @@ roll_service() {
   if [[ $to_restart == *" $service "* ]]; then restart "$service" "${pid_before[$service]-}" "${changes[@]}"; fi
   replaced_pid[$service]=$replaced
   if [[ ${healthy_before[$service]-} ]]; then wait_healthy "$service" "$replaced"; fi
+  if [[ $service == containerd && -d $former_network ]]; then enter_pod_network; fi
 }
 
 wait_unless_done() {
@@ -93,6 +102,7 @@ find_restarts() {
 survey() {
   declare -gA healthy_before=() pid_before=() replaced_pid=()
   finish_journal
+  abandon_network_move
   load_staged_plan
   announce_drift
   find_restarts

@@ -17,3 +17,9 @@ list_encrypted() {
     done <<<"$page"
   done
 }
+
+# Prints the key in etcd of each Secret that no key encrypts.
+list_plain_secrets() {
+  etcdctl --command-timeout 60s get --prefix /registry/secrets/ --write-out fields |
+    sed -nE '/^"Key" : /{s/^"Key" : "(.*)"$/\1/;h}; /^"Value" : /{/^"Value" : "k8s:enc:/!{x;p}}'
+}

@@ -49,7 +49,9 @@ take_snapshot() {
     rm -rf "$folder"
     fail "The snapshot failed, so etcd was not changed: $last_output" "Correct that, and run pulumi up."
   fi
-  cp "$root${setting[encryption_config]}" "$folder/"
+  local keys=$root${setting[encryption_config]}
+  [[ -e $keys ]] || keys=$generation/files${setting[encryption_config]}
+  cp "$keys" "$folder/"
   keep_newest "$kept_snapshots" "$folder" "$state"/snapshots/*
 }
 

@@ -31,10 +31,12 @@ remove_links() {
   for link in ${setting[links]}; do ip link delete "$link" 2>/dev/null || true; done
 }
 
-# Only what a journal has committed is ours: after a failed first install, a path may still hold the host's own file.
-remove_files() {
-  local path live new old original own=() originals=()
+# [KEPT_PATH]: adds to $originals. Only what a journal has committed is ours: after a failed first install, a path may
+# still hold the host's own file.
+take_files_away() {
+  local path live new old original own=()
   while IFS=$'\t' read -r path _; do
+    [[ $path != "${1-}" ]] || continue
     name_copies "$path"
     if exists "$original"; then
       originals+=("$original")
@@ -44,6 +46,11 @@ remove_files() {
     fi
   done < <(list_current_files)
   rm -f "${own[@]}"
+}
+
+remove_files() {
+  local originals=()
+  take_files_away
   systemctl daemon-reload
   rm -f "$state"/{founded,starting,cordoned,backed-up,peers,joined,claim,current} "${originals[@]}"
 }
@@ -75,13 +82,19 @@ dismantle() {
   remove_files
 }
 
+# A host that can still go back to kubeadm does that, and is not reset.
 erase_host() {
   local plans=("$state"/{current,generations/*}/plan) plan
+  if is_on_trial; then
+    if is_claimed; then give_back; fi
+    rm -f "$state/claim"
+  fi
   for plan in "${plans[@]}"; do
     if is_claimed && [[ -e $plan ]]; then
       load_plan "${plan%/*}"
       dismantle
     fi
   done
-  remove_trees "$state"/{current,generations,hold,maintenance,replaced} "$restores" "$restoring" "$state"/{program,entry}
+  remove_trees "$state"/{current,generations,hold,maintenance,replaced} "$restores" "$restoring" "$kubeadms_files" "$former_network" \
+    "$state"/{program,entry}
 }

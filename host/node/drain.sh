@@ -97,6 +97,7 @@ drain_node() {
 }
 
 needs_drain() {
+  if [[ $drain != never ]] && is_moving_network; then return; fi
   case $drain in
     always) [[ $to_restart == *" kubelet "* || $to_restart == *" containerd "* ]] || is_changing drain_key ;;
     auto) is_changing drain_key ;;

@@ -68,7 +68,8 @@ patch_own_node() {
 # A conflict is tried again like any other refusal, such as that of a Node which has yet to register.
 record_on_node() {
   local patch
-  for patch in "${setting[config_record]}" "$(incarnation_patch "$(joined_at)" "$address" "$instance")" $(pool_record) $(change_record); do
+  for patch in "${setting[config_record]}" "$(incarnation_patch "$(joined_at)" "$address" "$instance")" "$(network_record)" \
+    $(pool_record) $(change_record); do
     until_deadline "$node to record its configuration" patch_own_node "$patch" ||
       fail "$node could not record its configuration on its Node within $timeout s: $last_output" "$(service_log kubelet)"
   done

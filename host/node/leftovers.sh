@@ -13,7 +13,7 @@ others_among() {
 # containerd takes the first by name, and ours writes its own only if there is none. Multus hands over to ours.
 list_other_networks() {
   local path ours=${setting[pod_network]} has_ours=''
-  [[ $ours ]] || return 0
+  [[ $ours ]] && ! is_moving_network || return 0
   if ! is_containerd_ours || { [[ -e $root$ours ]] && is_claimed; }; then has_ours=yes; fi
   while read -r path; do
     if [[ $has_ours ]] && { [[ $path > $ours ]] || [[ $path == "$ours" && -e $state/claim ]] || grep -q multus "$root$path"; }; then continue; fi
@@ -26,7 +26,9 @@ list_other_pods() {
   local path ours
   ours=$(services_of_kind pod | paste -sd '|')
   while read -r path; do
-    if ! is_claimed; then
+    if is_adopting && [[ $path == */etcd.yaml ]]; then
+      continue
+    elif ! is_claimed && ! is_adopting; then
       echo "$path would run as a static pod. Move it away, or put it in host.staticPods."
     elif [[ -f $root$path ]] && grep -Eq "^ {1,4}name: ($ours)\s*$" "$root$path"; then
       echo "$path is a copy of one of our static pods, and may run in its place. Move it out of that directory."

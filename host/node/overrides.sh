@@ -12,6 +12,7 @@ overriding_settings+='|Environment\s*=(.*[ "])?(PATH|FLAGS|ETCD_\w+)='
 list_overrides() {
   local folder path name pattern last=/etc/systemd/system/$1.service.d/zz-kubestrap.conf
   local -A seen=()
+  if is_adopting; then seen[${kubeadms_drop_in##*/}]=yes; fi
   for folder in "${unit_folders[@]}"; do
     # Where /usr is read-only, its own belong to the containerd that ours replaces.
     [[ $folder != /usr/* || -w $root/usr ]] || continue

@@ -23,6 +23,12 @@ consult() {
   fail "Pulumi was interrupted, or can no longer reach $node, so the change cannot be judged."
 }
 
+# [disconnected]: no other node changes meanwhile. That word says that pods on other nodes may be out of reach afterwards.
+consult_alone() {
+  fact alone "${1-yes}" 2>/dev/null || true
+  consult before
+}
+
 allocatable() { kubectl get node "$node" --request-timeout 3s --output 'jsonpath={.status.allocatable}' 2>/dev/null || true; }
 
 note_allocatable() { if [[ $is_judged && $to_restart == *" kubelet "* ]]; then allocatable_before=$(allocatable); fi; }
@@ -35,7 +41,7 @@ restore_allocatable() {
 }
 
 consult_after_change() {
-  if [[ $to_restart == *" kubelet "* || $to_restart == *" containerd "* ]]; then fact disturbed-pods yes 2>/dev/null || true; fi
+  if [[ $to_restart == *" kubelet "* || $to_restart == *" containerd "* || -d $former_network ]]; then fact disturbed-pods yes 2>/dev/null || true; fi
   consult after
 }
 

@@ -8,7 +8,7 @@ import { containerBase } from "./debian";
 import { goBinaries } from "./go";
 import { registryContent } from "./oci";
 import { debianPackages } from "./packages";
-import { BUILT, policyAgent } from "./programs";
+import { BUILT, CNI_MODULE, policyAgent } from "./programs";
 
 /** Only virtual machines can run it. */
 export async function policyImage(): Promise<string> {
@@ -40,6 +40,12 @@ export async function exampleImages(): Promise<string> {
     [`rancher/${name}:${version}`]: { files: { [`usr/bin/${name}`]: join(built, name) } },
     "library/busybox:1.37": {},
   });
+}
+
+/** A second real pod network. */
+export async function ptpPlugin(): Promise<string> {
+  const binaries = { ptp: `${CNI_MODULE}/plugins/main/ptp` };
+  return join(await goBinaries("ptp", { requires: [`${CNI_MODULE}@v${BUILT.cniPlugins}`], binaries }), "ptp");
 }
 
 /** For the mirror, which then has `tools/kms-plugin`. */

@@ -32,7 +32,7 @@ export async function images(kubernetesVersion: string, companions = BUILT): Pro
     "pause:3.10": pause,
     "pause:3.10.1": pause,
     "pause:3.10.2": pause,
-    // For kubeadm, in the benchmark.
+    // For kubeadm.
     [`etcd:${companions.etcd}-0`]: { files: { "usr/local/bin/etcd": join(await etcd(companions.etcd), "etcd") } },
   };
   return registryContent(`images-${kubernetesVersion}`, base, table);

@@ -40,7 +40,7 @@ export function runc(version: string): Promise<string> {
   });
 }
 
-const CNI_MODULE = "github.com/containernetworking/plugins";
+export const CNI_MODULE = "github.com/containernetworking/plugins";
 
 export const CNI_PLUGINS = {
   bridge: `${CNI_MODULE}/plugins/main/bridge`,

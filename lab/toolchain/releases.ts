@@ -49,7 +49,7 @@ export async function releases(kubernetesVersion: string, companions = BUILT): P
   const files: Record<string, Release> = {
     kubelet: kubernetesBinary("kubelet"),
     kubectl: kubernetesBinary("kubectl"),
-    // For the benchmark.
+    // For the benchmark, and for clusters to adopt.
     kubeadm: kubernetesBinary("kubeadm"),
     // For tests of `host.binaries`.
     tool: {

@@ -37,6 +37,24 @@ export const Drain = {
 } as const;
 export type Drain = (typeof Drain)[keyof typeof Drain];
 
+export const Adoption = {
+  /** Takes the hosts from kubeadm, one at a time. They can go back, and `destroy` gives them back too. */
+  Trial: "trial",
+  /** Encrypts Secrets, takes over kube-proxy and CoreDNS, and deletes kubeadm's keys. There is no way back. */
+  Commit: "commit",
+  /** Returns the hosts to kubeadm, one at a time. */
+  GiveBack: "give-back",
+} as const;
+export type Adoption = (typeof Adoption)[keyof typeof Adoption];
+
+export const NetworkMigration = {
+  /** Your network takes each pod's address from its Node's `podCIDRs`, so all pods reach each other throughout. */
+  Connected: "connected",
+  /** You accept that pods on moved and unmoved nodes may not reach each other, until all have moved. */
+  Disconnected: "disconnected",
+} as const;
+export type NetworkMigration = (typeof NetworkMigration)[keyof typeof NetworkMigration];
+
 /** A node overrides its pool, and a pool the cluster. Maps merge, lists replace, and `null` in a document removes a key. */
 export interface ClusterArgs {
   /** Such as `1.37.3`. Another patch restarts the control plane and the kubelets, host by host. The next minor drains them too. */
@@ -84,6 +102,10 @@ export interface ClusterArgs {
   pki?: PkiArgs;
   /** Address ranges, and the add-ons. */
   network?: Input<NetworkArgs>;
+  /** Lets `network.flannel.enabled` change, which drains each node in turn. A plain value. Default: none, and that is refused. A change restarts nothing. */
+  networkMigration?: NetworkMigration;
+  /** For a cluster that kubeadm made, in the program that `kubestrap import` writes. A plain value. Default: none. Each step restarts API servers; removing it after the commit restarts nothing. */
+  adoption?: Adoption;
   /** For `kubectl top` and autoscalers. */
   metricsServer?: Input<MetricsServerArgs>;
   /** Lets Prometheus scrape etcd, the scheduler, the controller-manager, kube-proxy, backups and certificates. */

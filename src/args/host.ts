@@ -155,7 +155,7 @@ export interface MountArgs {
 }
 
 export interface ContainerdArgs {
-  /** Turn it off to use the containerd that the host already runs, as you have set it up. Default: true. A change is refused. */
+  /** Turn it off to use the containerd that the host already runs, as you have set it up. Default: true. Turning it on drains the node; turning it off is refused. */
   managed?: Input<boolean>;
   /** containerd's configuration of version 3 or 4, as an object or TOML, merged over ours. A change restarts containerd, and no pod. */
   config?: DocumentInput;

@@ -38,7 +38,7 @@ export interface KubeProxyArgs {
 }
 
 export interface FlannelArgs {
-  /** Turn it off to bring your own pod network. Default: true. A change is refused. */
+  /** Turn it off to bring your own pod network. Default: true. A change needs `networkMigration`, and drains each node. */
   enabled?: Input<boolean>;
   /** Merged over our `net-conf.json`, which has VXLAN and iptables. A change restarts flannel. */
   config?: DocumentInput;

@@ -8,6 +8,8 @@ const USAGE = `Usage: pulumi preview --json | kubestrap plan [--fail-on WHAT] [-
        kubestrap support-bundle [--stack NAME] [--cwd DIRECTORY] [--node NAME]... [--output FILE]
        kubestrap kubeconfig --user NAME [--group NAME]... [--ttl 8h] [--cluster NAME] [--stack NAME] [--cwd DIRECTORY]
        kubestrap artifacts VERSION [--arch amd64|arm64] [--json]
+       kubestrap import [USER@]HOST[:PORT] [--identity FILE] [--bastion [USER@]HOST[:PORT]] [--pod-cidr RANGE]
+                        [--output index.ts] [--stack NAME] [--cwd DIRECTORY]
        kubestrap --version
 
 plan        Says what a preview will do to its clusters, as Markdown for a pull request.
@@ -22,8 +24,10 @@ support-bundle
             Writes a zip file of each host's logs, generation and health, with no secret. It names the hosts that are down.
 kubeconfig  Prints a kubeconfig that expires, and is kept nowhere. The group kubestrap:cluster-admins may do anything.
 artifacts   Lists every URL, digest and image that hosts fetch for a version of Kubernetes.
+import      Surveys the kubeadm cluster of which HOST is a control plane. Writes the program that adopts it, and puts its keys
+            into the stack's config. Takes KUBESTRAP_SSH_PASSWORD, KUBESTRAP_SSH_PASSPHRASE and KUBESTRAP_SUDO_PASSWORD.
 
-None of them leaves a change. Each exits with 1 on an error, such as a failed preview.`;
+None of them leaves a change on a host or in a cluster. Each exits with 1 on an error, such as a failed preview.`;
 
 const HELP = { help: { type: "boolean", short: "h" } } as const;
 const COMMON = { ...HELP, json: { type: "boolean" } } as const;
@@ -82,9 +86,18 @@ async function main([command, ...args]: string[]): Promise<number> {
     if (positionals.length > 1) throw new Error(USAGE);
     return values.help ? help() : (await import("./artifacts.js")).runArtifacts(positionals[0], values);
   }
+  if (command === "import") {
+    const one = { type: "string" } as const;
+    const own = { identity: { ...one, short: "i" }, bastion: one, output: { ...one, short: "o" } } as const;
+    const options = { ...HELP, ...STACK, ...own, "pod-cidr": { ...one, multiple: true } } as const;
+    const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+    if (values.help) return help();
+    if (positionals.length !== 1) throw new Error(USAGE);
+    return (await import("./import/command.js")).runImport(positionals[0]!, values);
+  }
   throw new Error(
     command
-      ? `Unknown command; ${suggestion(command, ["plan", "drift", "status", "support-bundle", "kubeconfig", "artifacts"])}`
+      ? `Unknown command; ${suggestion(command, ["plan", "drift", "status", "support-bundle", "kubeconfig", "artifacts", "import"])}`
       : USAGE,
   );
 }

@@ -1,6 +1,4 @@
 // The nodes and HostServices of a stack, from its state. Its secrets stay in memory.
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import type { Connection } from "../protocol/connection";
 import { recordOfFormat1 } from "../protocol/format-1";
 import { type HostRecord, recordIn } from "../protocol/host-record";
@@ -15,6 +13,7 @@ import {
 } from "../protocol/jobs";
 import { ledgerId, ledgerIn, type Rolled } from "../protocol/ledger";
 import { WORKERS_TYPE } from "../protocol/resource-types";
+import { runPulumi } from "./pulumi";
 import { componentOfPool, parseUrn } from "./urn";
 
 export interface StoredHost {
@@ -121,20 +120,6 @@ export function firstControlPlanesIn(resources: Resource[]): [component: string,
   ]);
 }
 
-export async function exportStack(stack?: string, cwd?: string): Promise<string> {
-  const args = [
-    "stack",
-    "export",
-    "--show-secrets",
-    "--non-interactive",
-    ...(stack ? [`--stack=${stack}`] : []),
-    ...(cwd ? [`--cwd=${cwd}`] : []),
-  ];
-  try {
-    return (await promisify(execFile)("pulumi", args, { maxBuffer: Infinity })).stdout;
-  } catch (cause) {
-    const { code, stderr } = cause as { code: unknown; stderr?: string };
-    // Without the cause, which holds the state.
-    throw new Error(code === "ENOENT" ? "pulumi is not on PATH." : `The stack cannot be read: ${stderr?.trim()}`);
-  }
+export function exportStack(stack?: string, cwd?: string): Promise<string> {
+  return runPulumi(["stack", "export", "--show-secrets"], stack, cwd);
 }

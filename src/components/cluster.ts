@@ -58,7 +58,8 @@ export class Cluster extends pulumi.ComponentResource {
     const commands = new ClusterCommands(cluster, controlPlanes.nodes, nodes);
 
     const allStaged = barrier(`${name}/staged`, this, nodes.stages);
-    const checked = [allStaged, commands.departures([allStaged])];
+    const departures = commands.departures([allStaged]);
+    const checked = [allStaged, departures, ...commands.preludes([allStaged, departures])];
     const begun = [...checked, commands.found([allStaged]), ...restoreEtcd(cluster, controlPlanes.nodes, checked)];
     const controlPlaneJoins = controlPlanes.join(begun);
     membersCheckpoint(cluster, controlPlaneJoins);

@@ -19,7 +19,7 @@ export interface LiveObject {
     annotations?: Record<string, string>;
     finalizers?: string[];
     ownerReferences?: { uid: string; kind?: string }[];
-    managedFields?: { manager: string; operation?: string; time?: string; fieldsV1?: object }[];
+    managedFields?: { manager: string; operation?: string; subresource?: string; time?: string; fieldsV1?: object }[];
   };
   data?: Record<string, string>;
 }

@@ -5,6 +5,8 @@ import { currentLaunch } from "../protocol/launch";
 import { encodeLedger, type Ledger, ledgerIn, MAX_OUTPUT } from "../protocol/ledger";
 import { checkDepartures, clusterWork } from "./cluster";
 import { Dialer } from "./dialer";
+import { prepareAdoption } from "./kubeadm/adoption";
+import { beginNetworkMove } from "./pod-network/begin-move";
 import { Progress } from "./progress";
 import { linkTo } from "./progress-link";
 import { register } from "./register";
@@ -31,6 +33,10 @@ function work(job: Job, last: string | undefined, ...means: [Dialer, Progress]):
       return rollControlPlane(job, ...means);
     case "departures":
       return checkDepartures(job, ...means);
+    case "adoption":
+      return prepareAdoption(job, ...means);
+    case "network":
+      return beginNetworkMove(job, ...means);
     default:
       return clusterWork(job, ...means);
   }

@@ -48,7 +48,13 @@ export async function roll(
   const staged = job.workers.filter((worker) => last[idOf(worker)]?.nonce !== worker.values.nonce);
   const { controlPlane, gate } = job;
   const [first, turns] = [sharedHost(controlPlane, dialer, undefined, MOST_QUESTIONS), new Turns()];
-  const setting = { controlPlane, gate, dialer, api: new Api(first), takeTurn: () => turns.next() };
+  const setting = {
+    controlPlane,
+    gate,
+    dialer,
+    api: new Api(first),
+    takeTurn: (isAlone?: boolean) => turns.next(isAlone),
+  };
   const work = (worker: WorkerToRoll): Promise<void> =>
     onHost(worker, dialer, progress, async (host) => {
       await host.run("join");

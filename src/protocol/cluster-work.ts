@@ -1,4 +1,5 @@
 // What the driver's `objects` and `roster` are given of the rendered objects and of the nodes, for a cluster or a NodePool.
+import type { Adoption } from "../args";
 import { shortHash } from "../renderers/format/hashes";
 import { toExactJson, toJson } from "../renderers/format/serialize";
 import { type ClusterObjects, workloadsIn } from "../renderers/objects";
@@ -44,6 +45,7 @@ export interface Work {
   inventory: string[];
   /** The add-ons in iptables mode. */
   iptablesAddons: string[];
+  adoption?: Adoption;
   /** Unread, but a change runs the command again. */
   triggers: string[];
 }
@@ -79,6 +81,7 @@ export interface RosterWork extends Work {
   lateAddons: string[];
   extraObjects: Document[];
   manifests: Document[];
+  flannelCleanups?: string[][];
   deleteWithData?: string[];
   maintenance?: MaintenanceWork;
 }
@@ -117,6 +120,7 @@ export function rosterWork(
     ...{ verb: "roster", nodes, maintenance, hasPodNetwork, hasServiceProxy, hasOwnServices, iptablesAddons },
     inventory: [...early, ...late, ...manifests].map(inventoryLine),
     networkAddons: workloadsIn(early),
+    flannelCleanups: objects.flannelCleanups,
     lateObjects: documentsOf(withoutExtras(late)),
     lateAddons: hasPodNetwork && hasServiceProxy ? workloadsIn(withoutExtras(late)) : [],
     extraObjects: documentsOf(late.filter(extraAddonOf)),

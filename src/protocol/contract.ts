@@ -139,6 +139,7 @@ export const SETTINGS = [
   ...(["proxy_variables", "registries", "resolver", "rule_modules", "secondary_address", "secret_urls"] as const),
   ...(["sysctls_file", "trusted_cas", "tunnel_header", "upload_environment", "upload_script"] as const),
   ...(["users_modules", "vip_interface", "virtual_ip", "issuer", "kms_sockets", "policy_modules"] as const),
+  ...(["adoption", "network_migration"] as const),
 ] as const;
 
 export type HostSettings = Partial<Record<(typeof SETTINGS)[number], string>>;

@@ -101,6 +101,8 @@ export function nodeSettings(whole: ClusterSpec, node: NodeSpec): HostSettings {
     ...(node.controlPlane && { issuer: paths.ISSUER, kms_sockets: kmsSockets(cluster).join(" ") }),
     ...(cluster.addons.networkPolicies && { policy_modules: "nfnetlink_queue nft_ct nft_queue" }),
     ...(node.virtualIp && { virtual_ip: node.virtualIp.address!, vip_interface: node.virtualIp.interfaceName ?? "" }),
+    ...(cluster.adoption && { adoption: cluster.adoption }),
+    ...(cluster.networkMigration && { network_migration: cluster.networkMigration }),
     ...(node.hasSecretUrls && { secret_urls: "yes" }),
     ...(proxy.length > 0 && { proxy_variables: proxy.join("\n") }),
     ...(cas && { trusted_cas: cas }),

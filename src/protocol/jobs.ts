@@ -2,7 +2,7 @@
 import { gunzipSync } from "node:zlib";
 import type { GateSpec } from "../spec/resolve/pool";
 import type { NodeVersions } from "../spec/transitions/versions";
-import type { ObjectsWork, RosterWork, Work } from "./cluster-work";
+import type { Document, ObjectsWork, RosterWork, Work } from "./cluster-work";
 import type { Login } from "./connection";
 import type { Dialled } from "./dialled";
 import type { Receipt } from "./ledger";
@@ -84,6 +84,38 @@ export interface DeparturesJob extends Dialled {
   verb: "departures";
 }
 
+export interface AdoptionJob {
+  verb: "adoption";
+  /** The active ones. The cluster is read through the first. */
+  hosts: Dialled[];
+  paused: string[];
+  /** What the program has, and the cluster must have too. */
+  wanted: {
+    kubernetesVersion: string;
+    etcdVersion: string;
+    serviceCidrs: string[];
+    podCidrs: string[];
+    dnsDomain: string;
+    /** By their option in `pki`. */
+    keys: Record<string, string>;
+    /** The active one first. */
+    encryptionKeys?: [name: string, secret: string][];
+    encryptedResources?: string[];
+  };
+  /** Are applied before the first host changes. */
+  objects: Document[];
+  triggers: string[];
+}
+
+export interface NetworkJob extends Dialled {
+  verb: "network";
+  /** Its objects, if it is on. */
+  flannel: Document[];
+  /** The active nodes'. */
+  names: string[];
+  triggers: string[];
+}
+
 /** What `objects` and `roster` have in common. They run on the first control plane, for a cluster or a NodePool. */
 export interface ClusterJob extends Dialled, Work {
   /** Is printed once it has succeeded. */
@@ -101,6 +133,8 @@ export type Job =
   | RollJob
   | ControlPlaneRollJob
   | DeparturesJob
+  | AdoptionJob
+  | NetworkJob
   | ObjectsJob
   | RosterJob;
 

@@ -42,7 +42,7 @@ export const VERBS = {
   },
   roll: {
     takes: ["nonce", "outdatedHash", "controlPlanes", "skippedChecks", "drain", "drainTimeout", "consents", "isJudged"],
-    reports: ["consult", "disturbed-pods", "config-version", "generation"],
+    reports: ["alone", "consult", "disturbed-pods", "config-version", "generation"],
   },
   reset: { takes: ["nonce"] },
   /** `stage`, `join` and `roll`, on a host that boots from user data. The same payload has it follow its pool later. */

@@ -30,7 +30,7 @@ export function makingEach(pathOf: (name: string) => string, ...changes: string[
 
 /** What every part of a cluster is rendered from. Of the keyrings it needs the names, and never the keys. */
 export const CLUSTER_FEEDS: Feeds<never> = {
-  "kubernetesVersion|artifacts|externalCloudProvider|secrets": ANYTHING,
+  "kubernetesVersion|artifacts|externalCloudProvider|adoption|networkMigration|secrets": ANYTHING,
   "network podCidrs|serviceCidrs|dnsDomain": ANYTHING,
   "network kubeProxy|flannel|coreDns|policies enabled": ANYTHING,
   "nodePool owner|isSelfJoining|keyrings": ANYTHING,

@@ -5,7 +5,7 @@ import { seenFromPool } from "../spec/resolve/pool";
 import { toolDownloads } from "./node/extras";
 import { kernelModules, sysctls } from "./node/system";
 import { servicesFor } from "./node-services";
-import { POLICY_TABLE } from "./objects/network-policies";
+import { flannelCleanups } from "./objects/flannel";
 import type { File, Placement, Service } from "./service";
 
 /** All that one host runs at one time. */
@@ -24,28 +24,11 @@ export interface Generation {
 /** Pods need these, so each host pulls their images beforehand. */
 const NEEDED_ADDONS = ["kubeProxy", "flannel", "coreDns", "networkPolicies"] as const;
 
-const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
-
-/** flannel has no cleanup of its own. */
-const FLANNEL_CHAINS = `for program in iptables ip6tables; do
-  remove() { $program -w -t $1 -D $2 -m comment --comment "flanneld $4" -j $3; $program -w -t $1 -F $3; $program -w -t $1 -X $3; }
-  remove nat POSTROUTING FLANNEL-POSTRTG masq
-  remove filter FORWARD FLANNEL-FWD forward
-done`;
-
-function cleanups({ addons, artifacts: { images } }: ClusterSpec): string[][] {
-  // Deleting a table that is not there would fail them both.
-  const deletion = (table: string): string => `add table ${table}; delete table ${table};`;
+function cleanups(cluster: ClusterSpec): string[][] {
+  const { addons, artifacts } = cluster;
   return [
-    ...(addons.kubeProxy ? [[images.kubeProxy, "/usr/local/bin/kube-proxy", "--cleanup"]] : []),
-    ...(addons.flannel
-      ? [
-          [images.flannel, "nft", ...FLANNEL_TABLES.map(deletion)],
-          // Also with the agent off, as it leaves its rules behind.
-          [images.flannel, "nft", deletion(POLICY_TABLE)],
-          [images.flannel, "sh", "-c", FLANNEL_CHAINS],
-        ]
-      : []),
+    ...(addons.kubeProxy ? [[artifacts.images.kubeProxy, "/usr/local/bin/kube-proxy", "--cleanup"]] : []),
+    ...(addons.flannel ? flannelCleanups(cluster) : []),
   ];
 }
 

@@ -1,4 +1,5 @@
 import type { ArgumentPath } from "./argument-patterns";
+import { checkAdoption } from "./checks/adoption";
 import { checkClusterDns } from "./checks/cluster-dns";
 import { checkContainerd } from "./checks/containerd";
 import { checkApiServer, checkEtcdFlags, checkFileFlags, checkKms } from "./checks/control-plane";
@@ -32,7 +33,16 @@ export interface Validated<T> {
 
 const CHECKS: ((input: ClusterInput, root: Place) => void)[] = [
   ...[checkNodes, checkHostsDiffer, checkPools, checkPoolSizes, checkWorkers, checkRanges, checkMasks, checkFamilies],
-  ...[checkRepeats, checkFlannel, checkVirtualIp, checkClusterDns, checkContainerd, checkEtcdFlags, checkKms],
+  ...[
+    checkRepeats,
+    checkFlannel,
+    checkVirtualIp,
+    checkClusterDns,
+    checkContainerd,
+    checkEtcdFlags,
+    checkKms,
+    checkAdoption,
+  ],
   ...[checkHosts, checkFileFlags, checkApiServer, checkManifests, checkPoolVersions, checkRestore, checkStates],
 ];
 

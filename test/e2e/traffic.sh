@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# traffic.sh write|request ADDRESS: a client that tries once more after a second. Logs each turn as "ok N" or "failed N WHY".
+# traffic.sh write|secret|request ADDRESS: a client that tries once more after a second. Logs each turn as "ok N" or "failed N WHY".
 set -u
 cd /root/traffic || exit
 
@@ -10,6 +10,18 @@ write() {
   answer=$(ask --cacert ca --cert pair --header 'Content-Type: application/json' \
     --data "{\"metadata\":{\"name\":\"write-$turn\"}}" "https://$1/api/v1/namespaces/default/configmaps")
   [[ $answer == 201 || $answer == 409 ]]
+}
+
+# ADDRESS,...: writes through one API server, and reads through the next.
+secret() {
+  local servers path=api/v1/namespaces/default/secrets
+  IFS=, read -ra servers <<<"$1"
+  answer=$(ask --cacert ca --cert pair --header 'Content-Type: application/json' \
+    --data "{\"metadata\":{\"name\":\"write-$turn\"}}" "https://${servers[turn % ${#servers[@]}]}:6443/$path")
+  [[ $answer == 201 || $answer == 409 ]] || return
+  if curl --silent --max-time 5 --cacert ca --cert pair "https://${servers[(turn + 1) % ${#servers[@]}]}:6443/$path/write-$turn" |
+    grep -q transform; then echo "unreadable $turn"; fi
+  sleep 1
 }
 
 request() { answer=$(ask --connect-timeout 2 "http://$1") && [[ $answer == 200 ]]; }

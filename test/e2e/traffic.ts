@@ -51,17 +51,20 @@ export async function refreshClient() {
     await lab.host(CLIENT).run(`mkdir -p traffic; cat >traffic/new && mv traffic/new traffic/${name}`, { input });
 }
 
-export async function startWrites() {
+export async function startWrites(api = "127.0.0.1:6443") {
   await refreshClient();
-  await start("write", "127.0.0.1:6443");
+  await start("write", api);
 }
 
-export async function startTraffic() {
+/** Through each of these control planes in turn. Needs `startWrites`. */
+export const startSecretWrites = (names) => start("secret", names.map((name) => lab.host(name).address).join());
+
+export async function startTraffic(api) {
   await apply(lab, webService());
   await lab.run(["kubectl", "rollout", "status", "deployment/web", "--timeout=120s"]);
   const { clusterIP } = (await get("service", "web")).spec;
   await eventually("the Service", 60, () => lab.host(CLIENT).run(`curl -fsS --max-time 2 http://${clusterIP}`));
-  await startWrites();
+  await startWrites(api);
   await start("request", clusterIP);
 }
 
@@ -80,6 +83,27 @@ export async function assertWritesKept(except = []) {
   const { length } = await acknowledgedWrites();
   await eventually("another write", 60, async () => assert.ok((await acknowledgedWrites()).length > length));
   assert.deepEqual(await missingOf((await acknowledgedWrites()).filter((name) => !except.includes(name))), []);
+}
+
+/** Each of these API servers can read every Secret that any has acknowledged, and none ever answered that it could not. */
+export async function assertSecretsKept(controlPlanes = ["cp-1"]) {
+  const lines = await logOf("secret");
+  const written = lines.flatMap((line) => (line.startsWith("ok ") ? [`secret/write-${line.slice(3)}`] : []));
+  assert.ok(written.length > 5);
+  assert.deepEqual(
+    lines.filter((line) => line.includes("unreadable")),
+    [],
+  );
+  for (const name of controlPlanes) {
+    const stored = (
+      await kubectl("get", "secrets", "--output=name", `--server=https://${lab.host(name).address}:6443`)
+    ).split("\n");
+    assert.deepEqual(
+      written.filter((secret) => !stored.includes(secret)),
+      [],
+      name,
+    );
+  }
 }
 
 const seen = { write: 0, request: 0 };

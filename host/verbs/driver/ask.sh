@@ -56,6 +56,11 @@ answer_question() {
     maintenance) maintenance_record "$2" ;;
     maintained) note_maintenance "$2" 'done' ;;
     reboot) [[ ! -e $reboot_mark ]] || reboot ;;
+    kubeadm) answer_about_kubeadm "${@:2}" ;;
+    bypass-flannel) stop_routing_through_flannel ;;
+    clear-flannel) clear_flannel ;;
+    cleanup) run_cleanup "${@:2}" ;;
+    plain-secrets) list_plain_secrets ;;
     encrypted) list_encrypted ;;
     # The objects stay on the host, and so does a refusal, which could quote a Secret.
     rewrite) kubectl get "$2" --all-namespaces --output json | kubectl replace --validate=false --filename - >/dev/null 2>&1 ;;
@@ -71,8 +76,10 @@ report_answer() {
 
 answer_one() {
   local errors
-  is_ours || fail "This host is no longer $node of this cluster."
-  load_plan "$state/current"
+  if [[ ${question[0]} != kubeadm ]]; then
+    is_ours || fail "This host is no longer $node of this cluster."
+    load_plan "$state/current"
+  fi
   { errors=$(report_answer 2>&1 >&3); } 3>&1
   if [[ $errors ]]; then fact stderr "$(encoded "$errors")"; fi
   fact answered yes

@@ -16,7 +16,7 @@ list_voters() {
 
 verb_survey() {
   local file
-  is_ours && [[ -e $state/current ]] || return 0
+  is_ours && [[ -e $state/current ]] && ! is_kubeadms || return 0
   load_plan "$state/current"
   fact kubernetes-version "$(encoded "${setting[kubernetes_version]}")"
   if has_joined; then fact joined yes; fi

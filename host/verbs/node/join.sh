@@ -26,6 +26,11 @@ verb_join() {
   local units replaced=()
   refuse_others_hosts
   load_staged_plan
+  if is_kubeadms || { is_adopting && ! is_claimed; }; then
+    claim_beside_kubeadm
+    return
+  fi
+  is_adopting || drop_kubeadms_files
   mapfile -t units < <(services_of_kind unit)
   if has_joined; then
     # Until a `roll` has followed, the earlier command may be one that Pulumi never recorded.

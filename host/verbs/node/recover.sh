@@ -3,5 +3,7 @@
 
 verb_recover() {
   finish_journal
+  settle_network_files
   reload_units
+  if [[ -e $changing_hands ]]; then return_to_kubeadm; fi
 }

@@ -8,7 +8,8 @@ undo_roll() {
 }
 
 change_node() {
-  consult before
+  local is_moving=''
+  if is_moving_network; then is_moving=yes && consult_alone "${setting[network_migration]-yes}"; else consult before; fi
   note_allocatable
   take_stock
   if is_control_plane; then protect_etcd; fi
@@ -21,12 +22,19 @@ change_node() {
     if is_control_plane && is_restarting_etcd; then refuse_to_cost_quorum; fi
   fi
   prepare_system
+  if [[ $is_moving ]]; then leave_pod_network; fi
   roll_services consult_after_change
+  settle_network_files
+  if [[ $is_moving ]]; then remove_shadowed_routes; fi
 }
 
 verb_roll() {
   local service
   refuse_others_hosts
+  if is_on_trial; then
+    change_hands
+    has_joined || return 0
+  fi
   has_joined || fail "This host is no longer in the cluster. Set \`repair\` to a new value and run pulumi up."
   if [[ -e $state/starting ]]; then
     load_plan "$state/current"

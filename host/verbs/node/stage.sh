@@ -54,8 +54,8 @@ publish_staged() {
 verb_stage() {
   refuse_others_hosts
   stage_generation cloud_init\? tools\? architecture digests kernel\? cgroups\? address\? routes\? clock\? ports\? firewall\? \
-    forwarding\? mtu\? host_ports\? other_installs leftovers\? overrides\? containerd\? fixed_settings resolver\? \
-    users_files\? sysctls\? mounts\? "${control_plane_checks[@]}"
+    forwarding\? mtu\? host_ports\? adoption other_installs leftovers\? overrides\? containerd\? fixed_settings resolver\? \
+    network_move users_files\? sysctls\? mounts\? "${control_plane_checks[@]}"
   refuse_lossy_drain
   note_pulled_images
   pull_images
@@ -63,7 +63,7 @@ verb_stage() {
   publish_staged
   replace_expired_leaves
 
-  is_claimed || fact unclaimed yes
+  is_claimed || is_adopting || fact unclaimed yes
   if has_etcd_data; then fact etcd-data yes; fi
   fact time "$(printf '%(%s)T')"
   if has_kubelet_certificate; then fact kubelet-certificate "$(kubelet_certificate)"; fi

@@ -26,6 +26,7 @@ import { maintenanceOf, showMaintenance } from "./maintenance";
 import type { NodeSet } from "./node-set";
 import { warnOfNotices } from "./notices";
 import type { OwnCluster } from "./own-cluster";
+import { preludes } from "./preludes";
 import { type Call, type Command, dataOf, remote } from "./remote";
 import { secretWordsOfAddons } from "./secret-words";
 import { idOf, teardown } from "./teardown";
@@ -105,10 +106,15 @@ export class ClusterCommands extends pulumi.ComponentResource {
     );
   }
 
+  preludes(after: pulumi.Resource[]): pulumi.Resource[] {
+    return preludes(this.cluster, this.nodes, this.rendered, after);
+  }
+
   objects(after: pulumi.Resource[]): ClusterStep {
+    const { adoption } = this.cluster.settings.input.immediate;
     const work = pulumi
       .all([this.cluster.settings.kubernetesVersion, this.rendered, this.nodes.joining()])
-      .apply(([kubernetesVersion, ...parts]) => ({ ...objectsWork(...parts), kubernetesVersion }));
+      .apply(([kubernetesVersion, ...parts]) => ({ ...objectsWork(...parts), kubernetesVersion, adoption }));
     const key = this.cluster.pki.fingerprintKey;
     const step = this.drive(
       "objects",
@@ -145,6 +151,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
       .apply(([teardownId, deleteWithData, ...parts]) => ({
         ...triggeredBy(rosterWork(...parts), teardownId),
         deleteWithData,
+        adoption: settings.input.immediate.adoption,
       }));
     const [key, { showable }] = [pki.fingerprintKey, settings.input];
     const step = this.drive(

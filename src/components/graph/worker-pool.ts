@@ -8,6 +8,7 @@ import { type Ledger, ledgerId, type Receipt, type Rolled, type Staged } from ".
 import type { Target } from "../../protocol/records";
 import { WORKERS_TYPE } from "../../protocol/resource-types";
 import type { Values } from "../../protocol/verb-data";
+import { mayGoBack } from "../../spec/resolve/cluster";
 import { REMAKEABLE } from "../engine/irreplaceable";
 import { peek } from "../engine/outputs";
 import { announceForWorkers, type Outlook } from "../preview/announce-workers";
@@ -162,7 +163,9 @@ export class WorkerPool extends pulumi.ComponentResource implements NodeSet {
           : { name, wanted, ...(await earlierReceipts(this.cluster, name)) },
       ];
     };
-    const outlooks = (await Promise.all(this.workers.map(outlookOf))).flat();
+    // The adoption announces what it does to a host that is new to us.
+    const isAdopting = mayGoBack(this.cluster.settings.input.immediate);
+    const outlooks = (await Promise.all(this.workers.map(outlookOf))).flat().filter(({ live }) => live || !isAdopting);
     const drain = (await peek(this.cluster.settings.rollout(this.pool))).known?.value.drain ?? Drain.Auto;
     await announceForWorkers(outlooks, drain, this);
   }

@@ -9,13 +9,13 @@ import { validateCluster } from "../../spec/validate";
 import { refuseProblems } from "./deferred-args";
 
 /** The arguments that are text, however much like JSON they look. */
-const TEXT_KEYS = ["kubernetesVersion", "clusterName", "endpoint", "repair"];
+const TEXT_KEYS = ["kubernetesVersion", "clusterName", "endpoint", "repair", "adoption", "networkMigration"];
 
 /** These shape the graph or name the node in it, so they are never treated as secrets. */
 const PUBLIC = [
   /^(nodes|pools)\/[^/]+\/(role|state|pool|address|secondaryAddress|kubernetesVersion)$/,
   /^(pki\/[^/]+|encryption\/keyring)\/active$/,
-  /^(etcd\/restore\/(id|node)|pki\/\w+Days|retainHosts)$/,
+  /^(etcd\/restore\/(id|node)|pki\/\w+Days|retainHosts|adoption|networkMigration)$/,
 ];
 
 /** Maps that hold such values, or whose keys are such. */

@@ -1,6 +1,6 @@
 // Says in a preview what a command will interrupt, and refuses there what its host would refuse.
 import * as pulumi from "@pulumi/pulumi";
-import { Drain } from "../../args";
+import { Drain, NetworkMigration } from "../../args";
 import { announce, type Announcement, ANY_SERVICE, forNodes } from "../../protocol/announcement";
 import type { Receipt } from "../../protocol/ledger";
 import type { Verdict } from "../../spec/transitions/verdict";
@@ -21,7 +21,17 @@ export interface Circumstances {
   hasPausedPeer?: boolean;
 }
 
+const FLANNEL = "network.flannel.enabled";
+
+const NEEDS_CONSENT =
+  `${FLANNEL} moves every pod to another network, and drains each node. Put it back, or set networkMigration: ` +
+  "to connected if your network takes pods' addresses from each Node's podCIDRs, or else to disconnected, " +
+  "by which you accept that pods on moved and unmoved nodes cannot reach each other until all have moved.";
+
+const DISCONNECTS = "Pods on moved and unmoved nodes may not reach each other, until all have moved.";
+
 export function refusal(argument: string): string {
+  if (argument === FLANNEL) return NEEDS_CONSENT;
   return argument.startsWith("network.")
     ? `${argument} cannot change on a running cluster. Put it back, or make a new cluster.`
     : `A node's ${argument} cannot change. Put it back, or remove the node in one pulumi up and add it in the next.`;
@@ -45,7 +55,10 @@ export function forecast(
       .filter((entry) => entry.startsWith(`${kind} `) && entry in live && live[entry] !== wanted[entry])
       .map((entry) => entry.slice(kind.length + 1));
 
-  const restarts = [...new Set([...changed("restart"), ...changed("own")])];
+  const migration = changed("fixed").includes(FLANNEL) ? wanted["consent network"] : undefined;
+  const takesContainerd = changed("fixed").includes("containerd.managed") && "restart containerd" in wanted;
+  const allowed = [...(migration ? [FLANNEL] : []), ...(takesContainerd ? ["containerd.managed"] : [])];
+  const restarts = [...new Set([...(takesContainerd ? ["containerd"] : []), ...changed("restart"), ...changed("own")])];
   const disturbsNode = restarts.includes("kubelet") || restarts.includes("containerd");
   const [from, to] = [versionsIn(live), versionsIn(wanted)];
   const [liveEtcd, wantedEtcd] = [live["version etcd"], wanted["version etcd"]];
@@ -54,15 +67,20 @@ export function forecast(
     ...(liveEtcd && wantedEtcd ? [judgeEtcd(liveEtcd, wantedEtcd, hasPausedPeer)] : []),
   ];
   const isNewHost = changed("host").length > 0;
+  if (isNewHost) allowed.push("providerId");
   const fixed = changed("fixed").filter(
-    (argument) => wanted[`fixed ${argument}`] !== undefined && !(isNewHost && argument === "providerId"),
+    (argument) => wanted[`fixed ${argument}`] !== undefined && !allowed.includes(argument),
   );
+  const mustDrain = changed("drain").length > 0 || Boolean(migration);
   return {
-    drains: drain !== Drain.Never && (changed("drain").length > 0 || (drain === Drain.Always && disturbsNode)),
+    drains: drain !== Drain.Never && (mustDrain || (drain === Drain.Always && disturbsNode)),
     restarts,
     reloads: changed("reload").filter((name) => !restarts.includes(name)),
     refusals: [...fixed.map(refusal), ...verdicts.flatMap(({ refusals }) => refusals)],
-    warnings: verdicts.flatMap(({ warnings }) => warnings),
+    warnings: [
+      ...verdicts.flatMap(({ warnings }) => warnings),
+      ...(migration === NetworkMigration.Disconnected ? [DISCONNECTS] : []),
+    ],
   };
 }
 

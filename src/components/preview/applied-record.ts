@@ -1,7 +1,7 @@
 // A command that succeeds prints its receipt, which state keeps. A preview compares the program with that, and not with
 // earlier inputs, since those are only the last that were attempted.
 import * as pulumi from "@pulumi/pulumi";
-import { Role } from "../../args";
+import { Adoption, Role } from "../../args";
 import { factsIn } from "../../protocol/host-report";
 import type { Receipt } from "../../protocol/ledger";
 import { fingerprint } from "../../renderers/format/hashes";
@@ -44,7 +44,11 @@ export async function generationReceipt(
     return undefined;
   const services = triggersOf(known).map(({ action, service, files, details }) => [
     `${action} ${service}`,
-    files.some(({ path }) => isFileUnknown(view, path)) ? unknown : versionOf(key, details, files, values),
+    known.settings.adoption === Adoption.GiveBack
+      ? pulumi.output("kubeadm")
+      : files.some(({ path }) => isFileUnknown(view, path))
+        ? unknown
+        : versionOf(key, details, files, values),
   ]);
   const fixed = Object.entries(known.fixed).map(([name, value]) => [`fixed ${name}`, versionOf(key, value)]);
   const {
@@ -52,11 +56,13 @@ export async function generationReceipt(
     control_plane_version: controlPlane,
     kubernetes_version: own,
     etcd_version: etcd,
+    network_migration: migration,
   } = known.settings;
   return {
     ...Object.fromEntries([...services, ...fixed]),
     ...(drainKey && { "drain node": effects.some(({ mayDrain }) => mayDrain) ? unknown : versionOf(key, drainKey) }),
     ...(controlPlane && { "version control-plane": pulumi.output(controlPlane) }),
+    ...(migration && { "consent network": pulumi.output(migration) }),
     ...(etcd && { "version etcd": pulumi.output(etcd) }),
     ...(known.fixed.role === Role.Worker && { "version worker": pulumi.output(own!) }),
   };

@@ -40,7 +40,7 @@ export function diffLines(name: string, changes: Change[], printed: Map<string, 
   return lines.map(inert);
 }
 
-async function print(lines: string[], subject: pulumi.Resource): Promise<void> {
+export async function print(lines: string[], subject: pulumi.Resource): Promise<void> {
   const [first, rest] = [lines.slice(0, MAX_LINES), lines.slice(MAX_LINES)];
   if (rest.length > 0) first.push(`${rest.length} more lines follow with --diff.`);
   if (first.length > 0) await pulumi.log.info(first.join("\n"), subject);

@@ -28,7 +28,7 @@ const SHOWN_ELSEWHERE = [
 
 /** Texts that have no room for a credential, unlike a password or a URL. */
 const READABLE = [
-  "rollout|skipChecks|deleteWithData|repair|clusterName|endpoint|pool|network|virtualIp|nodePool|binDir",
+  "adoption|networkMigration|rollout|skipChecks|deleteWithData|repair|clusterName|endpoint|pool|network|virtualIp|nodePool|binDir",
   "ssh host|user|hostKey",
   "ssh bastion host|user|hostKey",
   "pki|encryption * active",

@@ -29,9 +29,11 @@ function essenceOf({ spec: { template } }: Addon): string {
 
 const rulesOf = ({ spec }: Addon): string | undefined => spec.template.metadata.labels?.["kubestrap/rules"];
 
-/** Its second copy has been tried by now. */
+/** Its second copy has been tried by now. kubeadm's has none of our annotations, and keeps its mode. */
 const isHandover = (live: Addon, next: Addon): boolean =>
-  rulesOf(next) === "iptables" && !/^(iptables|ipvs)$/.test(rulesOf(live) ?? "");
+  rulesOf(next) === "iptables" &&
+  live.spec.template.metadata.annotations?.["kubestrap/files-version"] !== undefined &&
+  !/^(iptables|ipvs)$/.test(rulesOf(live) ?? "");
 
 /** flannel comes last, as its canary may be cut off. */
 async function findChanges(api: Api, documents: Document[], nodes: Nodes): Promise<Change[]> {

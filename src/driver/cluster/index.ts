@@ -1,4 +1,5 @@
 // The driver's work on the cluster itself. It prints facts, and keeps no ledger.
+import { Adoption } from "../../args";
 import { factLine, noticesLine } from "../../protocol/host-report";
 import type { DeparturesJob, ObjectsJob, RosterJob } from "../../protocol/jobs";
 import type { Nodes } from "../api";
@@ -19,6 +20,7 @@ export async function clusterWork(job: ObjectsJob | RosterJob, dialer: Dialer, p
   const isPool = Boolean(job.values.poolId);
   const facts = job.receipt ? [factLine("receipt", job.receipt)] : [];
   let found: Nodes | undefined;
+  if (job.adoption === Adoption.GiveBack) return facts.join("\n");
   progress.expect(1);
   await onHost(job, dialer, progress, async (host) => {
     if (job.verb === "objects") {

@@ -10,6 +10,11 @@ import { annotateNodes, noteOn } from "../node-notes";
 /** More would only show the same. */
 const MOST_TESTED = 10;
 
+/** Spread over the list, in which each pool's nodes stand together. */
+export function someOf<T>(nodes: T[]): T[] {
+  return nodes.filter((_, index) => index % Math.ceil(nodes.length / MOST_TESTED) === 0);
+}
+
 const UNTESTED = "untested";
 
 /** Before their Nodes count as seen. It marks them, so that a run that fails leaves them to the next. */
@@ -22,8 +27,7 @@ export async function pickNewNodes(
   const isNew = (node?: LiveNode): boolean =>
     node !== undefined && (!isEstablished || !noteOn(node, "generation") || Boolean(noteOn(node, UNTESTED)));
   const fresh = api.skips("new-nodes") ? [] : entries.filter(({ name }) => isNew(nodes.get(name)));
-  // Spread over the list, in which each pool's nodes stand together.
-  const picked = fresh.filter((_, index) => index % Math.ceil(fresh.length / MOST_TESTED) === 0);
+  const picked = someOf(fresh);
   if (isEstablished)
     await annotateNodes(
       api,

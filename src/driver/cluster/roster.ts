@@ -1,4 +1,5 @@
 // `roster`: makes the nodes and etcd's members those of the program, and waits until they can run pods.
+import { Adoption } from "../../args";
 import type { RosterEntry, RosterWork } from "../../protocol/cluster-work";
 import type { RosterJob } from "../../protocol/jobs";
 import { ifUnmet, type Nodes, type WorkingApi } from "../api";
@@ -7,12 +8,14 @@ import { sweepProbes } from "../gate/probe";
 import type { HostSession } from "../host-session";
 import { readinessOf } from "../kubernetes";
 import { drainForState, testReturningNodes } from "../maintenance/node-state";
+import { retireFlannel } from "../pod-network/retire-flannel";
 import { awaitAddons, startDns } from "./addons";
 import { apply, applyOnce } from "./apply";
 import { beginWork } from "./begin";
 import { awaitExtraAddons, changeExtraAddons } from "./extra-addons";
 import { endHandovers } from "./handover";
 import { dropDepartedAdmission, extendInventory, pruneObjects } from "./inventory";
+import { ADOPTED, finishCommit, isCommitting } from "./kubeadms-objects";
 import { ManifestTrial } from "./manifest-trial";
 import { pickNewNodes, testNewNodes } from "./new-nodes";
 import { deleteTokens } from "./new-workers";
@@ -70,7 +73,8 @@ export async function clusterRoster(host: HostSession, whole: RosterJob, dialer:
   const [api] = await beginWork(host);
   const [job, rivals] = await withoutRivalled(api, whole);
   const recorded = await extendInventory(api, job.inventory);
-  const [isEstablished, before] = [Boolean(await api.read("establishedKey")), await api.nodes()];
+  const [mark, before] = [await api.read("establishedKey"), await api.nodes()];
+  const isEstablished = Boolean(mark);
   const trial = await ManifestTrial.begin(api, job.manifests, isEstablished);
   let [nodes, fresh, spared]: [Nodes, RosterEntry[], string[]] = [before, [], []];
   try {
@@ -84,13 +88,16 @@ export async function clusterRoster(host: HostSession, whole: RosterJob, dialer:
   } catch (error) {
     throw (await trial?.undo(error as Error)) ?? error;
   }
+  if (isEstablished) await retireFlannel(api, job, dialer);
   const left = [...spared, ...(await pruneObjects(api, recorded, job))];
   await testNewNodes(api, job, fresh, dialer, isEstablished);
   if (!isEstablished && job.hasPodNetwork && job.hasServiceProxy) await awaitExtraAddons(api, job.extraObjects, nodes);
   const begun = isEstablished ? await changeExtraAddons(api, job.extraObjects, nodes) : [];
   await finishRotations(api, host.values.keyrings!, isEstablished);
   await sweepProbes(api);
-  if (!isEstablished) await api.write("establishedKey", "yes");
+  if (isCommitting(job.adoption, mark)) await finishCommit(api, job.hasServiceProxy);
+  const nextMark = job.adoption === Adoption.Trial ? ADOPTED : "yes";
+  if (mark !== nextMark) await api.write("establishedKey", nextMark);
   return {
     before,
     ready: readyAmong(job, nodes),

@@ -48,17 +48,18 @@ export class Turns {
     return this.hasFailed || (this.run !== undefined && existsSync(`${this.run}.failed`));
   }
 
-  /** Throws, if the node may not change. */
-  async next(): Promise<Turn> {
+  /** Throws, if the node may not change. One that `isAlone` goes as a canary does, and is watched no longer for that. */
+  async next(isAlone = false): Promise<Turn> {
     while (this.canary) await this.canary;
     const isCanary = this.canariesLeft > 0;
+    const goesAlone = isCanary || isAlone;
     let release = (): void => {};
-    if (isCanary) this.canary = new Promise((resolve) => (release = resolve));
-    if (isCanary && this.run) await take(`${this.run}.canary`);
+    if (goesAlone) this.canary = new Promise((resolve) => (release = resolve));
+    if (goesAlone && this.run) await take(`${this.run}.canary`);
     const end: Turn["end"] = (hasPassed, wasTelling = true) => {
       this.hasFailed ||= !hasPassed;
       if (this.run && !hasPassed) writeFileSync(`${this.run}.failed`, "");
-      if (!isCanary) return;
+      if (!goesAlone) return;
       if (this.run) rmSync(`${this.run}.canary`, { force: true });
       this.canariesLeft = wasTelling ? 0 : this.canariesLeft - 1;
       this.canary = undefined;

@@ -1,5 +1,7 @@
 // One node's `roll`, which stops before its change and before its commit until the cluster has been tested.
+import { NetworkMigration } from "../../args";
 import { factsIn } from "../../protocol/host-report";
+import type { GateCheck } from "../../spec/parse/skip-checks";
 import { USUAL_SOAK_SECONDS } from "../../spec/resolve/pool";
 import { clearSpaceAlarm } from "../etcd-space";
 import type { SharedHost } from "../shared-host";
@@ -17,7 +19,7 @@ const HEARTBEAT_MS = 10_000;
 export class NodeGone extends Error {}
 
 export interface TrialSetting extends Setting {
-  takeTurn(): Promise<Turn>;
+  takeTurn(isAlone?: boolean): Promise<Turn>;
 }
 
 export class NodeTrial {
@@ -26,6 +28,8 @@ export class NodeTrial {
   private consultation = Promise.resolve();
   private turn?: Turn;
   private disturbsPods = false;
+  /** The host's word for a change that no other node may make meanwhile. */
+  private alone?: string;
   private isOver = false;
   private harm?: Findings;
   private obstacle?: Error;
@@ -64,6 +68,7 @@ export class NodeTrial {
   private hear(line: string): void {
     const facts = factsIn(line);
     this.disturbsPods ||= facts.has("disturbed-pods");
+    this.alone ??= facts.get("alone");
     const moment = facts.get("consult");
     if (moment) this.consultation = this.consultation.then(() => this.consult(moment));
   }
@@ -80,12 +85,13 @@ export class NodeTrial {
   }
 
   private async prepare(): Promise<void> {
-    this.turn = await this.setting.takeTurn();
+    this.turn = await this.setting.takeTurn(Boolean(this.alone));
     const { api, node, controlPlane } = this.setting;
     // A worker's change cannot mend the API, and would go untested.
     if (node !== controlPlane) await api.until("the API", () => api.kubectl("get --raw /version"));
     this.asked.say("Recording what works");
-    const survey = await this.examiner.record({ isCancelled: () => this.isOver });
+    const without: GateCheck[] = this.alone === NetworkMigration.Disconnected ? ["dns", "services"] : [];
+    const survey = await this.examiner.record({ without, isCancelled: () => this.isOver });
     await this.usersChecks.before(survey, this.examiner);
   }
 

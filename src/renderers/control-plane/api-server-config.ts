@@ -70,9 +70,9 @@ function withoutOverlaps(resources: string[]): string[] {
 
 /**
  * The first provider writes, and any of them reads. Every resource can be read with the keys, so that none is lost when
- * it leaves the list, or while control planes differ on it.
+ * it leaves the list, or while control planes differ on it. `writesPlain` is for as long as an API server with no key must read.
  */
-export function encryptionConfig({ keyrings }: ClusterSpec, given: string[] = []): Reference {
+export function encryptionConfig({ keyrings }: ClusterSpec, given: string[] = [], writesPlain = false): Reference {
   const { active, kms = {} } = keyrings.encryption;
   const names = activeFirst(keyrings.encryption);
   const local = names.filter((name) => !Object.hasOwn(kms, name));
@@ -86,7 +86,8 @@ export function encryptionConfig({ keyrings }: ClusterSpec, given: string[] = []
     render: (...secrets) => {
       const keys = local.map((name, index) => ({ name, secret: secrets[index] }));
       const [boxes, plain] = [keys.length > 0 ? [{ secretbox: { keys } }] : [], { identity: {} }];
-      const providers = [...(local.includes(active) ? [...boxes, ...plugins] : [...plugins, ...boxes]), plain];
+      const sealing = local.includes(active) ? [...boxes, ...plugins] : [...plugins, ...boxes];
+      const providers = writesPlain ? [plain, ...sealing] : [...sealing, plain];
       // The API server takes a plugin's name only once, so plugins cover Secrets alone.
       const others = resources.includes("*.*") ? [] : [{ resources: ["*.*"], providers: [plain, ...boxes] }];
       return toYaml({

@@ -11,7 +11,7 @@ import {
 } from "../../spec/host-paths";
 import type { ControlPlaneSpec } from "../../spec/parse/control-plane";
 import { valuesOf } from "../../spec/parse/flags";
-import type { ClusterSpec } from "../../spec/resolve/cluster";
+import { type ClusterSpec, mayGoBack } from "../../spec/resolve/cluster";
 import { including } from "../../spec/resolve/merge";
 import type { NodeSpec } from "../../spec/resolve/node";
 import { API_SERVER_FLAGS } from "../../spec/upstream/flag-policies";
@@ -107,10 +107,11 @@ export function apiServer(
     ...pair("apiserver-etcd-client", "etcd-certfile", "etcd-keyfile"),
     "encryption-provider-config": pod.add(
       basename(ENCRYPTION_CONFIG),
-      documents.encryptionConfig(cluster, encryption.resources),
+      documents.encryptionConfig(cluster, encryption.resources, mayGoBack(cluster) && !encryption.keyring),
     ),
 
-    "kubelet-certificate-authority": ca,
+    // kubeadm's kubelets sign their own certificates.
+    "kubelet-certificate-authority": mayGoBack(cluster) ? undefined : ca,
     "kubelet-preferred-address-types": "InternalIP",
     ...pair("apiserver-kubelet-client", "kubelet-client-certificate", "kubelet-client-key"),
 

@@ -12,6 +12,15 @@ import { toJson, toYaml } from "../format/serialize";
 
 export const CONFIG_HASH = "kubestrap/kubelet-config-hash";
 
+/** Upstream's defaults, spelled out because setting one signal would otherwise zero the rest. */
+export const EVICTION_HARD = {
+  "memory.available": "100Mi",
+  "nodefs.available": "10%",
+  "nodefs.inodesFree": "5%",
+  "imagefs.available": "15%",
+  "imagefs.inodesFree": "5%",
+};
+
 // Ubuntu's unattended-upgrades lets nothing delay a shutdown for longer.
 const SHUTDOWN = { shutdownGracePeriod: "30s", shutdownGracePeriodCriticalPods: "10s" };
 
@@ -25,14 +34,7 @@ function hasOwnShutdown(given: Document, flags: Flags = {}): boolean {
 function withDefaults({ network, minor }: ClusterSpec, pool: PoolSpec, given: Document = {}, flags?: Flags): Document {
   const defaults = {
     clusterDNS: [network.dnsServiceAddress],
-    // Upstream's defaults, spelled out because setting one signal would otherwise zero the rest.
-    evictionHard: {
-      "memory.available": "100Mi",
-      "nodefs.available": "10%",
-      "nodefs.inodesFree": "5%",
-      "imagefs.available": "15%",
-      "imagefs.inodesFree": "5%",
-    },
+    evictionHard: EVICTION_HARD,
     failCgroupV1: true,
     // Pods get no swap either way, and a swap file that returns at boot must not keep the node down.
     failSwapOn: false,

@@ -16,10 +16,8 @@ const PORTS = [
   { name: "metrics", port: 9153, protocol: "TCP" },
 ];
 
-function corefile({ addons, network: { dnsDomain: domain } }: ClusterSpec): string {
-  return (
-    addons.coreDns?.config ??
-    `.:53 {
+export function usualCorefile(domain: string): string {
+  return `.:53 {
   errors
   health {
     lameduck 5s
@@ -42,8 +40,7 @@ function corefile({ addons, network: { dnsDomain: domain } }: ClusterSpec): stri
   reload
   loadbalance
 }
-`
-  );
+`;
 }
 
 /** All but the pods. The Service comes early, so that no other takes its address. */
@@ -113,7 +110,7 @@ function podOf(cluster: ClusterSpec): ReturnType<typeof withSettings> {
       topologySpreadConstraints: [spread],
     },
   };
-  const Corefile = corefile(cluster);
+  const Corefile = cluster.addons.coreDns?.config ?? usualCorefile(cluster.network.dnsDomain);
   return withSettings(
     cluster,
     { name: "coredns", addon: "coreDns", files: { Corefile }, version: shortHash(Corefile) },

@@ -4,6 +4,7 @@ import { merge } from "../../spec/resolve/merge";
 import { flannelRanges, type NetworkSpec } from "../../spec/resolve/network";
 import { toJson } from "../format/serialize";
 import { flannelBackend, hasIpv6, VXLAN_HEADER } from "../node/pod-network";
+import { POLICY_TABLE } from "./network-policies";
 import { fieldVariable, LOCAL_API_VARIABLES, nodeAgent, type NodeAgent, XTABLES_LOCK } from "./node-agent";
 import { type KubernetesObject, type ObjectFeeds, serviceAccount } from "./object";
 
@@ -63,4 +64,25 @@ export function flannel(cluster: ClusterSpec): KubernetesObject[] {
     { apiGroups: [""], resources: ["nodes/status"], verbs: ["patch"] },
   ];
   return [...serviceAccount("kube-flannel", rights), ...nodeAgent(cluster, flannelAgent(cluster))];
+}
+
+const FLANNEL_TABLES = ["ip flannel-ipv4", "ip6 flannel-ipv6"];
+
+/** flannel has no cleanup of its own. */
+const FLANNEL_CHAINS = `for program in iptables ip6tables; do
+  remove() { $program -w -t $1 -D $2 -m comment --comment "flanneld $4" -j $3; $program -w -t $1 -F $3; $program -w -t $1 -X $3; }
+  remove nat POSTROUTING FLANNEL-POSTRTG masq
+  remove filter FORWARD FLANNEL-FWD forward
+done`;
+
+/** Commands that remove its firewall rules, each after its image. */
+export function flannelCleanups({ artifacts: { images } }: ClusterSpec): string[][] {
+  // Deleting a table that is not there would fail them both.
+  const deletion = (table: string): string => `add table ${table}; delete table ${table};`;
+  return [
+    [images.flannel, "nft", ...FLANNEL_TABLES.map(deletion)],
+    // Also with the agent off, as it leaves its rules behind.
+    [images.flannel, "nft", deletion(POLICY_TABLE)],
+    [images.flannel, "sh", "-c", FLANNEL_CHAINS],
+  ];
 }

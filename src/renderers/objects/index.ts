@@ -1,6 +1,6 @@
 import type { ClusterInput } from "../../spec/parse/cluster";
 import type { Manifest } from "../../spec/parse/manifests";
-import { type ClusterSpec, resolveCluster } from "../../spec/resolve/cluster";
+import { type ClusterSpec, mayGoBack, resolveCluster } from "../../spec/resolve/cluster";
 import { unlessInitial } from "../../spec/resolve/keyrings";
 import { merge } from "../../spec/resolve/merge";
 import { type PoolSpec, resolvePools } from "../../spec/resolve/pool";
@@ -9,7 +9,7 @@ import { sortedEntries } from "../format/serialize";
 import { accessRules } from "./access";
 import { CORE_DNS_FEEDS, coreDnsDeployment, coreDnsSetup } from "./core-dns";
 import { addonReads, EXTRA_FEEDS, extraAddons } from "./extra-addons";
-import { flannel, FLANNEL_FEEDS, vxlanPort } from "./flannel";
+import { flannel, FLANNEL_FEEDS, flannelCleanups, vxlanPort } from "./flannel";
 import { handovers, iptablesAddons } from "./handover";
 import { labelled } from "./inventory";
 import { KUBE_PROXY_FEEDS, kubeProxy } from "./kube-proxy";
@@ -32,6 +32,8 @@ export interface ClusterObjects {
   handovers?: KubernetesObject[];
   /** The UDP port on which nodes exchange pods' packets, if we know it. */
   tunnelPort?: number;
+  /** With flannel off: what removes its rules from a host, should it have been on. */
+  flannelCleanups?: string[][];
 }
 
 /** The add-ons read the CA only when they start. */
@@ -45,7 +47,9 @@ export function hasOwnServices({ addons }: ClusterSpec): boolean {
   return Boolean(addons.flannel && addons.kubeProxy && addons.coreDns);
 }
 
-export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterObjects {
+/** kubeadm keeps its add-ons for as long as it may get the cluster back. */
+export function renderObjects(whole: ClusterSpec, pools: PoolSpec[]): ClusterObjects {
+  const cluster = mayGoBack(whole) ? { ...whole, addons: {} } : whole;
   const { addons } = cluster;
   const early = [
     ...accessRules(),
@@ -65,6 +69,7 @@ export function renderObjects(cluster: ClusterSpec, pools: PoolSpec[]): ClusterO
     iptablesAddons: iptablesAddons(cluster),
     handovers: handovers(cluster),
     tunnelPort: vxlanPort(cluster),
+    flannelCleanups: addons.flannel ? undefined : flannelCleanups(cluster),
   };
 }
 

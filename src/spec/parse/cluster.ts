@@ -1,5 +1,5 @@
 // Each argument alone. `../checks` compares them with each other.
-import { NodeState, Role } from "../../args";
+import { Adoption, NetworkMigration, NodeState, Role } from "../../args";
 import { endpoint, nodeAddress } from "../addresses";
 import type { Keyrings } from "../resolve/keyrings";
 import type { WithSecrets } from "../secrets/paths";
@@ -99,6 +99,8 @@ const clusterFields = {
   scheduleOnControlPlanes: boolean,
   externalCloudProvider: boolean,
   network: networkSchema,
+  networkMigration: plain(oneOf(Object.values(NetworkMigration))),
+  adoption: plain(oneOf(Object.values(Adoption))),
   metricsServer: object({ enabled: boolean, podPatch: podPatch("kubestrap-metrics-server") }),
   metrics: object({ enabled: boolean }),
   virtualIp: virtualIpSchema,

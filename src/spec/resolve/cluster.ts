@@ -1,4 +1,5 @@
 // Defaults for the whole cluster. Each function needs only its own part of the input to be known.
+import { Adoption, type NetworkMigration } from "../../args";
 import { API_PORT, type Endpoint } from "../addresses";
 import type { ClusterInput, PkiInput } from "../parse/cluster";
 import { rulesMinorOf } from "../upstream/versions";
@@ -18,8 +19,15 @@ export interface ClusterSpec {
   keyrings: Keyrings;
   addons: Addons;
   externalCloudProvider: boolean;
+  adoption?: Adoption;
+  networkMigration?: NetworkMigration;
   /** Present if an add-on has secrets, and the key is known. */
   fingerprintKey?: string;
+}
+
+/** Whether kubeadm must still be able to run the cluster. */
+export function mayGoBack({ adoption }: { adoption?: Adoption }): boolean {
+  return adoption === Adoption.Trial || adoption === Adoption.GiveBack;
 }
 
 export function resolveEndpoint(input: PkiInput, firstControlPlane: string): Endpoint {
@@ -41,5 +49,7 @@ export function resolveCluster(input: ClusterInput): ClusterSpec {
     keyrings: { ...resolveKeyrings(input), ...input.nodePool?.keyrings },
     addons: resolveAddons(input),
     externalCloudProvider: input.externalCloudProvider ?? false,
+    adoption: input.adoption,
+    networkMigration: input.networkMigration,
   };
 }
