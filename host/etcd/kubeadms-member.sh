@@ -1,6 +1,15 @@
 # shellcheck shell=bash
 # A control plane's part of an adoption. Its etcd member stays the same one, on the same data.
 
+# Such as the audit log, which kubeadm's API server wrote as root.
+hand_over_logs() {
+  local entry owner path
+  for entry in "${directories[@]}"; do
+    read -r _ owner _ path <<<"$entry"
+    if [[ $path == /var/log/* ]]; then find "$root$path/" -maxdepth 1 -type f -exec chown "$owner:$owner" {} +; fi
+  done
+}
+
 take_control_plane() {
   local service
   systemctl stop kubelet
@@ -9,6 +18,7 @@ take_control_plane() {
   end_static_pods etcd
   rm "$root${setting[manifests]}/etcd.yaml"
   chown -R etcd:etcd "$root${setting[etcd_data]}/"
+  hand_over_logs
   write_membership existing "$node=$(peer_url "$address")"
   for service in "${services[@]}"; do swap_files "$service"; done
   note_peers
@@ -24,13 +34,13 @@ our_keys_on_nodes() {
 }
 
 clear_records() {
-  local keys
+  local removals
   kubectl delete clusterrolebindings,clusterroles,rolebindings,roles,configmaps --namespace kube-system --request-timeout 20s \
     --selector kubestrap/owner=cluster || return
-  mapfile -t keys < <(our_keys_on_nodes annotations)
-  ((${#keys[@]} == 0)) || kubectl annotate nodes --all --request-timeout 20s "${keys[@]}" || return
-  mapfile -t keys < <(our_keys_on_nodes labels)
-  ((${#keys[@]} == 0)) || kubectl label nodes --all --request-timeout 20s "${keys[@]}" || return
+  mapfile -t removals < <(our_keys_on_nodes annotations)
+  ((${#removals[@]} == 0)) || kubectl annotate nodes --all --request-timeout 20s "${removals[@]}" || return
+  mapfile -t removals < <(our_keys_on_nodes labels)
+  ((${#removals[@]} == 0)) || kubectl label nodes --all --request-timeout 20s "${removals[@]}" || return
   etcdctl del --prefix /kubestrap/
 }
 

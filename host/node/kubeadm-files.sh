@@ -37,13 +37,13 @@ check_adoption() {
 
 # Anew for each attempt, as kubeadm may have changed them since the last.
 save_kubeadms_files() {
-  local path saved=()
+  local path theirs_now=()
   for path in "${paths[@]}" "${setting[manifests]}/etcd.yaml" "${setting[kubelet_kubeconfig]}" "$kubeadms_drop_in"; do
-    if exists "$root$path" && [[ $path != "$recover_unit" && " ${saved[*]} " != *" .$path "* ]]; then saved+=(".$path"); fi
+    if exists "$root$path" && [[ $path != "$recover_unit" && " ${theirs_now[*]} " != *" .$path "* ]]; then theirs_now+=(".$path"); fi
   done
   remove_trees "$kubeadms_files/files"
   mkdir "$kubeadms_files/files"
-  (cd "$root/" && cp -a --parents "${saved[@]}" "$kubeadms_files/files")
+  (cd "$root/" && cp -a --parents "${theirs_now[@]}" "$kubeadms_files/files")
   sync -f "$kubeadms_files"
 }
 

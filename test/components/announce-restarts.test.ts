@@ -62,6 +62,22 @@ const CASES = {
     { pools: { default: {}, old: on("1.33.4") }, ...worker({ pool: "old" }) },
     {},
   ],
+  "a move to another pod network": [
+    "w-1/roll",
+    {},
+    { network: { flannel: { enabled: false } }, networkMigration: "disconnected" },
+    {
+      drains: true,
+      restarts: ["containerd"],
+      warnings: ["Pods on moved and unmoved nodes may not reach each other, until all have moved."],
+    },
+  ],
+  "a move to our containerd": [
+    "w-1/roll",
+    { containerd: { managed: false } },
+    {},
+    { drains: true, restarts: ["containerd"] },
+  ],
   "another CPU manager": [
     "w-1/roll",
     {},

@@ -64,6 +64,7 @@ const SAMPLES = [
   [/^etcd restore id$/, () => "own"],
   [/^etcd restore node$/, () => "n-1"],
   [/^retainHosts$/, () => false],
+  [/^adoption$/, () => "commit"],
   [/^nodes n-1 address$/, () => holding("10.0.0.77")],
   [/secondaryAddress$/, () => holding("fd00::77")],
   [/^virtualIp address$/, () => holding("10.0.0.78")],

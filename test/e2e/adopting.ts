@@ -17,10 +17,11 @@ export const project = () => join(lab.directory, "adopter");
 /** The package, but for the edits that a step makes to the program. `null` removes an argument. */
 const PACKAGE = `const { Cluster } = require(${JSON.stringify(CHECKOUT)});
 const { merge } = require(${JSON.stringify(join(CHECKOUT, "dist/spec/resolve/merge"))});
-const without = (map) => Object.fromEntries(Object.entries(map).filter(([, value]) => value !== null));
+const without = (map) => Object.fromEntries(Object.entries(map).flatMap(([key, value]) =>
+  value === null ? [] : [[key, value?.constructor === Object && key !== "kubelet" ? without(value) : value]]));
 exports.Cluster = function (name, args) {
-  const edited = without(merge(args, JSON.parse(process.env.EDITS)));
-  return new Cluster(name, { ...edited, nodes: without(edited.nodes) });
+
+  return new Cluster(name, without(merge(args, JSON.parse(process.env.EDITS))));
 };`;
 
 export async function makeProject() {
@@ -46,7 +47,8 @@ export async function runImport(host = "cp-1") {
 /** Pulumi's options for the program with these edits, and with where the lab serves its files. */
 export async function withEdits(edits = {}, version = lab.kubernetesVersion) {
   const { artifacts, containerd, rollout, network } = await labSettings(edits.kubernetesVersion ?? version);
-  const own = { artifacts, containerd, rollout, network: { policies: network.policies } };
+  const runtime = edits.containerd?.managed ? containerd : { registries: containerd.registries };
+  const own = { artifacts, containerd: runtime, rollout, network: { policies: network.policies } };
   return { cwd: project(), env: { EDITS: JSON.stringify(merge(own, edits)) } };
 }
 

@@ -194,9 +194,10 @@ function editManifest(host) {
   const isLive = "pgrep -f '^kube-apiserver .*event-ttl' && curl -skfo /dev/null https://127.0.0.1:6443/readyz";
   const script = [
     write(`${policy}/policy.yaml`, text),
+    "old=$(pgrep -ox kube-apiserver)",
     `sed ${edits.map((edit) => `-e ${quote(edit)}`).join(" ")} ${API_MANIFEST} >edited && mv edited ${API_MANIFEST}`,
     // Open watches would hold it for half a minute.
-    "sleep 2; pkill -KILL -f '^kube-apiserver --adv' || true",
+    "sleep 2; kill -KILL $old || true",
     `timeout 180 bash -c ${quote(`until ${isLive}; do sleep 0.5; done`)}`,
   ];
   return host.run("bash -e", { input: script.join("\n") });

@@ -53,10 +53,17 @@ step("a pool runs on it, beside a node whose drop-ins are left alone", async () 
   assert.equal(await scenario.runPod("vendor", "cp-1", "echo ran", { spec: { runtimeClassName: "vendor" } }), "ran\n");
 });
 
-step("it cannot change hands", async () => {
-  const taken = { ...ARGS, pools: { gpu: {} } };
-  await scenario.preview(NAMES, taken, { fails: /containerd.managed cannot change/ });
-  await up(NAMES, taken, { fails: /containerd.managed is false on this host/ });
+step("ours cannot be handed over", async () => {
+  const handed = { ...ARGS, nodes: { ...ARGS.nodes, "cp-1": { containerd: { managed: false } } } };
+  await scenario.preview(NAMES, handed, { fails: /containerd.managed cannot change/ });
+  await up(NAMES, handed, { fails: /containerd.managed is true on this host/ });
+});
+
+step("a move to ours that fails leaves the host's own running", async () => {
+  const config = { plugins: { "io.containerd.cri.v1.images": { snapshotter: "missing" } } };
+  const taken = { ...ARGS, pools: { gpu: { containerd: { config } } }, rollout: { deleteUnmanagedPods: true } };
+  await up(NAMES, taken, { fails: /w-1 is back on its previous files, and healthy/ });
+  assert.deepEqual([await theirFiles(), await theirTask()], before);
 });
 
 step("a reset leaves it running, with its settings and others' containers", async () => {

@@ -38,7 +38,7 @@ after(() => {
   fs.rmSync(scratch, { recursive: true });
 });
 
-/** A worker's generation with two small services in place of the real ones. `files` are further files of the first, and `args` give the user's own. */
+/** A worker's generation with two small services in place of the real ones. `files` are further files of the first, `args` give the user's own, and `more` are further services. */
 export async function generation({
   containerd = "one",
   kubelet = "one",
@@ -48,6 +48,7 @@ export async function generation({
   fixed,
   settings,
   args,
+  more = [],
 } = {}) {
   const owner = String(process.getuid());
   const service = (name, settings, extra = []) => ({
@@ -73,6 +74,7 @@ export async function generation({
       ...real.downloads.filter(({ name }) => name.startsWith("tool-")),
     ],
     services: [
+      ...more,
       real.services.find(({ name }) => name === "extras"),
       { ...service("containerd", containerd, extra), links },
       service("kubelet", kubelet),

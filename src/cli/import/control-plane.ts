@@ -153,6 +153,8 @@ async function apiServerOf(manifest: Manifest, dnsDomain: string): Promise<Docum
   manifest.forget(manifest.take("encryption-provider-config"));
   manifest.forget(flags["audit-log-path"]?.[0]);
   flags["service-account-extend-token-expiration"] ??= ["true"];
+  // Ours would delete old logs.
+  if (flags["audit-log-path"]) for (const limit of ["maxage", "maxbackup"]) flags[`audit-log-${limit}`] ??= ["0"];
   const isLogged = policy && (flags["audit-log-path"] ?? flags["audit-webhook-config-file"]);
   const own = {
     admission: await admissionOf(manifest),
