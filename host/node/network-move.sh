@@ -86,7 +86,7 @@ settle_network_files() {
   local path
   [[ -d $former_network ]] || return 0
   if [[ ! $state/current -ef $state/generations/$(<"$former_network/target") ]]; then
-    while read -r path; do [[ -e $former_network/files/${path##*/} ]] || rm "$root$path"; done < <(list_network_files)
+    for path in "$cni_configs"/*; do [[ -e $former_network/files/${path##*/} || -d $path ]] || rm "$path"; done
     cp -aT "$former_network/files" "$cni_configs"
     sync -f "$cni_configs"
   fi

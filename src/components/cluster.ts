@@ -1,6 +1,7 @@
 import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterArgs } from "../args";
+import { Adoption, type ClusterArgs } from "../args";
+import { mayGoBack } from "../spec/resolve/cluster";
 import { validateCluster } from "../spec/validate";
 import { ClusterPki } from "./cluster-pki";
 import { ClusterCommands } from "./graph/cluster-commands";
@@ -63,10 +64,11 @@ export class Cluster extends pulumi.ComponentResource {
     const begun = [...checked, commands.found([allStaged]), ...restoreEtcd(cluster, controlPlanes.nodes, checked)];
     const controlPlaneJoins = controlPlanes.join(begun);
     membersCheckpoint(cluster, controlPlaneJoins);
-    const controlPlaneRolls = controlPlanes.roll(controlPlaneJoins);
-    const joined = workers.join(begun);
-    const objects = commands.objects(controlPlaneRolls).done;
-    const last = [objects, joined, ...workers.roll([objects, joined]), ...idle];
+    // Our workers cannot verify kubeadm's API servers, so they go back first: by an edit, and in a destroy.
+    const joined = workers.join(mayGoBack(input.immediate) ? [...begun, ...controlPlaneJoins] : begun);
+    const givenBack = input.immediate.adoption === Adoption.GiveBack ? workers.roll([joined]) : undefined;
+    const objects = commands.objects(controlPlanes.roll([...controlPlaneJoins, ...(givenBack ?? [])])).done;
+    const last = [objects, joined, ...(givenBack ?? workers.roll([objects, joined])), ...idle];
     const roster = commands.roster(commands.teardown(last), last);
     credentialsCheckpoint(cluster, [roster.done]);
 

@@ -84,7 +84,7 @@ step("the next up goes on, and an adopted host boots as ours", async () => {
 
 step("a control plane that loses power as it is given back boots as kubeadm's", async () => {
   await cutPower("cp-1", CHANGING, { adoption: "give-back" });
-  await assertKubeadms("cp-1");
+  for (const name of NAMES) await assertKubeadms(name);
 });
 
 step("destroy gives every host back, and resets none", async () => {

@@ -1,5 +1,5 @@
 // Until its commit, an adopted cluster must stay one that kubeadm can take back.
-import { NodeState } from "../../args";
+import { Adoption, NodeState } from "../../args";
 import type { ClusterInput } from "../parse/cluster";
 import type { Place } from "../parse/combinators";
 import { valueAt } from "../parse/documents";
@@ -30,8 +30,9 @@ export function checkAdoption(input: ClusterInput, root: Place): void {
   for (const keys of [["etcd", "restore"], ["virtualIp"], ["retainHosts"]])
     if (valueAt(input, ...keys)) root.at(...keys).refuse(`${LATER}; remove it`);
   for (const [name, { state = NodeState.Active }] of Object.entries(input.nodes ?? {})) {
-    if (state === NodeState.Lost)
-      root.at("nodes", name, "state").refuse(`${LATER}; make it paused, or give the cluster back`);
+    if (state === NodeState.Lost) root.at("nodes", name, "state").refuse(`${LATER}; make it paused`);
+    else if (state !== NodeState.Active && input.adoption === Adoption.GiveBack)
+      root.at("nodes", name, "state").refuse("would leave its host behind; make it active");
     const layers = layersOf(input, name, root);
     const [settings, place] = layers.find(([{ containerd }]) => containerd?.managed !== undefined) ?? layers.at(-1)!;
     if (settings.containerd?.managed !== false && isSettledInAll(layers, "containerd", "managed"))
