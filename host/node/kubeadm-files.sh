@@ -15,7 +15,7 @@ is_kubeadms() { is_on_trial && { ! has_joined || [[ -e $changing_hands ]]; }; }
 # Whether the loaded plan leaves the way back to kubeadm open.
 is_adopting() { [[ ${setting[adoption]-} =~ ^(trial|give-back)$ ]]; }
 
-has_kubeadms_kubelet() { [[ -e $root${setting[kubelet_data]}/kubeadm-flags.env ]]; }
+has_kubeadms_kubelet() { [[ -e $root${setting[kubelet_data]}/kubeadm-flags.env && -e $root${setting[kubelet_kubeconfig]} ]]; }
 
 check_adoption() {
   if ! is_claimed; then

@@ -15,7 +15,7 @@ export interface Listeners {
 
 /** Each has been shown as it came, and would only hide the cause. */
 const PROGRESS =
-  /^((Waiting up to|Downloading|Pulling|Rehearsing) .*|(Restarting|Reloading|Draining|\w+ failed on) \S+|Rolling back)$\n?/gm;
+  /^((Waiting up to|Downloading|Pulling|Rehearsing|Moving \S+ to the other|Stopping kubeadm's) .*|(Restarting|Reloading|Draining|\w+ failed on) \S+|Rolling back)$\n?/gm;
 
 function errorOf(stderr: string, code: unknown, signal: unknown): Error {
   const said = stderr.replace(PROGRESS, "").trim();

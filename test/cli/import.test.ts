@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { transformSync } from "esbuild";
 import fc from "fast-check";
 import { argumentsOf } from "../../src/cli/import/arguments";
-import { problemsOf } from "../../src/cli/import/command";
+import { problemsOf, refuseOverwriting } from "../../src/cli/import/command";
 import { mapLeaves, Stored } from "../../src/cli/import/draft";
 import { hardeningOf, programOf, storedIn } from "../../src/cli/import/program";
 import { loginFrom } from "../../src/cli/import/survey";
@@ -190,4 +190,13 @@ test("a login is read as ssh takes it", async () => {
     ],
   );
   await assert.rejects(loginFrom("ops@cp:ssh", {}), /ssh.host: must be/);
+});
+
+test("another cluster's keys in the stack are never overwritten", async () => {
+  const stored = storedIn((await soundly()).args);
+  refuseOverwriting(stored, { "own:etcdCaKey": { value: CA.key.trim() }, "own:region": { value: "a" } });
+  assert.throws(
+    () => refuseOverwriting(stored, { "own:etcdCaKey": { value: "other" } }),
+    /other values for etcdCaKey\. Use/,
+  );
 });

@@ -308,3 +308,25 @@ test("a plan has only the maintenance that is new to a node, and the nodes that 
     /This may run a script[^]*cannot be undone/,
   );
 });
+
+test("an adoption restarts its nodes and adds none, and giving them back begins with the workers", () => {
+  const cluster = `${CLUSTER.slice(0, -1)}::c`;
+  const pool = { op: "create", urn: poolUrn(), newState: poolInputs({}, { "w-1": ACTIVE }) };
+  const said = [info(cluster, "cp-1: Will restart: etcd, kubelet"), info(cluster, "w-1: Will restart: kubelet")];
+  const adoption = plan([node("create", "cp-1", undefined, {}), { ...roll("cp-1"), op: "create" }, pool], said);
+  assert.match(
+    toMarkdown(adoption),
+    /^### kubestrap: This restarts services on 2 nodes\.\n[^]*1\. Control planes.*\n2\. Workers.*: `c.w-1`\n/,
+  );
+  const step = (adoption) => ({ inputs: { arguments: { adoption } } });
+  const edit = {
+    op: "update",
+    urn: `${OBJECTS}$kubestrap:index:Arguments::c/arguments`,
+    oldState: step("trial"),
+    newState: step("give-back"),
+  };
+  assert.match(
+    toMarkdown(plan([edit, roll("cp-1")], [info(poolUrn(), "w-1: Will restart: kubelet")])),
+    /1\. Workers.*\n2\. Control planes/,
+  );
+});

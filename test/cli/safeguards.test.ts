@@ -25,6 +25,8 @@ test("a safeguard is weakened one way, and not the other", () => {
     [{}, rollout({ soakSeconds: 5 }), "rollout.soakSeconds"],
     [rollout({ readyWorkloads: ["ds/a"] }), {}, "rollout.readyWorkloads"],
     [rollout({ checkScript: "true" }), {}, "rollout.checkScript"],
+    [{ adoption: "trial" }, { adoption: "commit" }, "adoption"],
+    [{}, { networkMigration: "disconnected" }, "networkMigration"],
     [{}, { etcd: { backup: { enabled: false } } }, "etcd.backup.enabled"],
     [{}, { etcd: { restore: { force: true } } }, "etcd.restore.force"],
   ];

@@ -82,11 +82,17 @@ step("a new worker joins, and an adopted one leaves and is reset", async () => {
   assert.equal(await lab.host("w-2").run("pgrep -l 'kubelet|haproxy|kube-proxy'; find /var/lib/kubelet -type f"), "");
 });
 
+step("etcd is restored from a member's data", async () => {
+  await edit({ etcd: { restore: { id: "one", node: "cp-1", force: true } } });
+  assert.deepEqual((await scenario.etcdOf("cp-3")).members, CONTROL_PLANES);
+  await kubectl("get", "secret", "write-1");
+});
+
 step("kubeadm's service-account key is rotated away", async () => {
   const rotate = (serviceAccount) => edit({ pki: { serviceAccount } });
   await rotate({ keys: { next: {} } });
   await rotate({ active: "next" });
   await rotate({ keys: { initial: null } });
   await eventually("a token", 30, async () => assert.match(await kubectl("create", "token", "default"), /^ey/));
-  await assertSecretsKept(CONTROL_PLANES);
+  await kubectl("get", "secret", "write-1");
 });

@@ -15,7 +15,7 @@ const OURS = "10-containerd-net.conflist";
 function agent(plugin = "ptp") {
   const ipam = { type: "host-local", subnet: "RANGE", routes: [{ dst: "0.0.0.0/0" }] };
   const network = { cniVersion: "1.0.0", name: "routed", plugins: [{ type: plugin, mtu: 1450, ipam }] };
-  const script = `echo '${JSON.stringify(network)}' | sed "s,RANGE,$(cat /cni/range)," >/cni/new && mv /cni/new /cni/net.d/05-routed.conflist; exec sleep inf`;
+  const script = `echo '${JSON.stringify(network)}' | sed "s,RANGE,$(cat /cni/range)," >/cni/net.d/05-routed.conflist; exec sleep inf`;
   const labels = { app: "routed" };
   const container = {
     name: "agent",
@@ -83,7 +83,9 @@ step("the preview asks for consent, and says what it means", async () => {
 });
 
 step("a network that starts no pod moves its first node back", async () => {
-  await up(NAMES, moved(false, agent("missing")), { fails: /did harm on cp-1[^]*back on its previous files/ });
+  await up(NAMES, moved(false, agent("missing")), {
+    fails: /did harm on cp-1:\n +new-pod: [^]*back on its previous files/,
+  });
   assert.deepEqual(await networks(), ["flannel", "flannel", "flannel"]);
   assert.ok((await stateOf("cp-1")).includes(OURS) && !(await stateOf("cp-1")).includes("05-routed.conflist"));
   await up(NAMES, agent());

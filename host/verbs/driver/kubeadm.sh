@@ -9,7 +9,9 @@ read_kubeadms_files() {
   local path copy
   for path; do
     copy=$(kubeadms_copy "$path")
-    if [[ -f $copy ]]; then echo "$path $(base64 -w 0 "$copy")"; fi
+    [[ -f $copy ]] || continue
+    # The kubelet keeps its key beside its certificate.
+    echo "$path $(if [[ $path == */kubelet-client-* ]]; then sed '/BEGIN.*KEY/,/END.*KEY/d' "$copy"; else cat "$copy"; fi | base64 -w 0)"
   done
 }
 

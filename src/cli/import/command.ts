@@ -36,6 +36,19 @@ export function problemsOf(args: Document): string[] {
     );
 }
 
+type StackConfig = Record<string, { value?: string }>;
+
+/** They may be the only copy of another cluster's keys. */
+export function refuseOverwriting(stored: Map<Stored, string>, config: StackConfig): void {
+  const isOther = ([{ text }, key]: [Stored, string]): boolean =>
+    Object.entries(config).some(([name, { value }]) => name.endsWith(`:${key}`) && value?.trim() !== text.trim());
+  const taken = [...stored].filter(isOther).map(([, key]) => key);
+  if (taken.length > 0)
+    throw new Error(
+      `The stack's config has other values for ${taken.join(", ")}. Use another stack, or remove them with pulumi config rm.`,
+    );
+}
+
 async function describeCluster(ssh: ResolvedSsh, podCidrs?: string[]): Promise<Document> {
   const [dialer, sessions] = [new Dialer(WHILE_BUSY), [] as Session[]];
   try {
@@ -56,12 +69,13 @@ export async function runImport(target: string, options: ImportOptions): Promise
   const path = resolve(cwd ?? "", output);
   if (existsSync(path)) throw new Error(`${output} exists. Move it away, or choose another file with --output.`);
   const ssh = await loginFrom(target, options);
-  await runPulumi(["stack", "--show-name"], stack, cwd);
+  const config: StackConfig = JSON.parse(await runPulumi(["config", "--json", "--show-secrets"], stack, cwd));
   const args = await describeCluster(
     ssh,
     options["pod-cidr"]?.flatMap((ranges) => ranges.split(",")),
   );
   const stored = storedIn(args);
+  refuseOverwriting(stored, config);
   for (const [{ text, isSecret }, key] of stored)
     await runPulumi(["config", "set", key, isSecret ? "--secret" : "--plaintext"], stack, cwd, text);
   await writeFile(path, programOf(args), { flag: "wx" });

@@ -129,7 +129,8 @@ async function admissionOf(manifest: Manifest): Promise<Document[]> {
   for (const { name, path, configuration } of given)
     plugins.push({
       name,
-      configuration: configuration ?? parse((await manifest.read(path as string)) ?? "") ?? undefined,
+      configuration:
+        configuration ?? parse((await manifest.read(path as string)) ?? "", { logLevel: "silent" }) ?? undefined,
     });
   const own = plugins.find(({ name }) => name === "PodSecurity");
   const level = valueAt(own, "configuration", "defaults", "enforce") ? {} : { defaults: { enforce: "privileged" } };

@@ -73,10 +73,18 @@ function impact({ pods, budgets, data }: Impact): string[] {
   return lines.length > 0 ? lines : ["No pod ends, and no data is lost."];
 }
 
-function rollout({ rollout: { controlPlanes, workers, services }, added, removed, maintenance }: Plan): string[] {
-  const stages = [
+function rollout({
+  rollout: { controlPlanes, workers, services, isGivenBack },
+  added,
+  removed,
+  maintenance,
+}: Plan): string[] {
+  const nodes = [
     controlPlanes.length > 0 && `Control planes, one at a time: ${listed(controlPlanes, " → ")}`,
     workers.length > 0 && `Workers, each pool's first alone: ${listed(workers)}`,
+  ];
+  const stages = [
+    ...(isGivenBack ? nodes.reverse() : nodes),
     removed.length > 0 && `Removals: ${listed(removed)}`,
     ...maintenance.map(
       ({ id, reboot, targets }) =>

@@ -1,5 +1,5 @@
 // What a preview means for its clusters. `kubestrap plan --json` prints this, so fields are only ever added.
-import { NodeState } from "../../args";
+import { Adoption, NodeState } from "../../args";
 import { type Announcement, JOINS, readAnnouncement, readForNodes } from "../../protocol/announcement";
 import { type Change, changedArguments, changesIn, essenceOf, isPrintedDiff } from "../../protocol/changes";
 import {
@@ -10,6 +10,7 @@ import {
   UNIT_TYPE,
   WORKERS_TYPE,
 } from "../../protocol/resource-types";
+import { valueAt } from "../../spec/parse/documents";
 import { KEYRING_NAMES } from "../../spec/resolve/keyrings";
 import { componentOfPool, parentOf, parseUrn, typeOf } from "../urn";
 import { withAppliedInputs } from "./applied-steps";
@@ -49,7 +50,7 @@ export interface Plan {
   /** Safeguards that are taken away. */
   weakened: (Weakening & { targets: string[] })[];
   /** The nodes and HostServices on which `roll` will run. Control planes go first, one at a time. */
-  rollout: { controlPlanes: string[]; workers: string[]; services: string[] };
+  rollout: { controlPlanes: string[]; workers: string[]; services: string[]; isGivenBack?: true };
   restarts: (Announcement & { targets: string[] })[];
   /** With `--live`. */
   live?: Impact;
@@ -58,6 +59,7 @@ export interface Plan {
   resources: { own: number; other: number };
 }
 
+const CLUSTER = "kubestrap:index:Cluster";
 const PKI = "kubestrap:index:ClusterPki";
 const COMMAND = "command:remote:Command";
 const DRIVEN = "command:local:Command";
@@ -89,21 +91,32 @@ function announcementsIn({ diagnostics }: Preview): Said[] {
   return diagnostics
     .filter(({ urn, severity, message = "" }) => isOwn(urn) && severity === "info" && !isPrintedDiff(message))
     .flatMap(({ urn, message = "" }) => {
-      const isWorker = parseUrn(urn).types.at(-1) === WORKERS_TYPE;
-      const [names, rest] = readForNodes(message);
-      const targets = isWorker ? names.map((name) => `${componentOfPool(urn!)}/${name}`) : [parseUrn(urn).name];
+      const [{ name: own, types }, [names, rest]] = [parseUrn(urn), readForNodes(message)];
+      // A cluster speaks of the hosts that it takes from kubeadm.
+      const [isPool, isCluster] = [WORKERS_TYPE, CLUSTER].map((type) => types.at(-1) === type);
+      const isWorker = isPool || (isCluster! && !readAnnouncement(rest).restarts.includes("etcd"));
+      const targets =
+        isPool || isCluster ? names.map((name) => `${isPool ? componentOfPool(urn!) : own}/${name}`) : [own];
       return targets.map((target) => ({ target, isWorker, message: rest || message }));
     });
 }
 
 function rolloutOf(commands: Step[], said: Said[]): Plan["rollout"] {
+  const isGivenBack = commands.some(
+    ({ newState }) => valueAt(newState, "inputs", "arguments", "adoption") === Adoption.GiveBack,
+  );
   const rolled = (...types: string[]): string[] =>
     commands
       .filter((step) => step.op !== "delete" && step.urn.includes(types.join("$")) && nameOf(step).endsWith("/roll"))
       .map((step) => nameOf(step).slice(0, -"/roll".length))
       .sort();
   const workers = said.flatMap(({ target, isWorker }) => (isWorker ? target : []));
-  return { controlPlanes: rolled(NODE_TYPE, DRIVEN), workers: workers.sort(), services: rolled(UNIT_TYPE, COMMAND) };
+  return {
+    controlPlanes: rolled(NODE_TYPE, DRIVEN),
+    workers: workers.sort(),
+    services: rolled(UNIT_TYPE, COMMAND),
+    ...(isGivenBack && { isGivenBack }),
+  };
 }
 
 /** `objects` and `roster` each speak for some of a cluster's add-ons. */

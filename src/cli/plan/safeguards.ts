@@ -1,5 +1,5 @@
 // Which changes of arguments take a safeguard away. A value that is secret or unknown counts once it changes.
-import { Drain } from "../../args";
+import { Adoption, Drain, NetworkMigration } from "../../args";
 import { UNKNOWN } from "../../protocol/changes";
 import { isMap } from "../../spec/parse/combinators";
 import { valueAt } from "../../spec/parse/documents";
@@ -62,6 +62,18 @@ const ROLLOUT: Safeguard[] = [
 ];
 
 const OTHERS: Safeguard[] = [
+  {
+    ...{ path: ["adoption"], usual: Adoption.Commit, effect: "the cluster can no longer go back to kubeadm" },
+    isWeaker: (_, after) => after === Adoption.Commit,
+  },
+  {
+    ...{
+      path: ["networkMigration"],
+      usual: "",
+      effect: "a move between pod networks may cut pods off from each other",
+    },
+    isWeaker: (_, after) => after === NetworkMigration.Disconnected,
+  },
   {
     ...{ path: ["skipChecks"], usual: [], effect: "more checks are left out" },
     isWeaker: gains,

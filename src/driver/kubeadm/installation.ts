@@ -45,7 +45,7 @@ export interface Installation {
   name: string;
   /** An earlier `up` has adopted it. The rest is then as kubeadm left it, but for the kubelet's flags. */
   isTaken: boolean;
-  /** By path. None has a private key, but for the kubelet's own. */
+  /** By path. None has a private key. */
   texts: Record<string, string>;
   /** Those of the private keys, and of kubespray's files, that exist. */
   present: string[];
