@@ -93,10 +93,10 @@ step("a network that starts no pod moves its first node back", async () => {
 });
 
 step("without its routes, every node moves, and flannel goes on carrying the packets", async () => {
-  await up(NAMES, moved(false), { fails: /does not work without flannel[^]*flannel runs again/ });
+  await up(NAMES, moved(false), { fails: /does not work without flannel, on cp-1 alone[^]*flannel goes on/ });
   assert.deepEqual(await networks(), ["other", "other", "other"]);
   await scenario.kubectl("rollout", "status", "--namespace=kube-system", "daemonset/kube-flannel");
-  await assertNoFailures(["write"]);
+  await assertNoFailures();
 });
 
 step("with them flannel goes, with its links, rules and files", async () => {

@@ -1,4 +1,4 @@
-// Stops flannel once every node is on the user's network, and starts it again if that network cannot do without it.
+// Takes flannel off the hosts once every node is on the user's network, unless that network cannot do without it.
 import type { RosterJob } from "../../protocol/jobs";
 import { OWNER } from "../../renderers/objects/object";
 import { merge } from "../../spec/resolve/merge";
@@ -13,26 +13,33 @@ import { atOnce, MOST_AT_ONCE } from "../lanes";
 import { MOST_QUESTIONS, type SharedHost, sharedHost } from "../shared-host";
 import { FLANNEL } from "./begin-move";
 
-/** With `"yes"`, it selects no node. */
-function applyRetired(api: Api, live: LiveObject, retired?: "yes"): Promise<string> {
-  const spec = { template: { spec: { nodeSelector: { "kubestrap/flannel-retired": retired ?? null } } } };
-  const text = JSON.stringify(merge<object>(JSON.parse(appliedText(live)), { spec }), (_, value) => value ?? undefined);
-  return api.until("the API", () => api.kubectl(APPLY, [], text));
-}
+const PODS = `pods ${SYSTEM} --selector=k8s-app=kube-flannel`;
 
-async function stopAndJudge(api: Api, hosts: SharedHost[], live: LiveObject): Promise<void> {
+/** Nothing restarts, and pods may be cut off for all this time. */
+const PATIENCE_SECONDS = 20;
+
+/** Deletes flannel's routes on these hosts. A flanneld that starts adds them again. */
+async function tryBypass(api: Api, hosts: SharedHost[], where: string): Promise<void> {
   const examiners = someOf(hosts).map((host) => new NodeExaminer(api, host));
   await Promise.all(examiners.map((examiner) => examiner.record()));
-  await applyRetired(api, live, "yes");
-  await api.until("flannel to stop", async () => {
-    if ((await api.list(`pods ${SYSTEM} --selector=k8s-app=kube-flannel`)).length > 0) throw new Unmet("it has pods");
-  });
   await atOnce(hosts, MOST_AT_ONCE, (host) => outputOf(host.ask(["bypass-flannel"])));
-  const verdicts = await Promise.all(examiners.map(async (examiner) => [examiner, await examiner.compare()] as const));
-  const [examiner, harm] = verdicts.find(([, { failures }]) => failures.size > 0) ?? [];
-  if (!harm) return;
-  const lines = ["Your pod network does not work without flannel:", await examiner!.describe(harm), remedyFor(harm)];
-  throw new Error(lines.join("\n").trim());
+  const judge = async (examiner: NodeExaminer): Promise<string[]> => {
+    const findings = await examiner.compare({ seconds: PATIENCE_SECONDS });
+    return findings.failures.size > 0 ? [await examiner.describe(findings), remedyFor(findings)] : [];
+  };
+  const [account, remedy] = (await Promise.all(examiners.map(judge))).flat();
+  if (account)
+    throw new Error([`Your pod network does not work without flannel, ${where}:`, account, remedy].join("\n").trim());
+}
+
+/** It stays, and selects no node, so that a run that is killed finds it again. */
+async function stop(api: Api, live: LiveObject): Promise<void> {
+  const spec = { template: { spec: { nodeSelector: { "kubestrap/flannel-retired": "yes" } } } };
+  const text = JSON.stringify(merge<object>(JSON.parse(appliedText(live)), { spec }));
+  await api.until("flannel to stop", async () => {
+    await api.kubectl(APPLY, [], text);
+    if ((await api.list(PODS)).length > 0) throw new Unmet("it has pods");
+  });
 }
 
 /** The inventory deletes its objects afterwards. */
@@ -40,18 +47,21 @@ export async function retireFlannel(api: Api, job: RosterJob, dialer: Dialer): P
   const words = `${FLANNEL} ${SYSTEM} --ignore-not-found --show-managed-fields`;
   const [live] = job.flannelCleanups ? await api.until("the API", () => api.list(words)) : [];
   if (!live?.metadata.labels?.[OWNER.label]) return;
-  api.host.say("Stopping flannel, and testing the pod network without it");
+  api.host.say("Testing the pod network without flannel");
   const values = { skippedChecks: job.values.skippedChecks };
   const hosts = job.nodes.map(({ login, target }) => sharedHost({ login, target, values }, dialer, api.host.say));
   const first = sharedHost(job, dialer, undefined, MOST_QUESTIONS);
   try {
-    await stopAndJudge(new Api(first), hosts, live).catch(async ({ message }: Error) => {
-      await applyRetired(api, live);
-      throw new Error(
-        `${message}\nflannel runs again, and carries the pods' packets between nodes. Mend your network's routes and run ` +
-          "pulumi up, or turn flannel back on.",
-      );
-    });
+    try {
+      await tryBypass(new Api(first), hosts.slice(0, 1), `on ${hosts[0]!.target.node} alone`);
+      await tryBypass(new Api(first), hosts.slice(1), "on every node");
+    } catch (error) {
+      await api.until("flannel to start anew", () => api.kubectl(`delete ${PODS} --wait=false`));
+      const outcome =
+        "flannel goes on carrying the pods' packets. Mend your routes and run pulumi up, or turn flannel back on.";
+      throw new Error(`${(error as Error).message}\n${outcome}`);
+    }
+    await stop(api, live);
     await atOnce(hosts, MOST_AT_ONCE, async (host) => {
       await outputOf(host.ask(["clear-flannel"]));
       for (const command of job.flannelCleanups!) await host.ask(["cleanup", ...command]);
