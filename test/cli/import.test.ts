@@ -7,8 +7,9 @@ import { problemsOf, refuseOverwriting } from "../../src/cli/import/command";
 import { mapLeaves, Stored } from "../../src/cli/import/draft";
 import { hardeningOf, programOf, storedIn } from "../../src/cli/import/program";
 import { loginFrom } from "../../src/cli/import/survey";
-import { comparableFiles } from "../../src/components/preview/kubeadms-files";
-import { anyText, documentAt, objectsOf, problemsOf as problemsOfProgram, SEEDED } from "../fixtures";
+import { changesFromKubeadm } from "../../src/components/preview/kubeadms-files";
+import { comparableFiles } from "../../src/driver/kubeadm/former-files";
+import { anyText, documentAt, objectsOf, problemsOf as problemsOfProgram, SEEDED, valid } from "../fixtures";
 import { CA, edit, kubeadmCluster, surveyOf } from "../kubeadm-fixture";
 
 async function imported(change = () => {}, podCidrs) {
@@ -173,8 +174,23 @@ test("the preview's old side has no credential", async () => {
   const live = kubeadmCluster();
   live.cp.pods["kube-apiserver"].spec.containers[0].env = [{ name: "HTTPS_PROXY", value: "http://me:hunter2@proxy" }];
   live.cp.kubelet.push("--manifest-url=https://me:hunter2@files");
-  const text = Object.values(comparableFiles((await surveyOf(live)).hosts[0], {})).join("");
+  const text = Object.values(comparableFiles((await surveyOf(live)).hosts[0])).join("");
   assert.match(text, /HTTPS_PROXY/);
+  assert.doesNotMatch(text, /hunter2/);
+});
+
+test("nor a value that the program marks as a secret", async () => {
+  const live = kubeadmCluster();
+  Object.assign(live.worker.config, { kubeletCgroups: "/hunter2", maxPods: 7 });
+  const old = comparableFiles((await surveyOf(live)).hosts[1]);
+  const changes = changesFromKubeadm(
+    "w-1",
+    old,
+    valid({ kubelet: { config: { kubeletCgroups: "/hunter2" } } }),
+    valid(),
+  );
+  const text = changes.flatMap(({ lines }) => lines).join("\n");
+  assert.match(text, /^-maxPods: 7$/m);
   assert.doesNotMatch(text, /hunter2/);
 });
 

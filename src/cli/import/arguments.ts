@@ -4,8 +4,16 @@ import { parse } from "yaml";
 import { Adoption, Role } from "../../args";
 import type { AskedHost } from "../../driver/host-session";
 import { OTHER_ENCRYPTION, readEncryption } from "../../driver/kubeadm/encryption";
-import { flagsOf, type Installation, KEY_FILES, KEY_OPTIONS, PKI, readFiles } from "../../driver/kubeadm/installation";
-import { controlPlanesIn, versionIn } from "../../driver/kubeadm/obstacles";
+import {
+  apiVersionOf,
+  controlPlanesIn,
+  flagsOf,
+  type Installation,
+  KEY_FILES,
+  KEY_OPTIONS,
+  PKI,
+  readFiles,
+} from "../../driver/kubeadm/installation";
 import { listed } from "../../driver/kubeadm/running-cluster";
 import { addressOf, type LiveNode, SYSTEM } from "../../driver/kubernetes";
 import { apiServiceNames, LOOPBACK } from "../../renderers/certificates";
@@ -122,7 +130,7 @@ export async function argumentsOf(survey: Survey, podCidrs?: string[]): Promise<
   const [network, usual] = [resolveNetwork({ network: ranges }), resolveNetwork({})];
   const [record] = await listed(host, `${SYSTEM} configmap/kubeadm-config`);
   const { clusterName, controlPlaneEndpoint: endpoint } = parse(record?.data?.ClusterConfiguration ?? "") ?? {};
-  const kubernetesVersion = versionIn(first.pods["kube-apiserver"]!.containers[0]!.image);
+  const kubernetesVersion = apiVersionOf(first);
   const [addons, { kubelet, byNode }] = [await addonsOf(host, network), kubeletsOf(hosts, network)];
   const isControlPlane = ({ metadata }: LiveNode): boolean => controlPlanes.some(({ name }) => name === metadata.name);
   const isOpen = !cluster.nodes.filter(isControlPlane).every(isReserved);

@@ -2,8 +2,15 @@
 import { readFile } from "node:fs/promises";
 import type { Dialer, Session } from "../../driver/dialer";
 import type { AskedHost } from "../../driver/host-session";
-import { type Installation, KUBEADM_FLAGS, KEY_FILES, readInstallation } from "../../driver/kubeadm/installation";
-import { controlPlanesIn, obstaclesOf } from "../../driver/kubeadm/obstacles";
+import {
+  controlPlanesIn,
+  type Installation,
+  KEY_FILES,
+  KUBEADM_FLAGS,
+  readInstallation,
+  strangerAt,
+} from "../../driver/kubeadm/installation";
+import { obstaclesOf } from "../../driver/kubeadm/obstacles";
 import { readCluster, type RunningCluster } from "../../driver/kubeadm/running-cluster";
 import { addressOf } from "../../driver/kubernetes";
 import { atOnce, MOST_AT_ONCE } from "../../driver/lanes";
@@ -73,15 +80,11 @@ function sshArguments(
 /** Its logins stay open, and are added to `sessions`. */
 export async function surveyCluster(ssh: ResolvedSsh, dialer: Dialer, sessions: Session[]): Promise<Survey> {
   const reach = async (host: string, node: string): Promise<[AskedHost, hostKey: string]> => {
-    const target = { cluster: "", node, address: "", identity: "", timeout: 60 };
-    const login = loginOf(withSshDefaults({ ...ssh, host }));
-    const session = await dialer.open(login.connection);
+    const stranger = strangerAt(node, loginOf(withSshDefaults({ ...ssh, host })));
+    const session = await dialer.open(stranger.login.connection);
     sessions.push(session);
-    const conversation = new Conversation(session, { login, target, values: {} });
-    return [
-      { target, values: {}, say: () => {}, ask: (...question) => conversation.ask(...question) },
-      session.hostKey,
-    ];
+    const conversation = new Conversation(session, stranger);
+    return [{ ...stranger, say: () => {}, ask: (...question) => conversation.ask(...question) }, session.hostKey];
   };
   const [entry] = await reach(ssh.host, ssh.host);
   const own = await readInstallation(entry);

@@ -8,8 +8,16 @@ import { addressOf, type LiveNode } from "../kubernetes";
 import { atOnce, MOST_AT_ONCE } from "../lanes";
 import type { Progress } from "../progress";
 import { OTHER_ENCRYPTION, readEncryption } from "./encryption";
-import { flagsOf, type Installation, KEY_FILES, KEY_OPTIONS, readInstallation } from "./installation";
-import { controlPlanesIn, obstaclesOf, publicKeyOf, refusalOf, versionIn } from "./obstacles";
+import {
+  apiVersionOf,
+  controlPlanesIn,
+  flagsOf,
+  type Installation,
+  KEY_FILES,
+  KEY_OPTIONS,
+  readInstallation,
+} from "./installation";
+import { obstaclesOf, publicKeyOf, refusalOf } from "./obstacles";
 import { kubeadmsKubectl, listed, readCluster, type RunningCluster } from "./running-cluster";
 
 const AGAIN = "Correct it, or run kubestrap import again.";
@@ -42,7 +50,7 @@ export function differencesOfSettings(
 ): string[] {
   const [api, controllers] = [flagsOf(first.pods["kube-apiserver"]), flagsOf(first.pods["kube-controller-manager"])];
   const rows: [option: string, given: unknown, live: unknown][] = [
-    ["kubernetesVersion", wanted.kubernetesVersion, versionIn(first.pods["kube-apiserver"]!.containers[0]!.image)],
+    ["kubernetesVersion", wanted.kubernetesVersion, apiVersionOf(first)],
     ["artifacts.binaries.etcd.version", wanted.etcdVersion, etcd?.version],
     ["network.serviceCidrs", wanted.serviceCidrs.join(), api["service-cluster-ip-range"]?.[0]],
     ["network.podCidrs", wanted.podCidrs.join(), controllers["cluster-cidr"]?.[0]],

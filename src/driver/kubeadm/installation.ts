@@ -1,5 +1,7 @@
 // Reads what kubeadm has set up on one host. It changes nothing.
 import { parse } from "yaml";
+import type { Login } from "../../protocol/connection";
+import type { Dialled } from "../../protocol/dialled";
 import { KUBELET_CERTIFICATE, KUBELET_CONFIG, KUBELET_DATA, KUBERNETES, MANIFESTS } from "../../spec/host-paths";
 import type { Document } from "../../spec/parse/documents";
 import { outputOf } from "../api";
@@ -56,6 +58,20 @@ export interface Installation {
 }
 
 export const manifestOf = (component: Component): string => `${MANIFESTS}/${component}.yaml`;
+
+/** A host that no cluster of ours has claimed. */
+export function strangerAt(node: string, login: Login): Dialled {
+  return { login, target: { cluster: "", node, address: "", identity: "", timeout: 60 }, values: {} };
+}
+
+export const controlPlanesIn = (hosts: Installation[]): Installation[] =>
+  hosts.filter(({ pods }) => pods["kube-apiserver"]);
+
+/** Of an image, or as a kubelet gives it. */
+export const versionIn = (text = ""): string => /(?:^|:)v(\d+\.\d+\.\d+)/.exec(text)?.[1] ?? "";
+
+export const apiVersionOf = (host?: Installation): string =>
+  versionIn(host?.pods["kube-apiserver"]?.containers[0]!.image);
 
 export function askAbout(host: AskedHost, ...question: string[]): Promise<string> {
   return outputOf(host.ask(["kubeadm", ...question]));

@@ -1,19 +1,14 @@
 // What keeps a cluster from being adopted, whatever the program says. Each is a sentence or two, with its remedy.
 import { createPublicKey } from "node:crypto";
 import { API_PORT } from "../../spec/addresses";
-import {
-  ADMIN_KUBECONFIG,
-  CONTAINERD_SOCKET,
-  ETCD_DATA,
-  KUBELET_CERTIFICATE,
-  KUBELET_DATA,
-} from "../../spec/host-paths";
-import { plainPath, valueAt } from "../../spec/parse/documents";
+import { CONTAINERD_SOCKET, ETCD_DATA, KUBELET_CERTIFICATE, KUBELET_DATA } from "../../spec/host-paths";
+import { plainPath } from "../../spec/parse/documents";
 import { certificatesIn } from "../../spec/parse/pem";
 import { isAtLeast } from "../../spec/upstream/versions";
-import { amountOf } from "../gate/node-health";
-import { addressOf, type LiveNode, readinessOf, titleOf } from "../kubernetes";
+import { addressOf, type LiveNode, readinessOf } from "../kubernetes";
 import {
+  apiVersionOf,
+  controlPlanesIn,
   flagsOf,
   hostPathOf,
   type Installation,
@@ -22,13 +17,10 @@ import {
   KUBEADM_FLAGS,
   KUBESPRAY_FILES,
   manifestOf,
+  versionIn,
 } from "./installation";
-import { addressOfMember, type RunningCluster, type ScheduledPod } from "./running-cluster";
-
-const unless = (isWell: unknown, obstacle: string): string[] => (isWell ? [] : [obstacle]);
-
-export const controlPlanesIn = (hosts: Installation[]): Installation[] =>
-  hosts.filter(({ pods }) => pods["kube-apiserver"]);
+import { demand, obstaclesOfPods } from "./pod-obstacles";
+import { addressOfMember, type RunningCluster } from "./running-cluster";
 
 /** Of a certificate or a key, in one form. */
 export function publicKeyOf(pem = ""): string {
@@ -38,9 +30,6 @@ export function publicKeyOf(pem = ""): string {
     return "";
   }
 }
-
-/** Of the API server's image, or else of a kubelet. */
-export const versionIn = (text = ""): string => /(?:^|:)v(\d+\.\d+\.\d+)/.exec(text)?.[1] ?? "";
 
 function ofKubelet({ name, texts, present, kubeletFlags, kubeletConfig, dropIns }: Installation): string[] {
   if (present.some((path) => KUBESPRAY_FILES.includes(path)))
@@ -53,19 +42,19 @@ function ofKubelet({ name, texts, present, kubeletFlags, kubeletConfig, dropIns 
     plainPath(kubeletFlags[flag]?.at(-1) ?? kubeletConfig[field]);
   const user = certificatesIn(texts[KUBELET_CERTIFICATE])[0]?.subject.match(/^CN=(.*)/m)?.[1];
   return [
-    ...unless(
+    ...demand(
       user === `system:node:${name}`,
       `${KUBELET_CERTIFICATE} on ${name} is ${user ? `for ${user}` : "missing"}. Have the node join again under its name.`,
     ),
-    ...unless(
+    ...demand(
       (setting("container-runtime-endpoint", "containerRuntimeEndpoint") || CONTAINERD_SOCKET) === CONTAINERD_SOCKET,
       `The kubelet of ${name} uses another runtime or socket. Move it to containerd at ${CONTAINERD_SOCKET}.`,
     ),
-    ...unless(
+    ...demand(
       setting("cgroup-driver", "cgroupDriver") === "systemd",
       `The kubelet of ${name} uses cgroupfs. Drain it, and give it and containerd the systemd cgroup driver.`,
     ),
-    ...unless(
+    ...demand(
       (setting("root-dir", "") ?? KUBELET_DATA) === KUBELET_DATA,
       `The kubelet of ${name} has another --root-dir. Drain it, and mount that disk at ${KUBELET_DATA}.`,
     ),
@@ -81,18 +70,18 @@ function ofKubelet({ name, texts, present, kubeletFlags, kubeletConfig, dropIns 
 function ofControlPlane({ name, texts, present, pods }: Installation, first: Installation, address?: string): string[] {
   const [api, etcd] = [flagsOf(pods["kube-apiserver"]), flagsOf(pods.etcd)];
   const ofKeys = KEY_OPTIONS.map((option) => KEY_FILES[option]).flatMap(([open, secret]) => [
-    ...unless(present.includes(secret), `${name} lacks ${secret}. Put it there: kubestrap signs with it.`),
-    ...unless(
+    ...demand(present.includes(secret), `${name} lacks ${secret}. Put it there: kubestrap signs with it.`),
+    ...demand(
       publicKeyOf(texts[open]) === publicKeyOf(first.texts[open]) && certificatesIn(texts[open]).length < 2,
       `${open} on ${name} is unlike that on ${first.name}, or holds several. Finish that rotation.`,
     ),
   ]);
   const ofEtcd = [
-    ...unless(
-      hostPathOf(pods.etcd ?? { containers: [{ name: "", image: "" }] }, etcd["data-dir"]?.[0] ?? "") === ETCD_DATA,
+    ...demand(
+      pods.etcd && hostPathOf(pods.etcd, etcd["data-dir"]?.[0] ?? "") === ETCD_DATA,
       `etcd on ${name} keeps its data elsewhere. Mount that disk at ${ETCD_DATA}, and correct ${manifestOf("etcd")}.`,
     ),
-    ...unless(
+    ...demand(
       etcd.name?.[0] === name,
       `The etcd member on ${name} has another name. Set --name=${name} in its manifest.`,
     ),
@@ -102,11 +91,11 @@ function ofControlPlane({ name, texts, present, pods }: Installation, first: Ins
     ...(pods.etcd
       ? ofEtcd
       : [`${name} uses an external etcd, which cannot be adopted. Move to kubeadm's stacked etcd.`]),
-    ...unless(
+    ...demand(
       Number(api["secure-port"]?.[0] ?? API_PORT) === API_PORT,
       `The API server of ${name} has another port. Move it to ${API_PORT}.`,
     ),
-    ...unless(
+    ...demand(
       api["advertise-address"]?.[0] === address,
       `The API server of ${name} advertises another address than its Node's, ${address}. Give its kubelet that as --node-ip.`,
     ),
@@ -120,7 +109,7 @@ function ofEtcd({ etcd, nodes }: RunningCluster, controlPlanes: Installation[], 
     addressOf(nodes.find((node) => node.metadata.name === name));
   const names = controlPlanes.map(({ name }) => name);
   return [
-    ...unless(
+    ...demand(
       isAtLeast(etcd.version, "3.6.0"),
       `etcd is ${etcd.version}. Upgrade with kubeadm to 1.34, which brings etcd 3.6.`,
     ),
@@ -134,10 +123,10 @@ function ofEtcd({ etcd, nodes }: RunningCluster, controlPlanes: Installation[], 
         return `The etcd member ${name} is no control plane. Run etcdctl member remove.`;
       if (addressOfMember(member) !== addressOfHost(name))
         return `The etcd member ${name} has another address than its Node. Give its kubelet that as --node-ip.`;
-      return unless(isHealthy, `The etcd member ${name} is not healthy. Repair it.`);
+      return demand(isHealthy, `The etcd member ${name} is not healthy. Repair it.`);
     }),
     ...names.flatMap((name) =>
-      unless(
+      demand(
         etcd.members.some((member) => member.name === name),
         `${name} is no member of etcd. Have it join again with kubeadm.`,
       ),
@@ -145,80 +134,25 @@ function ofEtcd({ etcd, nodes }: RunningCluster, controlPlanes: Installation[], 
   ];
 }
 
-interface Requirement {
-  key: string;
-  operator: string;
-  values?: string[];
-}
-
-function stillSelects({ spec }: ScheduledPod, { metadata: { labels = {} } }: LiveNode): boolean {
-  const holds = ({ key, operator, values = [] }: Requirement): boolean =>
-    ({
-      In: values.includes(labels[key]!),
-      NotIn: !values.includes(labels[key]!),
-      Exists: key in labels,
-      DoesNotExist: !(key in labels),
-      Gt: Number(labels[key]) > Number(values[0]),
-      Lt: Number(labels[key]) < Number(values[0]),
-    })[operator] ?? true;
-  const required = ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
-  const terms = valueAt(spec, ...required) as { matchExpressions?: Requirement[] }[] | undefined;
-  return (
-    Object.entries(spec.nodeSelector ?? {}).every(([key, value]) => labels[key] === value) &&
-    (terms?.some(({ matchExpressions = [] }) => matchExpressions.every(holds)) ?? true)
-  );
-}
-
-/** What the proxy to the API asks for. As a critical pod, it would evict others to get that. */
-const PROXY_CPU = 0.025;
-
-function ofPods(node: LiveNode, all: ScheduledPod[], isWorker: boolean): string[] {
-  const { name } = node.metadata;
-  const pods = all.filter(({ spec }) => spec.nodeName === name);
-  const requests = pods
-    .flatMap(({ spec }) => spec.containers)
-    .map(({ resources }) => valueAt(resources, "requests", "cpu"));
-  const cpu = requests.reduce<number>((sum, each) => sum + amountOf(each as string | undefined), PROXY_CPU);
-  const { cpu: offered, pods: places } = node.status.allocatable ?? {};
-  return [
-    ...pods.flatMap((pod) => [
-      ...unless(
-        stillSelects(pod, node),
-        `${titleOf(pod)} no longer selects ${name}, so a kubelet that restarts would end it. Put the Node's label back.`,
-      ),
-      ...unless(
-        !pod.spec.volumes?.some(({ hostPath }) =>
-          [ADMIN_KUBECONFIG, ADMIN_KUBECONFIG.replace("admin", "super-admin")].includes(hostPath?.path ?? ""),
-        ),
-        `${titleOf(pod)} mounts kubeadm's administrator's kubeconfig, which will change. Give it a copy of its own.`,
-      ),
-    ]),
-    ...unless(
-      !isWorker || (cpu <= amountOf(offered) + 1e-9 && pods.length < amountOf(places)),
-      `${name} has no room for one more pod of 25m, its proxy to the API. Move a pod away.`,
-    ),
-  ];
-}
-
 /** `hosts` lacks those that could not be read. */
 export function obstaclesOf(cluster: RunningCluster, hosts: Installation[]): string[] {
   const controlPlanes = controlPlanesIn(hosts);
-  const imageOf = (host?: Installation): string => versionIn(host?.pods["kube-apiserver"]!.containers[0]!.image);
-  const version = imageOf(controlPlanes[0]);
+  const version = apiVersionOf(controlPlanes[0]);
   const ofNode = (node: LiveNode): string[] => {
     const { name } = node.metadata;
     const host = hosts.find((each) => each.name === name);
     const isControlPlane = controlPlanes.includes(host!);
     if (host?.isTaken) return [];
     return [
-      ...unless(readinessOf(node) === "True", `${name} is not Ready. Repair it, or delete its Node.`),
-      ...unless(
-        versionIn(node.status.nodeInfo.kubeletVersion) === version && (!isControlPlane || imageOf(host) === version),
+      ...demand(readinessOf(node) === "True", `${name} is not Ready. Repair it, or delete its Node.`),
+      ...demand(
+        versionIn(node.status.nodeInfo.kubeletVersion) === version &&
+          (!isControlPlane || apiVersionOf(host) === version),
         `${name} does not run ${version} throughout. Finish the upgrade with kubeadm.`,
       ),
       ...(host ? ofKubelet(host) : []),
       ...(isControlPlane ? ofControlPlane(host!, controlPlanes[0]!, addressOf(node)) : []),
-      ...ofPods(node, cluster.pods, !isControlPlane),
+      ...obstaclesOfPods(node, cluster.pods, !isControlPlane),
     ];
   };
   return [...cluster.nodes.flatMap(ofNode), ...ofEtcd(cluster, controlPlanes, hosts.length === cluster.nodes.length)];
