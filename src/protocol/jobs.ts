@@ -109,8 +109,8 @@ export interface AdoptionJob {
 
 export interface NetworkJob extends Dialled {
   verb: "network";
-  /** Its objects, if it is on. */
-  flannel: Document[];
+  /** flannel's, if it is on. */
+  objects: Document[];
   /** The active nodes'. */
   names: string[];
   triggers: string[];

@@ -66,7 +66,7 @@ function network(
     .all([cluster.firstControlPlane(), objects, noncesOf(nodes)])
     .apply(([first, { early }, triggers]): Job => ({
       ...{ verb: "network", ...first, triggers, names: [...controlPlanes, ...workers] },
-      flannel: early
+      objects: early
         .filter(({ metadata }) => metadata.name.includes("kube-flannel"))
         .map((object) => documentOf(object)),
     }));

@@ -14,7 +14,7 @@ import type { Progress } from "../progress";
 
 export const FLANNEL = "daemonset/kube-flannel";
 
-async function begin(host: HostSession, { flannel, names }: NetworkJob): Promise<void> {
+async function begin(host: HostSession, { objects: flannel, names }: NetworkJob): Promise<void> {
   if (!factsIn(await host.run("survey")).has("joined")) return;
   const [api] = await beginWork(host);
   const [running] = await api.until("the API", () => api.list(`${FLANNEL} ${SYSTEM} --ignore-not-found`));
