@@ -5,7 +5,7 @@ import { certificate, IS_CA } from "../certificates";
 import { SMALLEST } from "../fixtures";
 import { record, valueOf } from "./record";
 
-const { cert, key } = certificate("/CN=kubernetes", { extension: IS_CA });
+const { cert, key } = certificate("/CN=kubernetes", { extension: IS_CA, days: 3650 });
 const keyring = (initial) => ({ active: "initial", keys: { initial } });
 const ca = keyring({ certificate: cert, key });
 
