@@ -233,6 +233,8 @@ step("`destroy` takes them all, and nothing from a volume that is mounted behind
   await start([writer]);
   await site.run(DESTROY);
   assert.equal(await lab.host("w-1").run("cat /var/data/volume/rows"), "precious\n");
-  assert.equal(await lab.host("w-1").run("grep /var/data /proc/mounts; grep -rl 'PRIVATE KEY' /var/data; true"), "");
+  // Pods' files stay behind a link, and metrics-server, wherever it ran, has a key of its own making among them.
+  const keys = "grep -rl --exclude-dir='kubernetes.io~empty-dir' 'PRIVATE KEY' /var/data";
+  assert.equal(await lab.host("w-1").run(`grep /var/data /proc/mounts; ${keys}; true`), "");
   await scenario.assertBare([...NAMES, "t-1"]);
 });
