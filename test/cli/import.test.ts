@@ -216,3 +216,15 @@ test("another cluster's keys in the stack are never overwritten", async () => {
     /other values for etcdCaKey\. Use/,
   );
 });
+
+test("an endpoint keeps any port but the usual one", async () => {
+  const endpointFor = async (endpoint) => {
+    const data = { ClusterConfiguration: `controlPlaneEndpoint: ${endpoint}` };
+    const record = { kind: "ConfigMap", metadata: { name: "kubeadm-config" }, data };
+    return (await soundly(({ objects }) => objects.push(record))).plain.endpoint;
+  };
+  assert.deepEqual(
+    [await endpointFor("api.example:6443"), await endpointFor("api.example:64430")],
+    ["api.example", "api.example:64430"],
+  );
+});

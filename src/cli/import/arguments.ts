@@ -143,7 +143,12 @@ export async function argumentsOf(survey: Survey, podCidrs?: string[]): Promise<
     ];
   });
   const args = {
-    ...{ adoption: Adoption.Trial, kubernetesVersion, clusterName, endpoint: endpoint?.replace(`:${API_PORT}`, "") },
+    ...{
+      adoption: Adoption.Trial,
+      kubernetesVersion,
+      clusterName,
+      endpoint: endpoint?.replace(new RegExp(`:${API_PORT}$`), ""),
+    },
     ...{ ssh: survey.ssh, nodes: Object.fromEntries(nodes), scheduleOnControlPlanes: isOpen || undefined },
     externalCloudProvider: hosts.some(({ kubeletFlags }) => kubeletFlags?.["cloud-provider"]) || undefined,
     pki: await pkiOf(host, first),
