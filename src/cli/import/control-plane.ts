@@ -7,6 +7,7 @@ import {
   flagsOf,
   hostPathOf,
   type Installation,
+  isInMount,
   type PodSpec,
   readFiles,
 } from "../../driver/kubeadm/installation";
@@ -80,7 +81,7 @@ class Manifest {
       if (/^\s*[\w-]+:\s*"?\//m.test(text)) this.consumed.pop();
     }
     const unneeded = (this.pod.containers[0]!.volumeMounts ?? []).filter(({ mountPath }) =>
-      this.consumed.some((path) => `${path}/`.startsWith(mountPath.replace(/\/?$/, "/"))),
+      this.consumed.some((path) => isInMount(path, mountPath)),
     );
     const volumes = [
       "k8s-certs",

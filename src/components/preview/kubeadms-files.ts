@@ -44,12 +44,13 @@ async function show(settings: ResolvedSpec, names: string[], subject: pulumi.Res
   // SSH's library would slow every other preview.
   const { readFormerFiles } = await import("../../driver/kubeadm/former-files.js");
   const found = await readFormerFiles(await loginsOf(settings, names));
-  const [{ known, open }, printed] = [await settings.input.showable, new Map<string, string>()];
+  const showable = await settings.input.showable;
+  const [open, printed] = [showable.open(), new Map<string, string>()];
   for (const name of names.filter((each) => found.has(each))) {
     const old = found.get(name)!;
     if (old instanceof Error)
       await pulumi.log.warn(`kubeadm's files on ${name} cannot be shown: ${old.message}`, subject);
-    else await print(diffLines("this cluster", changesFromKubeadm(name, old, known, open()), printed), subject);
+    else await print(diffLines("this cluster", changesFromKubeadm(name, old, showable.known, open), printed), subject);
     const restarts = [...(settings.isControlPlane(name) ? CONTROL_PLANE : []), "kubelet"];
     await pulumi.log.info(forNodes([name], announce({ drains: false, restarts, reloads: [] })), subject);
   }

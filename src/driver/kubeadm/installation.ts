@@ -108,7 +108,8 @@ function parsed(name: string, path: string, text: string): Document {
   }
 }
 
-export async function readInstallation(host: AskedHost, name = host.target.node): Promise<Installation> {
+export async function readInstallation(host: AskedHost): Promise<Installation> {
+  const name = host.target.node;
   const keys = Object.values(KEY_FILES);
   const texts = await readFiles(host, [
     ...[...COMPONENTS.map(manifestOf), KUBELET_CONFIG, KUBEADM_FLAGS, KUBELET_CERTIFICATE, `${PKI}/apiserver.crt`],
@@ -130,10 +131,13 @@ export async function readInstallation(host: AskedHost, name = host.target.node)
   };
 }
 
+export const isInMount = (path: string, mountPath: string): boolean =>
+  `${path}/`.startsWith(mountPath.replace(/\/?$/, "/"));
+
 /** The path on the host of a file that a pod's flag names. */
 export function hostPathOf(pod: PodSpec, path: string): string | undefined {
   const mount = (pod.containers[0]!.volumeMounts ?? [])
-    .filter(({ mountPath }) => `${path}/`.startsWith(mountPath.replace(/\/?$/, "/")))
+    .filter(({ mountPath }) => isInMount(path, mountPath))
     .sort((first, second) => second.mountPath.length - first.mountPath.length)[0];
   const source = pod.volumes?.find(({ name }) => name === mount?.name)?.hostPath?.path;
   return (

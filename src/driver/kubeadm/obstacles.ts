@@ -1,5 +1,6 @@
 // What keeps a cluster from being adopted, whatever the program says. Each is a sentence or two, with its remedy.
 import { createPublicKey } from "node:crypto";
+import { kubeletClient } from "../../renderers/certificates";
 import { API_PORT } from "../../spec/addresses";
 import { CONTAINERD_SOCKET, ETCD_DATA, KUBELET_CERTIFICATE, KUBELET_DATA } from "../../spec/host-paths";
 import { plainPath } from "../../spec/parse/documents";
@@ -43,7 +44,7 @@ function ofKubelet({ name, texts, present, kubeletFlags, kubeletConfig, dropIns 
   const user = certificatesIn(texts[KUBELET_CERTIFICATE])[0]?.subject.match(/^CN=(.*)/m)?.[1];
   return [
     ...demand(
-      user === `system:node:${name}`,
+      user === kubeletClient(name).commonName,
       `${KUBELET_CERTIFICATE} on ${name} is ${user ? `for ${user}` : "missing"}. Have the node join again under its name.`,
     ),
     ...demand(
