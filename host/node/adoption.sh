@@ -77,10 +77,7 @@ start_our_kubelet() {
 take_from_kubeadm() {
   make_current "$nonce"
   consult_alone
-  if is_control_plane; then
-    refuse_to_cost_quorum
-    take_snapshot
-  fi
+  if is_control_plane; then refuse_to_cost_quorum; take_snapshot; fi
   save_kubeadms_files
   prepare_system
   begin_changing_hands

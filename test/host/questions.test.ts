@@ -62,3 +62,17 @@ test("a control plane's survey has each voter's fate, and a member that is not o
     "kept stays\nmoved replaced\nrebuilt replaced\nlost lost\ngone removed\nforeign stays\n",
   );
 });
+
+test("plain Secrets and encrypted objects are told apart, on every page of etcd's answer", async () => {
+  const host = await TestHost.joined();
+  const page = (more, objects) =>
+    Object.entries(objects)
+      .map(([name, value]) => `"Key" : "/registry/secrets/${name}"\n"Value" : "${value}"\n`)
+      .join("") + `"More" : ${more}\n`;
+  host.write("first", page(true, { a: "k8s\\x00", b: "k8s:enc:aescbc:v1:old:x" }));
+  host.write("second", page(false, { b: "k8s:enc:aescbc:v1:old:x", c: "k8s:enc:kms:v2:vault:x", d: "k8s\\x00" }));
+  host.extra = `etcdctl() { if [[ $4 == */b ]]; then command cat "$root/second"; else command cat "$root/first"; fi; }`;
+  const ask = async (question) => textOf(await reportOf(host, "ask", { question: [question] }), "stdout");
+  assert.equal(await ask("plain-secrets"), "/registry/secrets/a\n/registry/secrets/d\n");
+  assert.equal(await ask("encrypted"), "vault /registry/secrets/c\n");
+});

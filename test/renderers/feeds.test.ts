@@ -136,8 +136,8 @@ test("a node is handed no login, key or manifest, and nothing of another node's 
   const { nodes, pki, ...rest } = pick(value, nodeRendering(value, "w-1").reads);
   assert.deepEqual(Object.keys(nodes), ["w-1"]);
   assert.doesNotMatch(JSON.stringify(pki), /BEGIN/);
-  assert.deepEqual(
-    Object.keys(rest).sort(),
-    "artifacts containerd externalCloudProvider host kubelet kubernetesVersion network pools".split(" "),
-  );
+  assert.deepEqual(Object.keys(rest).sort(), [
+    ..."adoption artifacts containerd externalCloudProvider host kubelet".split(" "),
+    ..."kubernetesVersion network networkMigration pools".split(" "),
+  ]);
 });
