@@ -80,7 +80,7 @@ runs_as_staged() {
   local service difference
   for service in $(services_of_kind unit pod); do
     difference=$(difference_from_staged "$service")
-    [[ -z $difference ]] || fail "$service is not what was staged: $difference."
+    [[ -z $difference ]] || fail "$service does not run as kubestrap set it up: $difference."
   done
 }
 

@@ -17,11 +17,11 @@ plan        Says what a preview will do to its clusters, as Markdown for a pull 
             Exits with 2 if it has what --fail-on names: restart, drain, remove, delete, evict, weaken, data-loss or
             blocked. Repeat that, or use commas.
 drift       Lists what differs on each host from the last up. Exits with 2 if anything does.
-status      Shows each host's generation, versions, health, etcd role and certificates' expiry.
+status      Shows each host's versions, health, etcd role and certificates' expiry.
             Unless --read-only, it also tests each node as an up does, with a pod that it deletes again.
-            Exits with 2 if a service, a Node or a check fails, etcd has an alarm, or a certificate has expired.
+            Exits with 2 if a service, a Node or a check fails, etcd has an alarm, or a certificate is near its end.
 support-bundle
-            Writes a zip file of each host's logs, generation and health, with no secret. It names the hosts that are down.
+            Writes a zip file of each host's logs and health, with no secret. It names the hosts that are down.
 kubeconfig  Prints a kubeconfig that expires, and is kept nowhere. The group kubestrap:cluster-admins may do anything.
 artifacts   Lists every URL, digest and image that hosts fetch for a version of Kubernetes.
 import      Surveys the kubeadm cluster of which HOST is a control plane. Writes the program that adopts it, and puts its keys

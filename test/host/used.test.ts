@@ -185,7 +185,7 @@ test("a roll fails if what runs is not what was staged, and names the drop-in", 
   await host.succeeds(host.stage());
   host.write("wrong", "");
   host.write("run/systemd/system/kubelet.service.d/a.conf", "ExecStart=/other");
-  await host.fails(host.run("roll"), /kubelet is not what was staged: it differs.\n.*a.conf overrides/);
+  await host.fails(host.run("roll"), /kubelet does not run as kubestrap set it up: it differs.\n.*a.conf overrides/);
 });
 
 test("a frozen containerd stops a change, unless that restarts it", async () => {

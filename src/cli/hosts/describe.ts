@@ -9,10 +9,10 @@ const HOW: Record<string, string> = {
   value: "has another value",
 };
 
-export function findings({ error, isRecorded, generation, differences }: Drift): string[] {
+export function findings({ error, isRecorded, differences }: Drift): string[] {
   if (error) return [`was not checked: ${error}`];
   return [
-    ...(isRecorded ? [] : [`is on generation ${generation}, from an up that is running or did not finish`]),
+    ...(isRecorded ? [] : ["has files from a pulumi up that is running or did not finish"]),
     ...differences.map(({ subject, how }) => `${subject} ${HOW[how]}`),
   ];
 }

@@ -21,7 +21,7 @@ export async function rollRemotely(api: Api, host: AskedHost, onFact: (line: str
         throw new NodeGone();
       if (performance.now() > deadline)
         throw new Unmet(
-          `${node} does not answer through its Node. A change that got no verdict is undone. ` +
+          `${node} does not answer through its Node. It undoes by itself any change that has not passed its checks. ` +
             "See journalctl -u kubestrap-watch -u kubestrap-attend there, or replace the host.",
         );
     }
