@@ -1,11 +1,11 @@
-// `npm run reference`: writes docs/reference.md from the doc comments.
+// `npm run reference`: writes docs/reference/api.md from the doc comments.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { PackageSpec, Property, Type } from "@pulumi/pulumi/provider/experimental/schema";
 import { CHECKOUT } from "./paths";
 import { inferSchema } from "./schema";
 
-export const REFERENCE = join(CHECKOUT, "docs/reference.md");
+export const REFERENCE = join(CHECKOUT, "docs/reference/api.md");
 
 const nameOf = (token: string): string => token.split(":").at(-1)!;
 const inCell = (text = ""): string => text.replaceAll("\n", " ").replaceAll("|", "\\|");
@@ -42,10 +42,10 @@ export function renderReference({ resources, types }: PackageSpec): string {
       return [`### ${nameOf(token)}`, choices?.join("\n") ?? table("Field", properties, required)];
     });
   const introduction =
-    "`npm run reference` writes this page from the doc comments. A \\* marks what is required. Where the type is `any`, " +
-    "TypeScript knows more:\nmost are [documents or flags](configuration.md#documents-and-flags). " +
-    "In TypeScript, a `Cluster` also has [`provider`](configuration.md#outputs).";
-  return `${["# Reference", introduction, ...components, "## Types", ...parts].join("\n\n")}\n`;
+    "This page is generated from the types' doc comments. A \\* marks what is required. Where the type is `any`, " +
+    "TypeScript knows more:\nmost are [documents or flags](arguments.md#documents-and-flags). " +
+    "In TypeScript, a `Cluster` also has [`provider`](arguments.md#outputs).";
+  return `${["# API", introduction, ...components, "## Types", ...parts].join("\n\n")}\n`;
 }
 
 if (require.main === module) writeFileSync(REFERENCE, renderReference(inferSchema()));

@@ -5,7 +5,7 @@ import { NodePool } from "kubestrap";
 // That stack has: export const poolAccess = cluster.poolAccess;
 const cluster = new pulumi.StackReference("organization/platform/prod").requireOutput("poolAccess");
 
-// Hosts that this stack dials, and changes in place.
+// Hosts that this stack logs in to.
 const databases = new NodePool("databases", {
   cluster,
   ssh: { user: "data" },
@@ -13,7 +13,7 @@ const databases = new NodePool("databases", {
   taints: [{ key: "team", value: "data", effect: "NoSchedule" }],
 });
 
-// Hosts that come and go. Nothing dials them, and a change reaches only new ones.
+// Hosts that come and go. They join by themselves, and take changes through their Nodes.
 const batch = new NodePool("batch", {
   cluster,
   addressRanges: ["10.0.2.0/24"],

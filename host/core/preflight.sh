@@ -61,7 +61,7 @@ check_address() {
   command -v ip >/dev/null || return 0
   if [[ -z $(ip -o address show to "$address") ]]; then
     echo "No interface has the address $address. Set nodes.$node.address to one that the host has," \
-      "and ssh.host to the one that Pulumi dials."
+      "and ssh.host to the one that Pulumi connects to."
   fi
   if [[ ${setting[secondary_address]} && -z $(ip -o address show to "${setting[secondary_address]}") ]]; then
     echo "No interface has the address ${setting[secondary_address]}. Correct nodes.$node.secondaryAddress."

@@ -15,7 +15,7 @@ export interface ArtifactsArgs {
 }
 
 export interface BinaryArgs {
-  /** Not for `kubelet` and `kubectl`, which follow `kubernetesVersion`. Default: see docs/artifacts.md. */
+  /** Not for `kubelet` and `kubectl`, which follow `kubernetesVersion`. Default: see docs/reference/artifacts.md. */
   version?: Input<string>;
   /** A file laid out like upstream's. `{arch}` stands for amd64 or arm64. Needs `sha256`. Default: upstream's. */
   url?: Input<string>;

@@ -12,11 +12,11 @@ export type Role = (typeof Role)[keyof typeof Role];
 
 export const NodeState = {
   Active: "active",
-  /** Its host is off for now. It stays in the cluster and is not dialled, except by `destroy` or its removal. */
+  /** Its host is off for now. It stays in the cluster, and nothing logs in to it except `destroy` or its removal. */
   Paused: "paused",
   /** For work by hand. It is drained and stays cordoned, and is otherwise as if paused. */
   Maintenance: "maintenance",
-  /** Its host is gone for good. It is taken out of the cluster, and never dialled. */
+  /** Its host is gone for good. It is taken out of the cluster, and nothing logs in to it again. */
   Lost: "lost",
 } as const;
 export type NodeState = (typeof NodeState)[keyof typeof NodeState];
@@ -120,7 +120,7 @@ export interface ClusterArgs {
   rollout?: Input<RolloutArgs>;
   /** Any text. A new value checks every host again, puts its files right and bootstraps any kubelet that needs it. */
   repair?: Input<string>;
-  /** From the next `up` on, no host is reset by its removal or by `destroy`. A plain value. Default: false. A change dials no host. */
+  /** From the next `up` on, no host is reset by its removal or by `destroy`. A plain value. Default: false. A change logs in to no host. */
   retainHosts?: boolean;
   /** Checks of hosts and of the cluster to leave out, by the names that their errors give. Default: none. A change restarts nothing. */
   skipChecks?: Input<Input<string>[]>;

@@ -20,7 +20,7 @@ export const Reboot = {
 export type Reboot = (typeof Reboot)[keyof typeof Reboot];
 
 export interface SshArgs {
-  /** The name or address to dial. Only a node may set it. Default: the node's `address`. */
+  /** The name or address to log in to. Only a node may set it. Default: the node's `address`. */
   host?: Input<string>;
   /** Default: 22. */
   port?: Input<number>;
@@ -36,7 +36,7 @@ export interface SshArgs {
   hostKey?: Input<string>;
   /** What sudo asks for, if it does. Default: none. */
   sudoPassword?: Input<string>;
-  /** The host to dial through. Default: none. */
+  /** The jump host to log in through. Default: none. */
   bastion?: Input<BastionArgs>;
   /**
    * About how long a host may take to accept a login. Default: 300 if its address, `host` or `instanceId` is an Output, as
@@ -46,7 +46,7 @@ export interface SshArgs {
 }
 
 export interface BastionArgs {
-  /** The name or address to dial. */
+  /** The name or address to log in to. */
   host?: Input<string>;
   /** Default: 22. */
   port?: Input<number>;

@@ -35,7 +35,7 @@ export class ClusterPki extends pulumi.ComponentResource {
   readonly kubeconfig: pulumi.Output<string>;
   /** When the first certificate expires, in RFC 3339 form. */
   readonly certificatesExpireAt: pulumi.Output<string>;
-  /** What each node needs and no more, by node and then by name. See docs/security.md. */
+  /** What each node needs and no more, by node and then by name. See docs/reference/credentials.md. */
   readonly credentials: Record<string, Record<string, pulumi.Output<string>>>;
   /** Keys the fingerprints that stand for secrets in previews. A secret. */
   readonly fingerprintKey: pulumi.Output<string>;

@@ -15,7 +15,7 @@ import { DeferredArgs } from "./inputs/deferred-args";
 import { ResolvedSpec } from "./inputs/resolved-spec";
 import { holdingsOf, RenameGuard } from "./preview/rename-guard";
 
-/** Workers of a cluster that another stack may own: either hosts that it dials, or any that boot from its user data. */
+/** Workers of a cluster that another stack may own: either hosts that it logs in to, or any that boot from its user data. */
 export class NodePool extends pulumi.ComponentResource {
   /** Arrives once its `nodes` are Ready, or hosts can join by `userData`. */
   readonly ready: pulumi.Output<boolean>;

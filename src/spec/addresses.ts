@@ -37,7 +37,7 @@ const UNUSABLE = ["unspecified", "loopback", "multicast", "broadcast", "ipv4Mapp
 export const nodeAddress: Parser<string> = refine(trimmed, (value, place) => {
   if (!isAddress(value)) {
     return place.refuse(
-      "must be an IPv4 or IPv6 address, with no prefix length, port, zone or leading zeros; a name to dial goes in ssh.host",
+      "must be an IPv4 or IPv6 address, with no prefix length, port, zone or leading zeros; a name to log in to goes in ssh.host",
     );
   }
   const address = parse(value);

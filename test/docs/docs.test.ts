@@ -7,13 +7,13 @@ import { test } from "node:test";
 import ts from "typescript";
 import { CHECKOUT } from "../../lab/paths";
 
-const PAGES = [
-  "README.md",
-  "CHANGELOG.md",
-  "CONTRIBUTING.md",
-  ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`),
-];
+const PAGES = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", ...filesIn("docs", ".md")];
 const read = (page) => readFileSync(join(CHECKOUT, page), "utf8");
+
+function filesIn(folder, ending) {
+  const names = readdirSync(join(CHECKOUT, folder), { recursive: true });
+  return names.filter((name) => name.endsWith(ending)).map((name) => `${folder}/${name}`);
+}
 
 /** What the pages take for granted. */
 const PREAMBLE = `import * as pulumi from "@pulumi/pulumi";
@@ -84,4 +84,21 @@ test("a kubeconfig that the docs write is the user's alone, and git ignores it",
     execFileSync("bash", ["-ec", script], { cwd, stdio: "pipe" });
     assert.equal(statSync(join(cwd, file)).mode & 0o777, 0o600, file);
   }
+});
+
+test("the index leads to every page for users", () => {
+  const index = read("docs/README.md");
+  const pages = filesIn("docs", ".md").map((page) => page.slice("docs/".length));
+  const missing = pages.filter((page) => !/^(README|contributing)/.test(page) && !index.includes(`](${page})`));
+  assert.deepEqual(missing, []);
+});
+
+test("every error that troubleshooting quotes is one that the source has", () => {
+  const source = [...filesIn("src", ".ts"), ...filesIn("host", ".sh")].map(read).join("\n");
+  const quoted = read("docs/troubleshooting.md").match(/(?<=“)[^”]+/g);
+  assert.ok(quoted.length > 40);
+  assert.deepEqual(
+    quoted.filter((text) => !source.includes(text)),
+    [],
+  );
 });

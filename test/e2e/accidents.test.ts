@@ -105,7 +105,7 @@ harmless("a new name or parent is refused until it has the alias that the messag
 });
 
 harmless("after the state has lost its keys, the documented commands bring them back", async () => {
-  const [, commands] = /```sh\n([^]*?)```/.exec(readFileSync(join(CHECKOUT, "docs/lost-state.md"), "utf8"));
+  const [, commands] = /```sh\n([^]*?)```/.exec(readFileSync(join(CHECKOUT, "docs/guides/recover-state.md"), "utf8"));
   await site.edit({ cluster: { retainHosts: true }, pool: { retainHosts: true } });
   await site.run([...DESTROY, ...each("--target", "main", "team"), "--target-dependents"]);
   await site.edit({}, { fails: /of one whose Pulumi state was lost[^]*import its last good state/ });

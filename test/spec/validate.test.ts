@@ -26,7 +26,7 @@ const REFUSED = [
   [worker({ role: PENDING }), /^nodes.w-1.role: decides which resources exist/],
   [worker({ address: "10.0.0.11" }), /^nodes.w-1.address: is also the address of cp-1/],
   [worker({ address: "10.0.0.21/24" }), /^nodes.w-1.address: must be an IPv4 or IPv6 address/],
-  [worker({ address: "host.example.com" }), /a name to dial goes in ssh.host/],
+  [worker({ address: "host.example.com" }), /a name to log in to goes in ssh.host/],
   [worker({ address: "127.0.0.1" }), /other hosts can reach/],
   [worker({ address: "fd00::1" }), /secondaryAddress/],
   [worker({ address: "10.244.0.9" }), /^network.podCidrs: holds the address of w-1/],

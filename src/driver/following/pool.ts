@@ -101,17 +101,19 @@ export async function followPool(
   }
   await apply(api, "the pool's objects", objects);
   await annotateNodes(api, namesOf(nodes.filter((node) => noteOn(node, "changed"))), "changed");
-  const sentences: [LiveNode[], string][] = [
+  const sentences: [LiveNode[], string, string][] = [
     [
       nodes.filter((node) => versionOf(node) && isBehind(node)),
-      "are down, and keep their settings. Once they are back, set `repair` to a new value",
+      "are down, and keep their settings",
+      "Once they are back, set `repair` to a new value.",
     ],
     [
       nodes.filter((node) => !versionOf(node)),
-      "have yet to finish joining, or are from a release whose hosts cannot follow. Replace those",
+      "are still joining, or were set up by a release of kubestrap whose hosts take no changes",
+      "Replace any that is not joining.",
     ],
   ];
-  return sentences.flatMap(([some, rest]) =>
-    some.length > 0 ? `These hosts ${rest}: ${listNodes(namesOf(some))}.` : [],
+  return sentences.flatMap(([some, state, remedy]) =>
+    some.length > 0 ? `These hosts ${state}: ${listNodes(namesOf(some))}. ${remedy}` : [],
   );
 }

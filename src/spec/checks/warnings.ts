@@ -8,7 +8,7 @@ import { clusterDnsWarnings } from "./cluster-dns";
 export function warningsFor(input: ClusterInput, root: Place): string[] {
   const { controlPlanes, workers, active } = resolveShape(input);
   if (active.controlPlanes.length === 0)
-    return ["No control plane is active, so no host is dialled and nothing changes."];
+    return ["No control plane is active, so no host is contacted and nothing changes."];
   const warnings = clusterDnsWarnings(input, root);
   if (input.kubernetesVersion && !SUPPORTED_MINORS.includes(minorOf(input.kubernetesVersion))) {
     warnings.push(

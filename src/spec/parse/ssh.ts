@@ -72,7 +72,7 @@ export const sharedSshSchema: Parser<SshSpec> = object({
   host: parser<string>((_, place) => place.refuse("would send every node's commands to one host; set it on each node")),
 });
 
-export const LACKS_HOST = "is missing; give the name or address to dial";
+export const LACKS_HOST = "is missing; give the name or address to log in to";
 
 const DEFAULTS = { port: 22, user: "root" };
 
