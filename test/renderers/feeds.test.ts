@@ -137,7 +137,15 @@ test("a node is handed no login, key or manifest, and nothing of another node's 
   assert.deepEqual(Object.keys(nodes), ["w-1"]);
   assert.doesNotMatch(JSON.stringify(pki), /BEGIN/);
   assert.deepEqual(Object.keys(rest).sort(), [
-    ..."adoption artifacts containerd externalCloudProvider host kubelet".split(" "),
-    ..."kubernetesVersion network networkMigration pools".split(" "),
+    "adoption",
+    "artifacts",
+    "containerd",
+    "externalCloudProvider",
+    "host",
+    "kubelet",
+    "kubernetesVersion",
+    "network",
+    "networkMigration",
+    "pools",
   ]);
 });

@@ -101,19 +101,20 @@ export async function followPool(
   }
   await apply(api, "the pool's objects", objects);
   await annotateNodes(api, namesOf(nodes.filter((node) => noteOn(node, "changed"))), "changed");
-  const sentences: [LiveNode[], string, string][] = [
-    [
+  return [
+    ...warningAbout(
       nodes.filter((node) => versionOf(node) && isBehind(node)),
       "are down, and keep their settings",
       "Once they are back, set `repair` to a new value.",
-    ],
-    [
+    ),
+    ...warningAbout(
       nodes.filter((node) => !versionOf(node)),
       "are still joining, or were set up by a release of kubestrap whose hosts take no changes",
       "Replace any that is not joining.",
-    ],
+    ),
   ];
-  return sentences.flatMap(([some, state, remedy]) =>
-    some.length > 0 ? `These hosts ${state}: ${listNodes(namesOf(some))}. ${remedy}` : [],
-  );
+}
+
+function warningAbout(nodes: LiveNode[], state: string, remedy: string): string[] {
+  return nodes.length > 0 ? [`These hosts ${state}: ${listNodes(namesOf(nodes))}. ${remedy}`] : [];
 }
