@@ -35,7 +35,7 @@ retire_earlier_worker() {
   is_node_of_earlier_host "$@" || return 0
   if [[ ${node_ip[$1]} != "$2" ]] && kubelet_answers "$1"; then
     drain_if_alive "$1" "It stays on its earlier host."
-    await "the Node $1" kubectl patch node "$1" --request-timeout 20s --patch "$(incarnation_patch "$(date +%s)" "$2" "$3")"
+    await "the Node $1" kubectl annotate node "$1" --request-timeout 20s --overwrite "$incarnation_key=$(date +%s) $2 $3"
     until_deadline "the earlier $1 to step down" has_stepped_down "$1" ||
       fail "$1 still runs at ${node_ip[$1]}. Turn that host off, and run pulumi up."
   fi

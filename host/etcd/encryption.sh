@@ -3,7 +3,7 @@
 
 # FROM END sealed|plain. Prints those of that kind in etcd's range, the sealed ones after their key's name.
 list_stored() {
-  local from=$1 page kind text more=yes
+  local from=$1 seen='' page kind text more=yes
   while [[ $more ]]; do
     page=$(etcdctl --command-timeout 60s get "$from" "$2" --limit 1000 --write-out fields |
       sed -nE 's/^"Key" : "(.*)"$/key \1/p; s/^"Value" : "k8s:enc:(secretbox:v1|kms:v2):([^:]+):.*/sealed \2/p
@@ -12,10 +12,12 @@ list_stored() {
     while read -r kind text; do
       case $kind in
         key) printf -v from %b "$text" ;;
-        "$3") echo "${text:+$text }$from" ;;
+        "$3") [[ $from == "$seen" ]] || echo "${text:+$text }$from" ;;
         more) more=yes ;;
       esac
     done <<<"$page"
+    # The next page begins with it.
+    seen=$from
   done
 }
 

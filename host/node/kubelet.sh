@@ -67,12 +67,11 @@ patch_own_node() {
 
 # A conflict is tried again like any other refusal, such as that of a Node which has yet to register.
 record_on_node() {
-  local patch
-  for patch in "${setting[config_record]}" "$(incarnation_patch "$(joined_at)" "$address" "$instance")" "$(network_record)" \
-    $(pool_record) $(change_record); do
-    until_deadline "$node to record its configuration" patch_own_node "$patch" ||
-      fail "$node could not record its configuration on its Node within $timeout s: $last_output" "$(service_log kubelet)"
-  done
+  # The plan's patch ends with its annotations, and the host's own go in with them.
+  local patch=${setting[config_record]%'}}}'}
+  patch+=",\"$incarnation_key\":\"$(joined_at) $address $instance\"$(pool_annotation)$(change_annotation)},$(network_label)}}"
+  until_deadline "$node to record its configuration" patch_own_node "$patch" ||
+    fail "$node could not record its configuration on its Node within $timeout s: $last_output" "$(service_log kubelet)"
 }
 
 # The container outlives a ctr that was killed, and would keep the ports. Fails if containerd does not answer.
@@ -93,11 +92,10 @@ with_token() {
 
 is_token_accepted() { with_token "$root" "${setting[local_api]}/version" >/dev/null; }
 
-# What a NodePool's node knows of the cluster, as a patch of one word:
-# the API servers' addresses, and "OPTION/NAME/USE" for each key.
-pool_record() {
+# What a NodePool's node knows of the cluster: the API servers' addresses, and "OPTION/NAME/USE" for each key.
+pool_annotation() {
   local ring name use known=("${peers[@]}")
   [[ ${fixed[pool]-} ]] || return 0
   while read -r ring name _ use || [[ $ring ]]; do known+=("$ring/$name/$use"); done <"$generation/keyrings"
-  (IFS=, && printf '{"metadata":{"annotations":{"kubestrap/knows":"%s"}}}' "${known[*]}")
+  (IFS=, && printf ',"kubestrap/knows":"%s"' "${known[*]}")
 }

@@ -7,10 +7,10 @@ cni_configs=$root/etc/cni/net.d
 
 is_moving_network() { [[ -e $state/current ]] && is_changing pod_network; }
 
-network_record() {
+network_label() {
   local network=other
   if [[ ${setting[pod_network]} ]]; then network=flannel; fi
-  printf '{"metadata":{"labels":{"kubestrap/pod-network":"%s"}}}' "$network"
+  printf '"labels":{"kubestrap/pod-network":"%s"}' "$network"
 }
 
 # In the order in which containerd takes them.
@@ -77,7 +77,7 @@ leave_pod_network() {
 # By the loaded plan, once containerd runs on it. The label brings the user's agent, or sends it away.
 enter_pod_network() {
   if [[ ${setting[pod_network]} && ! -e $root${setting[pod_network]} ]]; then write_pod_network; fi
-  until_deadline "$node to name its network" patch_own_node "$(network_record)" || true
+  until_deadline "$node to name its network" patch_own_node "{\"metadata\":{$(network_label)}}" || true
   systemctl start kubelet || true
 }
 

@@ -8,8 +8,6 @@ roster_key=kubestrap/generation
 watch_unit=kubestrap-watch
 metadata_only='Accept: application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1'
 
-incarnation_patch() { printf '{"metadata":{"annotations":{"%s":"%s"}}}' "$incarnation_key" "$*"; }
-
 joined_at() { stat -c %Y "$state/joined"; }
 
 start_watch() {

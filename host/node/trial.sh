@@ -46,4 +46,4 @@ consult_after_change() {
 }
 
 # An error can then name the nodes that an unfinished `up` has changed.
-change_record() { if [[ $to_restart ]]; then printf '{"metadata":{"annotations":{"kubestrap/changed":"%s"}}}' "$nonce"; fi; }
+change_annotation() { if [[ $to_restart ]]; then printf ',"kubestrap/changed":"%s"' "$nonce"; fi; }

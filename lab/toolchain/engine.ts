@@ -51,11 +51,7 @@ async function realPlugin(cli: string, name: string, version: string): Promise<s
   );
 }
 
-export async function writeStandIn(
-  directory: string,
-  name: string,
-  environment: Record<string, string> = {},
-): Promise<void> {
+async function writeStandIn(directory: string, name: string, environment: Record<string, string> = {}): Promise<void> {
   const source = `Object.assign(process.env, ${JSON.stringify(environment)});
 require(${JSON.stringify(join(CHECKOUT, "build", `${name}.js`))});\n`;
   await mkdir(directory, { recursive: true });

@@ -24,7 +24,8 @@ export class Progress {
       this.failures.push([name, error.message]);
       return "failed";
     });
-    say(`${outcome} (${++this.done} of ${this.expected})`);
+    this.done++;
+    say(this.expected > 1 ? `${outcome} (${this.done} of ${this.expected})` : outcome);
   }
 
   /** A plugin that is killed leaves the driver running. */

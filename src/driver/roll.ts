@@ -33,7 +33,7 @@ export async function rollControlPlane(job: ControlPlaneRollJob, dialer: Dialer,
     const setting = { node: job, controlPlane: job, api, gate: job.gate, dialer, takeTurn };
     const facts = factsIn(await rollOnTrial(host, setting).finally(own.close));
     lines.push(...(["config-version", "generation"] as const).map((name) => factLine(name, facts.get(name) ?? "")));
-    return "rolled";
+    return "up to date";
   });
   return lines.join("\n");
 }
@@ -62,7 +62,7 @@ export async function roll(
       const stdout = await (worker.isNew ? host.run("roll") : rollOnTrial(host, { ...setting, node: worker }));
       const configVersion = factsIn(stdout).get("config-version") ?? "";
       done[idOf(worker)] = { nonce: worker.values.nonce!, configVersion };
-      return worker.isNew ? "joined" : "rolled";
+      return worker.isNew ? "joined" : "up to date";
     });
   progress.expect(staged.length);
   const [joining, running] = [staged.filter(({ isNew }) => isNew), staged.filter(({ isNew }) => !isNew)];

@@ -22,7 +22,7 @@ export async function stageControlPlane(
   await onHost(job, dialer, progress, async (host) => {
     await judge(host, job.versions);
     facts = factsIn(await host.run("stage"));
-    return "staged";
+    return "new files are staged";
   });
   return [...facts].map((fact) => factLine(...fact)).join("\n");
 }
@@ -59,7 +59,7 @@ export async function stage(
       const live = textOf(report, "kubernetes-version");
       const nextVersion = live && live !== worker.versions.worker ? worker.versions.worker : undefined;
       ledger[idOf(worker)] = { digest: worker.digest, facts: { ...facts, nextVersion } };
-      return "staged";
+      return "new files are staged";
     });
   progress.expect(differing.length);
   await atOnce(differing, MOST_AT_ONCE, work, progress.mayGoOn);

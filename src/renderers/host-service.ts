@@ -9,7 +9,7 @@ import type { Generation } from "./generation";
 import { toolDownloads, toolLinks } from "./node/extras";
 import { file, type File } from "./service";
 
-export function unitPath(name: string): string {
+function unitPath(name: string): string {
   return `${UNITS}/${name}.service`;
 }
 

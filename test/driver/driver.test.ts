@@ -73,7 +73,7 @@ test("`stage` dials only workers that differ, over one connection to their basti
   const workers = numbered(5).map((name) => workerAt({ ...connection, proxy: connection }, name));
   const { ledger, lines } = await run(stage, { workers });
   assert.deepEqual([called("stage").sort(), hosts.dials, lines.length], [numbered(5), 1, 5]);
-  assert.match(lines.at(-1), /^w-\d: staged \(5 of 5\)$/);
+  assert.match(lines.at(-1), /^w-\d: new files are staged \(5 of 5\)$/);
   workers[1].digest = "two";
   const next = (await run(stage, { workers: workers.slice(0, 4) }, ledger)).ledger;
   assert.deepEqual(called("stage").slice(5), ["w-2"]);
@@ -101,7 +101,7 @@ test("progress goes to the program, and an error has the host and the cause alon
   const job = { verb: "stage", serving: SERVING, caKey: CA.key, workers: [workerAt(connection, "w-1")] };
   const { code, stdout, output } = await attempt(DRIVER, { input: encodeJob(job), env });
   assert.deepEqual([code, stdout, output], [1, "", "w-1 failed:\nunfit\n"]);
-  assert.equal(heard, "word\nw-1: Waiting up to 1 s for all\nw-1: unfit\nw-1: failed (1 of 1)\n");
+  assert.equal(heard, "word\nw-1: Waiting up to 1 s for all\nw-1: unfit\nw-1: failed\n");
 });
 
 test("a connection that is cut fails its host, and nothing is run again", async (context) => {

@@ -89,7 +89,7 @@ step("one more worker changes no other's resource, dials no other, and serves it
   assert.match(preview, /w-3: Will join/);
   assert.doesNotMatch(preview, /w-[12]|cp-1/);
   const earlier = await logins();
-  assert.match(await site.edit(change), /w-3: joined \(1 of 1\)/);
+  assert.match(await site.edit(change), /w-3: joined *$/m);
   // Counting them is a login.
   assert.deepEqual(
     (await logins()).map(Number),

@@ -159,7 +159,7 @@ step("with no key given, the SSH agent logs in", async () => {
     await eventually("the agent", 10, () =>
       lab.run(["ssh-add", "-"], { input: ssh.privateKey, env: { SSH_AUTH_SOCK: agentSocket } }),
     );
-    assert.match(await apply({ nodes: { "cp-1": { ssh: null }, "w-1": { ssh: null } } }), /w-1: rolled/);
+    assert.match(await apply({ nodes: { "cp-1": { ssh: null }, "w-1": { ssh: null } } }), /w-1: up to date/);
   } finally {
     await agent.kill();
   }

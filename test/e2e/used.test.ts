@@ -173,7 +173,7 @@ step(
     const fails = /containerd runs, but does not answer[^]*systemctl restart containerd/;
     const output = await site.edit({ cluster: { repair: "1" } }, { fails, flags: ["--continue-on-error"] });
     assert.match(output, /later\.conf overrides how kubelet runs/);
-    assert.match(output, new RegExp(`${CP}: staged`));
+    assert.match(output, new RegExp(`${CP}: new files are staged`));
     await on(CP, "sed -i 1d ~ops/.bashrc");
     await on(BARE, "systemctl restart containerd");
     await on(USED, "rm /etc/systemd/system/kubelet.service.d/later.conf");

@@ -43,8 +43,11 @@ test("a node's record of its configuration is tried again on conflict, until the
   host.write("conflicts", "2");
   await host.succeeds(host.run("roll", { timeout: 30 }));
   const patches = host.read("patches").trim().split("\n");
-  assert.equal(patches.filter((patch) => patch.includes("kubelet-config")).length, 3);
-  assert.equal(JSON.parse(patches[2]).metadata.annotations["kubestrap/kubelet-config"], "kubelet-config-default-1.34");
+  assert.equal(patches.length, 3);
+  const { annotations, labels } = JSON.parse(patches[2]).metadata;
+  assert.equal(annotations["kubestrap/kubelet-config"], "kubelet-config-default-1.34");
+  assert.match(annotations["kubestrap/incarnation"], /^\d+ 10\.0\.0\.21 /);
+  assert.deepEqual(Object.keys(labels), ["kubestrap/pod-network"]);
   host.write("conflicts", "1000");
   await host.fails(host.run("roll"), /could not record its configuration on its Node within 1 s: error: 409/);
 });

@@ -76,3 +76,12 @@ test("plain Secrets and encrypted objects are told apart, on every page of etcd'
   assert.equal(await ask("plain-secrets"), "/registry/secrets/a\n/registry/secrets/d\n");
   assert.equal(await ask("encrypted"), "vault /registry/secrets/c\n");
 });
+
+test("a key that ends one page of etcd and begins the next is listed once", async () => {
+  const host = await TestHost.joined();
+  const page = (...keys) => keys.map((key) => `"Key" : "${key}"\n"Value" : "text"\n`).join("");
+  host.write("first", `${page("a", "b")}"More" : true\n`);
+  host.write("second", page("b", "c"));
+  host.extra = `etcdctl() { if [[ $4 == b ]]; then command cat "$root/second"; else command cat "$root/first"; fi; }`;
+  assert.equal(textOf(await reportOf(host, "ask", { question: ["plain-secrets"] }), "stdout"), "a\nb\nc\n");
+});

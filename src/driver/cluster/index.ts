@@ -12,7 +12,7 @@ import { clusterRoster, poolRoster } from "./roster";
 
 export async function checkDepartures(job: DeparturesJob, dialer: Dialer, progress: Progress): Promise<string> {
   progress.expect(1);
-  await onHost(job, dialer, progress, (host) => host.run("departures").then(() => "no departure loses data"));
+  await onHost(job, dialer, progress, (host) => host.run("departures").then(() => "no pod's data will be lost"));
   return "";
 }
 
@@ -26,13 +26,13 @@ export async function clusterWork(job: ObjectsJob | RosterJob, dialer: Dialer, p
     if (job.verb === "objects") {
       const notices = await (isPool ? poolObjects(host, job, dialer) : clusterObjects(host, job).then(() => []));
       if (notices.length > 0) facts.push(noticesLine(notices));
-      return "the objects are applied";
+      return "add-ons are applied";
     }
     const { before, ready, notices } = await (isPool ? poolRoster : clusterRoster)(host, job, dialer);
     found = before;
     facts.push(...ready.map((name) => factLine(`ready.${name}`, "yes")));
     if (notices.length > 0) facts.push(noticesLine(notices));
-    return "the nodes are those of the program";
+    return "nodes and manifests are up to date";
   });
   // With logins of its own, as this host may reboot too.
   if (found) await maintainHosts(job as RosterJob, found, dialer, progress);

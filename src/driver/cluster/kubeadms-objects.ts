@@ -5,6 +5,7 @@ import { merge } from "../../spec/resolve/merge";
 import { type Api, outputOf, Unmet } from "../api";
 import { type LiveObject, SYSTEM } from "../kubernetes";
 import { addressing, find, MANAGER, ORIGIN_LABEL } from "./origins";
+import { rewriteStale } from "./rewrite";
 
 /** What marks a cluster as established, for as long as it has objects of kubeadm's. */
 export const ADOPTED = "adopted";
@@ -47,19 +48,7 @@ export async function takeKubeadmsAddons(api: Api, documents: Document[]): Promi
 
 async function encryptSecrets(api: Api): Promise<void> {
   const { host } = api;
-  const plain = async (): Promise<string> => (await outputOf(host.ask(["plain-secrets"]))).trim();
-  const attempt = async (): Promise<void> => {
-    if (await plain()) await host.ask(["rewrite", "secrets"]);
-    const left = await plain();
-    if (left) throw new Unmet(left.split("\n").slice(0, 10).join("\n"));
-  };
-  await api.until("Secrets to be encrypted", attempt, (last) =>
-    [
-      "These could not be encrypted:",
-      last,
-      "See whether a webhook or policy refuses updates to them, and run pulumi up.",
-    ].join("\n"),
-  );
+  await rewriteStale(api, async () => (await outputOf(host.ask(["plain-secrets"]))).match(/.+/g) ?? []);
   await outputOf(host.ask(["back-up"]));
 }
 

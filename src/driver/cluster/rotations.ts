@@ -4,6 +4,7 @@ import type { KeyringRecord } from "../../spec/transitions/keyrings";
 import { encryptedIn, resourceAt } from "../encrypted-objects";
 import { SYSTEM } from "../kubernetes";
 import { type Api, outputOf, Unmet } from "../api";
+import { rewriteStale } from "./rewrite";
 
 export const isRotating = (keyring?: KeyringRecord): boolean => Object.keys(keyring?.fingerprints ?? {}).length > 1;
 
@@ -22,24 +23,8 @@ async function rewriteEncrypted(api: Api, active: string): Promise<void> {
     encryptedIn(await outputOf(host.ask(["encrypted"]))).flatMap(({ key, path }) =>
       key !== active && resourceAt(path) ? path : [],
     );
-  let hasRewritten = false;
-  const attempt = async (): Promise<void> => {
-    const resources = new Set((await stale()).map(resourceAt));
-    if (resources.size === 0) return;
-    hasRewritten = true;
-    for (const resource of resources) await host.ask(["rewrite", resource!]);
-    const left = (await stale()).slice(0, 10).map((path) => `${resourceAt(path)} ${path}`);
-    if (left.length > 0) throw new Unmet(left.join("\n"));
-  };
-  await api.until("objects to be rewritten with the active key", attempt, (last) =>
-    [
-      "These could not be rewritten with the active encryption key:",
-      last,
-      "See whether a webhook or policy refuses updates to them, and run pulumi up.",
-    ].join("\n"),
-  );
   // So that the newest backup needs no other key.
-  if (hasRewritten) await outputOf(host.ask(["back-up"]));
+  if (await rewriteStale(api, stale)) await outputOf(host.ask(["back-up"]));
 }
 
 /** The token controller fills in what is missing. Only their names leave the host. */
