@@ -35,13 +35,21 @@ export class Stack {
   private readonly configFile: string;
   private lastKey?: Encrypted;
 
-  constructor(private readonly lab: Lab) {
-    this.configFile = join(CHECKOUT, `Pulumi.${lab.name}.yaml`);
+  /** `project` may be the root of another release. */
+  constructor(
+    private readonly lab: Lab,
+    private readonly project = CHECKOUT,
+  ) {
+    this.configFile = join(project, `Pulumi.${lab.name}.yaml`);
   }
 
   /** Makes the stack if need be, and sets its config to the lab's settings with `args` merged over them. */
   async configure(args: Partial<ClusterArgs>): Promise<void> {
-    const settings = merge<Partial<ClusterArgs>>(await labSettings(this.lab.kubernetesVersion), args);
+    await this.setConfig(merge<Partial<ClusterArgs>>(await labSettings(this.lab.kubernetesVersion), args));
+  }
+
+  /** The same, with these settings alone. */
+  async setConfig(settings: Partial<ClusterArgs>): Promise<void> {
     const { privateKey, ...ssh } = settings.ssh as { privateKey: string };
     const { encryptionsalt, secure } = await this.encrypted(privateKey);
     const config = Object.fromEntries(
@@ -54,11 +62,11 @@ export class Stack {
   }
 
   run(args: string[], options?: RunOptions): Promise<string> {
-    return this.lab.run(this.command(args), options);
+    return this.lab.run(this.command(args), { cwd: this.project, ...options });
   }
 
   attempt(args: string[], options?: RunOptions): Promise<Outcome> {
-    return this.lab.attempt(this.command(args), options);
+    return this.lab.attempt(this.command(args), { cwd: this.project, ...options });
   }
 
   /** Writes the exported kubeconfig where the lab's kubectl reads it. */

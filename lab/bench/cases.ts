@@ -1,8 +1,10 @@
 // What is timed. Each case gives seconds for each of its marks, for one installer, and leaves the hosts bare.
+import { randomUUID } from "node:crypto";
 import { cpus } from "node:os";
 import type { Host } from "../host";
 import type { Lab } from "../lab";
-import { run } from "../shell";
+import { eventually, run } from "../shell";
+import { busyboxPod } from "../workload";
 import type { Contender, Hosts, Step } from "./contender";
 
 export type Marks = Record<string, number>;
@@ -26,11 +28,19 @@ async function waitUntilServing({ controlPlanes, workers }: Hosts, kubectl: stri
   ]);
 }
 
-async function lastReadyAt({ controlPlanes }: Hosts, kubectl: string): Promise<number> {
-  const path = '{.items[*].status.conditions[?(@.type=="Ready")].lastTransitionTime}';
-  const times = await controlPlanes[0]!.run(`${kubectl} get nodes --output 'jsonpath=${path}'`);
-  // Rounded up, as the record is rounded down.
-  return Math.max(...times.split(" ").map(Date.parse)) + 1000;
+/** A new pod on the last worker asks until it has an answer. */
+async function resolveFromPod({ controlPlanes: [first], workers }: Hosts, kubectl: string): Promise<void> {
+  const name = `resolver-${randomUUID()}`;
+  const lookUp = "timeout 1 nslookup -type=a kubernetes.default.svc.cluster.local";
+  const pod = busyboxPod(
+    name,
+    (workers.at(-1) ?? first!).name,
+    `until ${lookUp}; do sleep 0.2; done; echo resolved; sleep inf`,
+  );
+  await eventually("a pod", 60, () => first!.run(`${kubectl} apply --filename -`, { input: JSON.stringify(pod) }));
+  await first!.run(`${kubectl} wait --for=condition=Ready --timeout=240s pod/${name}`);
+  await first!.run(`timeout 240 grep -qx resolved <(${kubectl} logs --follow ${name} 2>&1)`);
+  await first!.run(`${kubectl} delete pod ${name} --wait=false`);
 }
 
 /** Of the whole machine, since it started. */
@@ -52,7 +62,13 @@ async function timed({ hosts, contender, afterStep }: Turn, step: Step): Promise
   return seconds;
 }
 
-async function withCluster({ hosts, contender }: Turn, version: string): Promise<void> {
+/** For a step that adds a worker, which must also serve a pod. */
+function andResolving({ hosts, contender }: Turn, step: Step): Step {
+  return () => step().then(() => resolveFromPod(hosts, contender.kubectl));
+}
+
+async function withCluster(turn: Turn, version: string): Promise<void> {
+  const { hosts, contender } = turn;
   await contender.prepare(version, hosts);
   await contender.create();
   await waitUntilServing(hosts, contender.kubectl);
@@ -64,24 +80,23 @@ async function withCluster({ hosts, contender }: Turn, version: string): Promise
 export async function create(turn: Turn): Promise<Marks> {
   const { lab, hosts, contender } = turn;
   await contender.prepare(lab.kubernetesVersion, hosts);
-  let [started, busyBefore] = [0, 0];
-  const seconds = await timed(turn, () => {
-    [started, busyBefore] = [Date.now(), processorSeconds()];
+  let busyBefore = 0;
+  const step = (): Promise<void> => {
+    busyBefore = processorSeconds();
     return contender.create();
-  });
-  return {
-    create: seconds,
-    "processor time": processorSeconds() - busyBefore,
-    "last node Ready": ((await lastReadyAt(hosts, contender.kubectl)) - started) / 1000,
   };
+  return { create: await timed(turn, andResolving(turn, step)), "processor time": processorSeconds() - busyBefore };
+}
+
+export async function kubeletChange(turn: Turn): Promise<Marks> {
+  await withCluster(turn, turn.lab.kubernetesVersion);
+  return { "kubelet change": await timed(turn, await turn.contender.planKubeletChange(120)) };
 }
 
 export async function change(turn: Turn): Promise<Marks> {
-  const { lab, contender } = turn;
-  await withCluster(turn, lab.kubernetesVersion);
   return {
-    "kubelet change": await timed(turn, await contender.planKubeletChange(120)),
-    "API-server change": await timed(turn, await contender.planApiServerChange(7)),
+    ...(await kubeletChange(turn)),
+    "API-server change": await timed(turn, await turn.contender.planApiServerChange(7)),
   };
 }
 
@@ -99,8 +114,9 @@ export async function members(turn: Turn): Promise<Marks> {
     hosts: { controlPlanes: [first, second, third], workers },
   });
   await withCluster(on(outgoing, hosts.workers.slice(0, 1)), lab.kubernetesVersion);
+  const grown = on(outgoing, hosts.workers);
   return {
-    "worker added": await timed(on(outgoing, hosts.workers), await contender.planNewWorker(hosts.workers[1]!)),
+    "worker added": await timed(grown, andResolving(grown, await contender.planNewWorker(hosts.workers[1]!))),
     "control plane replaced": await timed(
       on(incoming, hosts.workers),
       await contender.planReplacement(outgoing, incoming),

@@ -1,10 +1,12 @@
 import { quote } from "../../src/renderers/format/shell";
 import { MIRROR, REGISTRY } from "../addresses";
+import type { Host } from "../host";
+import { CERTIFICATE_KEY, configuration, joinCommand } from "../kubeadm/configuration";
 import type { Lab } from "../lab";
 import { ARCHITECTURE } from "../paths";
 import { BUILT } from "../toolchain/programs";
 import type { Contender, Hosts } from "./contender";
-import { CERTIFICATE_KEY, configuration, filesFor, TOKEN } from "./kubeadm-files";
+import { filesFor } from "./kubeadm-files";
 
 const KUBECTL = "kubectl --kubeconfig /etc/kubernetes/admin.conf";
 
@@ -20,7 +22,7 @@ function download(version: string, directory: string): string[] {
 
 /**
  * Runs the runtime and images that kubestrap left on the hosts. Control planes join in turn, and workers at once.
- * Changes follow kubeadm's manual, host by host, and wait for health before the next.
+ * Changes follow kubeadm's manual, host by host, and wait until its Node is Ready before the next.
  */
 export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender {
   const hosts = [...controlPlanes, ...workers];
@@ -28,18 +30,21 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
   let founders: Hosts;
   let config = "";
   const onEveryHost = async (script: (files: Record<string, string>) => string[]): Promise<void> => {
-    await Promise.all(
-      hosts.map((host, index) => host.run("bash -e", { input: script(filesFor(index, config)).join("\n") })),
-    );
+    await Promise.all(hosts.map((host) => host.run("bash -e", { input: script(filesFor(config)).join("\n") })));
   };
-  const join = `kubeadm join ${first.address}:6443 --token ${TOKEN} --discovery-token-unsafe-skip-ca-verification --ignore-preflight-errors=all`;
+  const controlPlaneEndpoint = `${first.address}:6443`;
+  const configFor = (version: string, extraArgs: object[] = []): string =>
+    configuration(version, { controlPlaneEndpoint, encryptionAlgorithm: "ECDSA-P256", apiServer: { extraArgs } });
+  const awaitReady = ({ name }: Host): Promise<string> =>
+    first.run(`${KUBECTL} wait --for=condition=Ready --timeout=240s node/${name}`);
+  const join = joinCommand(controlPlaneEndpoint);
   const joinControlPlane = `${join} --control-plane --certificate-key ${CERTIFICATE_KEY}`;
   return {
     kubectl: KUBECTL,
 
     prepare(version, members) {
       founders = members;
-      config = configuration(version, first);
+      config = configFor(version);
       return onEveryHost((files) => [
         "ln -sf /opt/kubestrap/downloads/{containerd,runc,cniPlugins}-*/* /usr/local/bin/",
         ...download(version, "/usr/local/bin"),
@@ -56,7 +61,11 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
       const inTurn = async (): Promise<void> => {
         for (const host of founders.controlPlanes.slice(1)) await host.run(joinControlPlane);
       };
-      await Promise.all([inTurn(), ...founders.workers.map((host) => host.run(join))]);
+      await Promise.all([
+        first.run(`${KUBECTL} create --filename flannel.json`),
+        inTurn(),
+        ...founders.workers.map((host) => host.run(join)),
+      ]);
     },
 
     planKubeletChange: async (maxPods) => async () => {
@@ -68,6 +77,7 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
         await host.run(
           `kubeadm upgrade node phase kubelet-config && grep -q 'maxPods: ${maxPods}' /var/lib/kubelet/config.yaml && ${RESTART_KUBELET}`,
         );
+        await awaitReady(host);
       }
     },
 
@@ -77,7 +87,7 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
         await host.run(
           `cat >changed.yaml && kubeadm init phase control-plane apiserver --config changed.yaml && ${until(isLive)}`,
           {
-            input: configuration(lab.kubernetesVersion, first, auditDays),
+            input: configFor(lab.kubernetesVersion, [{ name: "audit-log-maxage", value: String(auditDays) }]),
           },
         );
       }
@@ -94,6 +104,7 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
           );
           await first.run(`${KUBECTL} drain ${host.name} --ignore-daemonsets`);
           await host.run(`mv next/* /usr/local/bin/ && ${RESTART_KUBELET}`);
+          await awaitReady(host);
           await first.run(`${KUBECTL} uncordon ${host.name}`);
         }
       };
@@ -103,6 +114,7 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
 
     planReplacement: async (outgoing, incoming) => async () => {
       await incoming.run(joinControlPlane);
+      await awaitReady(incoming);
       await first.run(`${KUBECTL} drain ${outgoing.name} --ignore-daemonsets`);
       await outgoing.run("kubeadm reset --force");
       await first.run(`${KUBECTL} delete node ${outgoing.name}`);
@@ -111,7 +123,7 @@ export function kubeadm(lab: Lab, { controlPlanes, workers }: Hosts): Contender 
     remove: () =>
       onEveryHost((files) => [
         "kubeadm reset --force --skip-phases remove-etcd-member >/dev/null",
-        `rm -rf ${Object.keys(files).join(" ")} /usr/local/bin/* /var/lib/etcd /var/lib/cni /var/log/pods/* /var/log/containers/* /etc/kubernetes/tmp`,
+        `rm -rf ${Object.keys(files).join(" ")} /usr/local/bin/* /var/lib/etcd /var/lib/cni /etc/cni/net.d/* /var/log/pods/* /var/log/containers/* /etc/kubernetes/tmp`,
       ]),
   };
 }

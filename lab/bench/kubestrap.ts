@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { ClusterArgs } from "../../src";
+import { merge } from "../../src/spec/resolve/merge";
 import type { Lab } from "../lab";
 import { labSettings } from "../settings";
 import { nodesFor, Stack } from "../stack";
@@ -9,17 +10,26 @@ export function eventLog(lab: Lab): string {
   return join(lab.directory, "events.jsonl");
 }
 
+/** Format 1's release had neither the checks nor the policy agent. */
+function forFormat1({ rollout, network, ...args }: Partial<ClusterArgs>): Partial<ClusterArgs> {
+  return {
+    ...args,
+    rollout: { ...rollout, soakSeconds: undefined },
+    network: { ...network, policies: undefined },
+  };
+}
+
 /** Each cluster starts from an empty stack, so making keys and certificates is part of its time. */
-export function kubestrap(lab: Lab): Contender {
-  const stack = new Stack(lab);
+export function kubestrap(lab: Lab, format1Library?: string): Contender {
+  const stack = new Stack(lab, format1Library);
   let names: string[] = [];
   const logged = { env: { PULUMI_DEBUG_COMMANDS: "true" } };
   const up = async (): Promise<void> =>
     void (await stack.run(["up", "--yes", "--skip-preview", "--event-log", eventLog(lab)], logged));
   let args: Partial<ClusterArgs> = {};
   const edit = async (change: Partial<ClusterArgs>): Promise<Step> => {
-    args = { ...args, ...change };
-    await stack.configure({ ...args, nodes: nodesFor(lab, names) });
+    args = merge(args, change);
+    await stack.setConfig({ ...(format1Library ? forFormat1(args) : args), nodes: nodesFor(lab, names) });
     return up;
   };
   return {

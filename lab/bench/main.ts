@@ -1,10 +1,11 @@
-// `npm run bench -- [--runs N] [--timeline] [render | preview | scale-WORKERS | change | upgrade | members | CONTROL_PLANES+WORKERS]...`
+// `npm run bench -- [--runs N] [--timeline] [render | preview | scale-WORKERS | gate | change | upgrade | members | CONTROL_PLANES+WORKERS]...`
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { contentOf, Lab } from "../lab";
 import { main, run } from "../shell";
 import { hostNames } from "../stack";
-import { change, create, type Marks, members, type Turn, upgrade, UPGRADE_FROM } from "./cases";
+import { FORMATS, libraryAt } from "../toolchain/library";
+import { change, create, kubeletChange, type Marks, members, type Turn, upgrade, UPGRADE_FROM } from "./cases";
 import { kubeadm } from "./kubeadm";
 import { eventLog, kubestrap } from "./kubestrap";
 import { previews, scale } from "./scale";
@@ -12,7 +13,10 @@ import { timeline } from "./timeline";
 
 type Case = (turn: Turn) => Promise<Marks>;
 
+type Installer = typeof kubeadm;
+
 const NAMED: Record<string, [size: string, measure: Case]> = {
+  gate: ["3+2", kubeletChange],
   change: ["3+2", change],
   upgrade: ["3+2", upgrade],
   members: ["4+2", members],
@@ -25,22 +29,30 @@ const DEFAULT_CASES = [
   "1+2",
   "3+2",
   "1+20",
+  "gate",
   "change",
   "upgrade",
   "members",
 ];
 const USAGE =
-  "Usage: npm run bench -- [--runs N] [--timeline] [render | preview | scale-WORKERS | change | upgrade | members | CONTROL_PLANES+WORKERS]...";
+  "Usage: npm run bench -- [--runs N] [--timeline] [render | preview | scale-WORKERS | gate | change | upgrade | members | CONTROL_PLANES+WORKERS]...";
 
 function median(values: number[]): number {
   const sorted = values.toSorted((first, second) => first - second);
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
-function versus(size: string, ours: Marks[], theirs: Marks[]): string[] {
+/** The checks of a change are held against the release that had none. */
+async function peerFor(name: string): Promise<[name: string, installer: Installer]> {
+  if (name !== "gate") return ["kubeadm", kubeadm];
+  const library = await libraryAt(FORMATS[1]);
+  return [FORMATS[1], (lab) => kubestrap(lab, library)];
+}
+
+function versus(size: string, ours: Marks[], peerName: string, theirs: Marks[]): string[] {
   return Object.keys(ours[0]!).map((mark) => {
     const [own = 0, peer] = [ours, theirs].map((runs) => median(runs.map((marks) => marks[mark]!)));
-    const beside = peer ? `, kubeadm ${peer.toFixed(1)} s, ratio ${(own / peer).toFixed(2)}` : "";
+    const beside = peer ? `, ${peerName} ${peer.toFixed(1)} s, ratio ${(own / peer).toFixed(2)}` : "";
     return `${mark}, on ${size} hosts: ${own.toFixed(1)} s${beside}`;
   });
 }
@@ -54,9 +66,11 @@ async function compare(lab: Lab, name: string, runs: number, showTimeline: boole
   if (!isWarm) await lab.down().then(() => lab.up(names));
   if (measure === upgrade) await lab.serveAlso(await contentOf(UPGRADE_FROM));
   const hosts = { controlPlanes: lab.hosts.slice(0, controlPlanes), workers: lab.hosts.slice(controlPlanes) };
-  const take = async (timing: Case, installer: typeof kubeadm): Promise<Marks> => {
+  const [peerName, peer] = await peerFor(name);
+  const current: Installer = () => kubestrap(lab);
+  const take = async (timing: Case, installer: Installer): Promise<Marks> => {
     const contender = installer(lab, hosts);
-    const isOurs = installer === kubestrap;
+    const isOurs = installer === current;
     const afterStep = async (): Promise<void> => {
       if (isOurs && showTimeline) console.error((await timeline(eventLog(lab))).join("\n"));
     };
@@ -68,17 +82,18 @@ async function compare(lab: Lab, name: string, runs: number, showTimeline: boole
     return marks;
   };
   if (!isWarm) {
-    const cold = await take(create, kubestrap);
+    const cold = await take(create, current);
     console.error(`  ${size} from cold hosts, which leaves binaries and images in place: ${cold.create!.toFixed(1)} s`);
   }
   const ours: Marks[] = [];
   const theirs: Marks[] = [];
   for (let turn = 1; turn <= runs; turn++) {
-    ours.push(await take(measure, kubestrap));
-    theirs.push(await take(measure, kubeadm));
-    for (const line of versus(size, ours.slice(-1), theirs.slice(-1))) console.error(`  run ${turn}: ${line}`);
+    ours.push(await take(measure, current));
+    theirs.push(await take(measure, peer));
+    for (const line of versus(size, ours.slice(-1), peerName, theirs.slice(-1)))
+      console.error(`  run ${turn}: ${line}`);
   }
-  return versus(size, ours, theirs).join("\n");
+  return versus(size, ours, peerName, theirs).join("\n");
 }
 
 /** The run whose time is the median. */
@@ -102,7 +117,7 @@ main(async () => {
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (
     !/^[1-9]\d*$/.test(values.runs) ||
-    positionals.some((name) => !/^(render|preview|scale-\d+|change|upgrade|members|[1-9]\d*\+\d+)$/.test(name))
+    positionals.some((name) => !/^(render|preview|scale-\d+|gate|change|upgrade|members|[1-9]\d*\+\d+)$/.test(name))
   ) {
     throw new Error(USAGE);
   }

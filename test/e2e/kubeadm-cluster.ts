@@ -1,11 +1,11 @@
 // A cluster that real kubeadm makes, on hosts that are laid out as its packages leave them.
 import { writeFileSync } from "node:fs";
 import { stringify as toToml } from "smol-toml";
-import { stringify as toYaml } from "yaml";
 import { MIRROR, REGISTRY } from "../../lab/addresses";
-import { CERTIFICATE_KEY, TOKEN } from "../../lab/bench/kubeadm-files";
+import { CERTIFICATE_KEY, configuration, joinCommand } from "../../lab/kubeadm/configuration";
+import { flannelNetwork, flannelObjects } from "../../lab/kubeadm/flannel";
 import { ARCHITECTURE } from "../../lab/paths";
-import { KUBE_PROXY_SETTINGS, KUBELET_SETTINGS, RUNTIME_SETTINGS } from "../../lab/settings";
+import { RUNTIME_SETTINGS } from "../../lab/settings";
 import { eventually } from "../../lab/shell";
 import { BUILT } from "../../lab/toolchain/programs";
 import { apply } from "../../lab/workload";
@@ -89,93 +89,9 @@ async function startBalancer(controlPlanes) {
   await lab.host(BALANCER).run("cat >/etc/haproxy/haproxy.cfg && systemctl restart haproxy", { input: config });
 }
 
-/** With RSA keys, which are kubeadm's default. */
-function configuration(version, endpoint) {
-  const apiVersion = "kubeadm.k8s.io/v1beta4";
-  const documents = [
-    { apiVersion, kind: "InitConfiguration", bootstrapTokens: [{ token: TOKEN }], certificateKey: CERTIFICATE_KEY },
-    {
-      ...{ apiVersion, kind: "ClusterConfiguration", kubernetesVersion: version, controlPlaneEndpoint: endpoint },
-      apiServer: { certSANs: ["api.lab.test"] },
-      imageRepository: REGISTRY,
-      dns: { imageRepository: `${REGISTRY}/coredns`, imageTag: `v${BUILT.coreDns}` },
-      etcd: { local: { imageTag: `${BUILT.etcd}-0` } },
-      networking: { podSubnet: "10.244.0.0/16" },
-    },
-    {
-      apiVersion: "kubelet.config.k8s.io/v1beta1",
-      kind: "KubeletConfiguration",
-      ...KUBELET_SETTINGS,
-      failSwapOn: false,
-    },
-    { apiVersion: "kubeproxy.config.k8s.io/v1alpha1", kind: "KubeProxyConfiguration", ...KUBE_PROXY_SETTINGS },
-  ];
-  return documents.map((document) => toYaml(document)).join("---\n");
-}
-
-/** flanneld under the names that upstream's manifest gives it. */
-function flannelObjects() {
-  const [namespace, labels, rbac] = ["kube-flannel", { app: "flannel" }, "rbac.authorization.k8s.io"];
-  const rules = [
-    { apiGroups: [""], resources: ["nodes", "pods"], verbs: ["get", "list", "watch"] },
-    { apiGroups: [""], resources: ["nodes/status"], verbs: ["patch"] },
-  ];
-  const container = {
-    name: "kube-flannel",
-    image: `${REGISTRY}/flannel-io/flannel:v${BUILT.flannel}`,
-    command: ["/opt/bin/flanneld", "--ip-masq", "--kube-subnet-mgr"],
-    env: [{ name: "NODE_NAME", valueFrom: { fieldRef: { fieldPath: "spec.nodeName" } } }],
-    securityContext: { capabilities: { add: ["NET_ADMIN", "NET_RAW"] } },
-    volumeMounts: [
-      { name: "run", mountPath: "/run/flannel" },
-      { name: "config", mountPath: "/etc/kube-flannel" },
-    ],
-  };
-  const volumes = [
-    { name: "run", hostPath: { path: "/run/flannel" } },
-    { name: "config", configMap: { name: "kube-flannel-cfg" } },
-  ];
-  const spec = {
-    hostNetwork: true,
-    serviceAccountName: "flannel",
-    tolerations: [{ operator: "Exists" }],
-    containers: [container],
-    volumes,
-  };
-  const settings = JSON.stringify({ Network: "10.244.0.0/16", Backend: { Type: "vxlan" } });
-  return [
-    { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
-    { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "flannel", namespace } },
-    { apiVersion: `${rbac}/v1`, kind: "ClusterRole", metadata: { name: "flannel" }, rules },
-    {
-      ...{ apiVersion: `${rbac}/v1`, kind: "ClusterRoleBinding", metadata: { name: "flannel" } },
-      roleRef: { apiGroup: rbac, kind: "ClusterRole", name: "flannel" },
-      subjects: [{ kind: "ServiceAccount", name: "flannel", namespace }],
-    },
-    {
-      apiVersion: "v1",
-      kind: "ConfigMap",
-      metadata: { name: "kube-flannel-cfg", namespace },
-      data: { "net-conf.json": settings },
-    },
-    {
-      ...{ apiVersion: "apps/v1", kind: "DaemonSet", metadata: { name: "kube-flannel-ds", namespace } },
-      spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
-    },
-  ];
-}
-
-/** What flannel's own CNI plugin would hand to `bridge`. The lab cannot build that plugin. */
 async function writeFlannelNetwork(host) {
   const subnet = await eventually("a pod range", 60, async () => (await get("node", host.name)).spec.podCIDR.trim());
-  const ipam = { type: "host-local", ranges: [[{ subnet }]] };
-  const plugins = [
-    { type: "bridge", isDefaultGateway: true, hairpinMode: true, mtu: 1450, ipam },
-    { type: "portmap", capabilities: { portMappings: true } },
-  ];
-  await host.run(
-    write("/etc/cni/net.d/10-flannel.conflist", JSON.stringify({ name: "cbr0", cniVersion: "0.3.1", plugins })),
-  );
+  await host.run(write("/etc/cni/net.d/10-flannel.conflist", flannelNetwork(subnet)));
 }
 
 /** An audit log, as people add one: in the manifest alone. */
@@ -215,10 +131,15 @@ export async function makeKubeadmCluster(names, version = lab.kubernetesVersion)
   await first.run(
     "cat >kubeadm.yaml && kubeadm init --config kubeadm.yaml --upload-certs --ignore-preflight-errors=all",
     {
-      input: configuration(version, others.length > 0 ? endpoint : undefined),
+      // With RSA keys, which are kubeadm's default.
+      input: configuration(
+        version,
+        { controlPlaneEndpoint: others.length > 0 ? endpoint : undefined, apiServer: { certSANs: ["api.lab.test"] } },
+        { failSwapOn: false },
+      ),
     },
   );
-  const join = `kubeadm join ${endpoint} --token ${TOKEN} --discovery-token-unsafe-skip-ca-verification --ignore-preflight-errors=all`;
+  const join = joinCommand(endpoint);
   for (const host of others) await host.run(`${join} --control-plane --certificate-key ${CERTIFICATE_KEY}`);
   for (const host of [first, ...others]) await editManifest(host);
   await Promise.all(hosts.filter(({ name }) => name.startsWith("w-")).map((host) => host.run(join)));
