@@ -1,11 +1,11 @@
 // `npm start`: a cluster to try.
-import { Lab } from "./lab";
+import { essentialsOf, Lab } from "./lab";
 import { main } from "./shell";
 import { hostNames, nodesFor, Stack } from "./stack";
 import { askHello, deployHello } from "./workload";
 
 const NEXT_STEPS = `
-The cluster keeps running. Its settings are in Pulumi.lab.yaml.
+The cluster keeps running. Its settings are in Pulumi.lab.yaml. It has no metrics-server, which is slow to build.
 
   npm run lab -- exec kubectl get pods --all-namespaces
   npm run lab -- exec pulumi config set --path kubelet.config.maxPods 200
@@ -22,9 +22,9 @@ main(async () => {
   const heading = (text: string): void => console.log(`\n== ${text}`);
 
   heading("Starting three bare hosts. The first run builds the tools, which takes up to 15 minutes on two cores.");
-  await lab.up(names);
+  await lab.up(names, essentialsOf);
   heading("pulumi up");
-  await stack.configure({ nodes: nodesFor(lab, names) });
+  await stack.configure({ nodes: nodesFor(lab, names), metricsServer: { enabled: false } });
   await stack.run(["up", "--yes", "--skip-preview"], { interactive: true });
   await stack.saveKubeconfig();
   heading("Nodes");

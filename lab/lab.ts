@@ -10,7 +10,7 @@ import { meetRequirements } from "./requirements";
 import { attempt, eventually, type Outcome, run, type RunOptions } from "./shell";
 import { hostImage } from "./toolchain/debian";
 import { installEngine } from "./toolchain/engine";
-import { images } from "./toolchain/images";
+import { images, metricsServerImage } from "./toolchain/images";
 import { kubernetes } from "./toolchain/kubernetes";
 import { VERSIONS } from "./toolchain/programs";
 import { releases } from "./toolchain/releases";
@@ -50,11 +50,11 @@ export class Lab {
   }
 
   /** Starts the named hosts. A new name takes the next address, and a known one boots from its old disk. */
-  async up(names: string[]): Promise<void> {
+  async up(names: string[], content = contentOf): Promise<void> {
     checkNames(names);
     const all = [...new Set([...this.hosts.map((host) => host.name), ...names])];
     if (all.length > MAX_HOSTS) throw new Error(`The lab has room for ${MAX_HOSTS} hosts.`);
-    if (!(await this.mirror.pid())) await this.open();
+    if (!(await this.mirror.pid())) await this.open(content);
     await writeFile(join(this.directory, "hosts.json"), JSON.stringify(all));
     await Promise.all([...new Set(names)].map((name) => this.host(name).start()));
   }
@@ -105,7 +105,7 @@ export class Lab {
     return existsSync(`/run/netns/${this.network}`);
   }
 
-  private async open(): Promise<void> {
+  private async open(content: typeof contentOf): Promise<void> {
     await meetRequirements();
     const bin = join(this.directory, "bin");
     const home = join(this.directory, "pulumi");
@@ -113,7 +113,7 @@ export class Lab {
     await mkdir(bin, { recursive: true });
     const [standIns, served] = await Promise.all([
       installEngine(bin, home),
-      contentOf(this.kubernetesVersion),
+      content(this.kubernetesVersion),
       hostImage(),
     ]);
     if (standIns.length > 0)
@@ -140,9 +140,17 @@ export class Lab {
   }
 }
 
+/** The files and images that no cluster can do without. */
+export function essentialsOf(kubernetesVersion: string, companions?: Companions): Promise<string[]> {
+  return Promise.all([
+    releases(kubernetesVersion, companions).then(({ directory }) => directory),
+    images(kubernetesVersion, companions),
+  ]);
+}
+
 /** A release's files and images. */
 export async function contentOf(kubernetesVersion: string, companions?: Companions): Promise<string[]> {
-  return [(await releases(kubernetesVersion, companions)).directory, await images(kubernetesVersion, companions)];
+  return (await Promise.all([essentialsOf(kubernetesVersion, companions), metricsServerImage()])).flat();
 }
 
 function checkNames(names: string[]): void {

@@ -8,6 +8,8 @@ export interface RunOptions {
   input?: string;
   /** Give the command this terminal instead of capturing its output. */
   interactive?: boolean;
+  /** Is given stderr as it comes. */
+  onStderr?: (text: string) => void;
 }
 
 export interface Outcome {
@@ -31,6 +33,7 @@ export async function attempt([file = "", ...args]: string[], options: RunOption
     output += text;
   });
   child.stderr?.setEncoding("utf8").on("data", (text: string) => (output += text));
+  if (options.onStderr) child.stderr?.on("data", options.onStderr);
   // A command that exits without reading its input is judged by its exit code.
   child.stdin?.on("error", () => {}).end(options.input);
   const [code] = (await once(child, "close")) as [number | null];

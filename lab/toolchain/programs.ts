@@ -30,6 +30,8 @@ export const EARLIER: Companions = {
 
 export const NEXT_ETCD: Companions = { ...BUILT, etcd: "3.7.5" };
 
+const GRPC = ["google.golang.org/grpc/...", "google.golang.org/protobuf/...", "golang.org/x/net/..."];
+
 export function runc(version: string): Promise<string> {
   const module = "github.com/opencontainers/runc";
   return goBinaries("runc", {
@@ -67,6 +69,10 @@ export function pulumi(): Promise<string> {
     requires: [`github.com/pulumi/pulumi/pkg/v3@v${VERSIONS.pulumi}`],
     binaries: { pulumi: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi" },
     variables: { "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version": `v${VERSIONS.pulumi}` },
+    // Leaves out the gRPC client of Google's buckets, which is a tenth of the source.
+    tags: ["disable_grpc_modules"],
+    unoptimized: true,
+    hot: [...GRPC, "github.com/pulumi/pulumi/sdk/...", "github.com/pulumi/pulumi/pkg/v3/resource/..."],
   });
 }
 
@@ -106,6 +112,7 @@ export function flannel(): Promise<string> {
     ],
     binaries: { flanneld: module },
     cgo: true,
+    unoptimized: true,
   });
 }
 
@@ -134,6 +141,7 @@ export function coreDns(version: string): Promise<string> {
     requires: [`${module}@v${version}`],
     binaries: { coredns: "." },
     main: ["package main", `import "${module}/coremain"`, ...imports, "func main() { coremain.Run() }"].join("\n"),
+    unoptimized: true,
   });
 }
 

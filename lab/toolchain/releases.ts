@@ -2,7 +2,7 @@ import { copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { ARCHITECTURE } from "../paths";
 import { run } from "../shell";
-import { cached, sha256 } from "./cache";
+import { allOf, cached, sha256 } from "./cache";
 import { containerBase } from "./debian";
 import { kubernetes } from "./kubernetes";
 import { containerd, etcd, runc, cniPlugins, CNI_PLUGINS, BUILT } from "./programs";
@@ -30,14 +30,14 @@ function archive(source: string, folder: string, files: string[]): Release["writ
 }
 
 export async function releases(kubernetesVersion: string, companions = BUILT): Promise<Releases> {
-  const sources = {
-    kubernetes: await kubernetes(kubernetesVersion),
-    base: await containerBase(),
-    runc: await runc(companions.runc),
-    cniPlugins: await cniPlugins(companions.cniPlugins),
-    etcd: await etcd(companions.etcd),
-    containerd: await containerd(companions.containerd),
-  };
+  const sources = await allOf({
+    kubernetes: kubernetes(kubernetesVersion),
+    base: containerBase(),
+    runc: runc(companions.runc),
+    cniPlugins: cniPlugins(companions.cniPlugins),
+    etcd: etcd(companions.etcd),
+    containerd: containerd(companions.containerd),
+  });
   const kubernetesBinary = (name: string): Release => ({
     path: `dl.k8s.io/release/v${kubernetesVersion}/bin/linux/${ARCHITECTURE}/${name}`,
     write: (target) => copyFile(join(sources.kubernetes, name), target),

@@ -60,7 +60,7 @@ step("`status` warns long before certificates end, and of a control plane that c
   await edit();
   const before = await ask("status", "--read-only");
   assert.equal(before.code, 0, before.output);
-  assert.match(before.stdout, /Install openssl on cluster\/cp-1,/);
+  assert.match(before.stdout, /Install openssl on cluster\/cp-1\b/);
   await ageHosts(55);
   const { code, stdout } = await ask("status", "--read-only");
   assert.equal(code, 2);

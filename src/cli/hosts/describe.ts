@@ -58,7 +58,10 @@ function describeCertificates(reports: Status[]): string[] {
   return [
     ...(due.length > 0 ? ["", ...due, "Run pulumi up, which renews all but a CA. Rotate that."] : []),
     ...(unable.length > 0
-      ? ["", `Install openssl on ${unable.join(", ")}, or only pulumi up renews certificates there.`]
+      ? [
+          "",
+          `Install openssl on ${unable.join(", ")}. Without it, certificates there are renewed only when you run pulumi up.`,
+        ]
       : []),
   ];
 }

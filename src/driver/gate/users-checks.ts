@@ -73,7 +73,7 @@ export class UsersChecks {
     const [argument] = findings.failures.keys();
     throw new Error(
       `${this.setting.node.target.node} was not changed, as your check fails already:\n${await examiner.describe(findings)}\n` +
-        `Mend that, or take ${argument} out of the program for the pulumi up that does.`,
+        `Fix that, or take ${argument} out of the program for the pulumi up that does.`,
     );
   }
 

@@ -58,7 +58,7 @@ export async function retireFlannel(api: Api, job: RosterJob, dialer: Dialer): P
     } catch (error) {
       await api.until("flannel to start anew", () => api.kubectl(`delete ${PODS} --wait=false`));
       const outcome =
-        "flannel goes on carrying the pods' packets. Mend your routes and run pulumi up, or turn flannel back on.";
+        "flannel goes on carrying the pods' packets. Fix your routes and run pulumi up, or turn flannel back on.";
       throw new Error(`${(error as Error).message}\n${outcome}`);
     }
     await stop(api, live);
