@@ -1,6 +1,7 @@
 // Line-by-line differences between a component's old and new inputs, as previews and plans show them.
 import { structuredPatch } from "diff";
 import { stringify } from "yaml";
+import { NodeState } from "../args";
 import { sortedEntries } from "../renderers/format/serialize";
 import { isMap, Place } from "../spec/parse/combinators";
 
@@ -66,10 +67,14 @@ export function changedArguments(before: unknown, after: unknown): Change[] {
   }));
 }
 
+/** State has no files of such a host, though the host still does. */
+function isIdle({ host }: Inputs): boolean {
+  return isMap(host) && (host.state ?? NodeState.Active) !== NodeState.Active;
+}
+
 export function changesIn(before: Inputs = {}, after: Inputs = {}): Change[] {
-  return keysOf(before, after).flatMap((input) =>
-    compareWithin(DEPTHS[input] ?? 0, input, before[input], after[input]),
-  );
+  const compared = isIdle(before) || isIdle(after) ? ["host"] : keysOf(before, after);
+  return compared.flatMap((input) => compareWithin(DEPTHS[input] ?? 0, input, before[input], after[input]));
 }
 
 /** The same for hosts that change alike. Their addresses may stand beside a change without being part of it. */

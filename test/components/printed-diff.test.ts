@@ -37,3 +37,12 @@ test("a user's text reaches neither Pulumi's colours nor the terminal", () => {
   const changes = changesIn(files({}), files({ "/a": "<{%none%}>\x1b[2J\r\tend" }));
   assert.equal(diffLines("cp-1", changes, new Map())[1], "    +<{\\%none%}>\\x1b[2J\\x0d\tend");
 });
+
+test("a control plane that is paused, lost or back shows its state, and not all of its files", () => {
+  const active = { host: { state: "active" }, binaries: { kubelet: "1" }, ...files({}) };
+  for (const state of ["paused", "maintenance", "lost"]) {
+    const linesOf = (...sides) => diffLines("cp-1", changesIn(...sides), new Map());
+    assert.deepEqual(linesOf(active, { host: { state } }), ["~ host", "    -state: active", `    +state: ${state}`]);
+    assert.deepEqual(linesOf({ host: { state } }, active), ["~ host", `    -state: ${state}`, "    +state: active"]);
+  }
+});

@@ -180,8 +180,7 @@ export class ClusterCommands extends pulumi.ComponentResource {
   }
 
   private show(name: string, inputs: pulumi.Inputs, { command }: ClusterStep): void {
-    const { prefix, settings } = this.cluster;
-    showApplied(`${prefix}/${name}`, inputs, this, [command], settings.isDormant ? Object.keys(inputs) : []);
+    showApplied(`${this.cluster.prefix}/${name}`, inputs, this, [command]);
   }
 
   private drive(

@@ -41,8 +41,7 @@ export function idleControlPlanes(cluster: ClusterHandle): pulumi.CustomResource
       const options = { parent, ...(lost.includes(name) && REMAKEABLE) };
       const node = new pulumi.ComponentResource(NODE_TYPE, `${prefix}/${name}`, {}, options);
       const host = shownHost(settings, name, pki.fingerprintKey);
-      // Its files then show what changed meanwhile once it is active again.
-      showApplied(`${prefix}/${name}/files`, { host }, node, [], ["files", "binaries", "metadata"]);
+      showApplied(`${prefix}/${name}/files`, { host }, node, []);
       return dormantJoin(cluster, name, node, []);
     });
 }

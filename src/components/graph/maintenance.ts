@@ -53,6 +53,6 @@ export function showMaintenance({ prefix, parent, settings }: ClusterHandle, ros
   const work = maintenanceOf(settings);
   if (!work) return;
   const inputs = { runs: pulumi.unsecret(work.apply(runsOf)), drained: settings.shape.inMaintenance };
-  const options = { parent, dependsOn: [roster], ignoreChanges: settings.isDormant ? Object.keys(inputs) : [] };
+  const options = { parent, dependsOn: [roster] };
   shownComponent(MAINTENANCE_TYPE, `${prefix}/maintenance`, inputs, changesIn, options);
 }

@@ -5,13 +5,11 @@ import { changesIn } from "../../protocol/changes";
 import { APPLIED_TYPE } from "../../protocol/resource-types";
 import { shownComponent } from "./printed-diff";
 
-/** `held` are inputs that keep their stored values, as nothing applies them for now. */
 export function showApplied(
   name: string,
   inputs: pulumi.Inputs,
   parent: pulumi.Resource,
   after: pulumi.Resource[],
-  held: string[] = [],
 ): void {
-  shownComponent(APPLIED_TYPE, name, inputs, changesIn, { parent, dependsOn: after, ignoreChanges: held });
+  shownComponent(APPLIED_TYPE, name, inputs, changesIn, { parent, dependsOn: after });
 }
