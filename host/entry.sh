@@ -20,7 +20,7 @@ choose_sudo() {
 # own the command survives the end of the session.
 # shellcheck disable=SC2016
 as_root='while read -r line; do
-  [[ $line != kubestrap ]] || exec env -i PATH="$1" LC_ALL=C systemd-run --scope --quiet --collect bash -s -- "${@:2}"
+  [[ $line != kubestrap ]] || exec env -i PATH="$1" LC_ALL=C systemd-run --scope --quiet --collect bash --norc -c "${@:2}"
 done
 echo "sudo did not pass on its input, so nothing ran. Give this user passwordless sudo, or set ssh.user to root." >&2
 exit 1'
@@ -34,9 +34,10 @@ enter() {
   ((EUID == 0)) || choose_sudo || return
   # sudo-rs reads up to 8 KiB past the password.
   if [[ $answer ]]; then printf -v answer '%s%8192s\n' "$answer" ''; fi
-  # The driver's further questions follow the payload.
-  "${sudo[@]}" bash --norc -pc "$as_root" kubestrap "$PATH" "$@" \
-    < <(exec 2>/dev/null 3>&- && printf '%skubestrap\nentered=yes\n%s\n' "$answer" "$payload" && [[ $1 == ask ]] && exec cat)
+  # bash would read a pipe byte by byte. The driver's further questions follow the payload.
+  local loader="entered=yes; source <(head -c ${#payload})"
+  "${sudo[@]}" bash --norc -pc "$as_root" kubestrap "$PATH" "$loader" kubestrap "$@" \
+    < <(exec 2>/dev/null 3>&- && printf '%skubestrap\n%s' "$answer" "$payload" && [[ $1 == ask ]] && exec cat)
 }
 
 # Pulumi fails a command that prints anything else, as a log that was cut short may be. A pipe's iconv would hold lines back.

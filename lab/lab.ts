@@ -96,6 +96,8 @@ export class Lab {
       PULUMI_CONFIG_PASSPHRASE: "lab",
       PULUMI_SKIP_UPDATE_CHECK: "true",
       PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+      // The lab has a key of its own.
+      SSH_AUTH_SOCK: undefined,
       ...options?.env,
     };
     return [["nsenter", `--net=/run/netns/${this.network}`, ...command], { cwd: CHECKOUT, ...options, env }];

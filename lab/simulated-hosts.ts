@@ -23,15 +23,16 @@ function callOf(command: string, stdin: string): Call {
   return { verb: / kubestrap (\w+)/.exec(command)![1]!, node: /^node=(.*)/m.exec(payload)![1]!, payload };
 }
 
-/** `ask` has a payload that ends with a NUL, and then a line for each further question. */
+/** `ask` has a payload and then further questions, each after a line with its size. */
 async function* inputsOf(command: string, stdin: AsyncIterable<Buffer>): AsyncGenerator<string> {
   if (!command.endsWith(" ask")) return yield await text(stdin);
-  let [pending, end] = ["", "\0"];
+  let pending = Buffer.alloc(0);
   for await (const chunk of stdin) {
-    pending += chunk;
-    if (!pending.endsWith(end)) continue;
-    yield end === "\0" ? pending : `packed_data=${pending}`;
-    [pending, end] = ["", "\n"];
+    pending = Buffer.concat([pending, chunk]);
+    const start = pending.indexOf("\n") + 1;
+    if (start === 0 || pending.length - start < Number(pending.subarray(0, start))) continue;
+    yield pending.subarray(start).toString();
+    pending = Buffer.alloc(0);
   }
 }
 

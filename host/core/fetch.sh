@@ -79,7 +79,7 @@ fetch_one() {
   fi
   # A user's tool may take `--help` for anything.
   if [[ $name != tool-* && -e $work/content/$name ]] && ! actual=$("$work/content/$name" --help 2>&1); then
-    fail "$url does not run here: ${actual##*$'\n'}" "Use a static build for $(architecture)."
+    fail "$url does not run here: ${actual##*$'\n'}" "Use a static build for $architecture."
   fi
   find "$work/content" -type f -exec sync {} +
   mv -T "$work/content" "$home"

@@ -7,6 +7,9 @@ generation=$state/current
 # Whose program this is, as the shim chose it.
 own_generation=${own_generation-$state/current}
 
+# As Go names it.
+architecture=${HOSTTYPE/x86_64/amd64} architecture=${architecture/aarch64/arm64}
+
 clear_plan() {
   paths=() services=() directories=() downloads=() images=() modules=() sysctls=() cleanups=()
   declare -gA setting=() fixed=() mode_of=() owner_of=() service_of=() restarts_of=() download_of=() member_of=()
@@ -30,7 +33,7 @@ plan_image() { images+=("$1"); }
 
 # NAME ARCHITECTURE URL DIGEST CHECKSUMS_URL STRIP. STRIP is empty for a bare binary, else the folders to drop from an archive.
 plan_download() {
-  [[ $2 == "$(architecture)" ]] || return 0
+  [[ $2 == "$architecture" ]] || return 0
   downloads+=("$1")
   url_of[$1]=$3 digest_of[$1]=$4 checksums_of[$1]=$5 strip_of[$1]=$6
 }
@@ -61,14 +64,6 @@ plan_link() {
 
 # IMAGE COMMAND...: run on the host's network by a reset.
 plan_cleanup() { quote "cleanups[${#cleanups[@]}]" "$@"; }
-
-architecture() {
-  case $HOSTTYPE in
-    x86_64) echo amd64 ;;
-    aarch64) echo arm64 ;;
-    *) echo "$HOSTTYPE" ;;
-  esac
-}
 
 # load_plan DIRECTORY
 load_plan() {

@@ -9,14 +9,14 @@ check_tools() {
 }
 
 check_architecture() {
-  [[ $(architecture) =~ ^(amd64|arm64)$ ]] || echo "There are no binaries for $(architecture). Use an amd64 or arm64 host."
+  [[ $architecture =~ ^(amd64|arm64)$ ]] || echo "There are no binaries for $architecture. Use an amd64 or arm64 host."
 }
 
 check_digests() {
   local name
   [[ -z $(check_architecture) || $verb != stage ]] || return 0
   for name in "${download_of[@]}"; do
-    [[ ${url_of[$name]-} ]] || echo "$(option_of "$name").sha256 has no digest for $(architecture). Add it."
+    [[ ${url_of[$name]-} ]] || echo "$(option_of "$name").sha256 has no digest for $architecture. Add it."
   done | sort -u
 }
 

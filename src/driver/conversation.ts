@@ -1,7 +1,7 @@
 // Asks a host one question after another, through one command that stays running.
 import { factsIn, textOf } from "../protocol/host-report";
 import type { Dialled } from "../protocol/jobs";
-import { CONVERSATION, pack, payloadFor, withProgram } from "../protocol/payload";
+import { CONVERSATION, framed, payloadFor, withProgram } from "../protocol/payload";
 import { verbData } from "../protocol/verb-data";
 import type { Session } from "./dialer";
 import { begin } from "./ssh";
@@ -46,9 +46,7 @@ export class Conversation {
   private async exchange(question: string[], questionInput?: string): Promise<Answer> {
     const { login, target, values } = this.host;
     const data = verbData("ask", { ...values, question, questionInput, ...target });
-    const text = this.command
-      ? `${pack(data.join("\n"))}\n`
-      : `${payloadFor(login, ["exec 8<&0", ...withProgram("driver", data)])}\0`;
+    const text = this.command ? data.join("\n") : payloadFor(login, ["exec 8<&0", ...withProgram("driver", data)]);
     const { stdin, ended } = (this.command ??= await begin(this.session, CONVERSATION, {
       stdout: (line) => this.hear?.(line),
     }));
@@ -56,7 +54,7 @@ export class Conversation {
     const isAnswered = await new Promise<boolean>((resolve, reject) => {
       this.hear = (line) => void (factsIn(line).has("answered") ? resolve(true) : lines.push(line));
       ended.then(() => resolve(false), reject);
-      stdin.write(text);
+      stdin.write(framed(text));
     });
     if (!isAnswered) throw new Error(`${target.node} gave no answer.`);
     const report = factsIn(lines.join("\n"));

@@ -9,6 +9,7 @@ import type { Dialer } from "./dialer";
 import { idOf, onHost } from "./host-session";
 import { atOnce, MOST_AT_ONCE } from "./lanes";
 import type { Progress } from "./progress";
+import { refuseDeadAgent } from "./ssh-agent";
 import { judge } from "./survey";
 
 /** Gives the host's facts. */
@@ -17,6 +18,7 @@ export async function stageControlPlane(
   dialer: Dialer,
   progress: Progress,
 ): Promise<string> {
+  await refuseDeadAgent();
   let facts: Report = new Map();
   progress.expect(1);
   await onHost(job, dialer, progress, async (host) => {

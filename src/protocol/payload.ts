@@ -29,8 +29,10 @@ export function commandLine(verb: string): string {
   return `bash --norc -pc 'payload=$(cat); ${verb === "unfound" ? ONLY_IF_UNJOINED : ""}eval "$payload"' kubestrap ${verb}`;
 }
 
-/** For `ask`, whose payload ends with a NUL, as further questions follow it. */
-export const CONVERSATION = `bash --norc -pc 'IFS= read -r -d "" payload; eval "$payload"' kubestrap ask`;
+/** For `ask`, whose payload and further questions are each `framed`. */
+export const CONVERSATION = `bash --norc -pc 'read -r size; payload=$(head -c "$size"); eval "$payload"' kubestrap ask`;
+
+export const framed = (text: string): string => `${Buffer.byteLength(text)}\n${text}`;
 
 /** What goes on stdin. It is one compound command, so that bash runs none of it if any is cut off. */
 export function payload(statements: string[]): string {

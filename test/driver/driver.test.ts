@@ -312,3 +312,11 @@ test("the ledgers of the largest pool and cluster fit in an environment variable
   ];
   assert.ok(Math.max(...sizes) < MAX_OUTPUT, sizes.join());
 });
+
+test("a control plane is not staged beside an SSH agent that has gone, on which its join would fail", async (context) => {
+  const { hosts, connection } = await fleet(context);
+  const input = encodeJob({ verb: "stage-control-plane", ...workerAt(connection, "cp-1") });
+  const { code, output } = await attempt(DRIVER, { input, env: { SSH_AUTH_SOCK: join(__dirname, "no-agent") } });
+  assert.match(output, /SSH_AUTH_SOCK names an SSH agent that does not answer/);
+  assert.deepEqual([code, hosts.calls], [1, []]);
+});

@@ -26,6 +26,22 @@ api_versions_at() {
   done
 }
 
+# PATH CURL_ARGUMENT...: as the administrator, in a fifth of kubectl's time. A host that is kubeadm's has our keys staged.
+request_api() {
+  local keys=${setting[ca_bundle]%/*}/super-admin from=$root
+  [[ -e $from$keys.crt ]] || from=$generation/files
+  exec curl -q --silent --show-error --globoff --noproxy '*' --max-time 20 --cacert "$from${setting[ca_bundle]}" \
+    --cert "$from$keys.crt" --key "$from$keys.key" "${@:2}" "https://$(with_port "$address" 6443)$1"
+}
+
+# PATH: of a watch. Prints nothing if that ends first.
+first_event() {
+  local event=''
+  read -r event < <(request_api "$1" --no-buffer --fail) || true
+  kill $! 2>/dev/null || true
+  echo "$event"
+}
+
 # NODE: the script comes on stdin, and is kept off the command line.
 run_users_check() {
   local script
@@ -37,6 +53,8 @@ run_users_check() {
 answer_question() {
   case $1 in
     kubectl) kubectl "${@:2}" ;;
+    request) request_api "$3" --request "$2" --write-out '\n%{http_code}' ${4:+--header "Content-Type: $4" --data-binary @-} ;;
+    first-event) first_event "$2" ;;
     etcdctl) etcdctl "${@:2}" ;;
     redact) redact ;;
     has) command -v "$2" ;;
@@ -85,14 +103,13 @@ answer_one() {
   fact answered yes
 }
 
-# Further questions come on descriptor 8, as packed data on a line each. Becoming root for each would take thrice as long.
+# Further questions come on descriptor 8, each after a line with its size. Becoming root for each would take thrice as long.
 verb_ask() {
-  local next
+  local size
   answer_one
-  while read -r next 2>/dev/null <&8; do
-    [[ $next ]] || continue
+  while read -r size 2>/dev/null <&8; do
     question_input=''
-    eval "$(unpack "$next")"
+    eval "$(head -c "$size" <&8)"
     command_data
     answer_one
   done

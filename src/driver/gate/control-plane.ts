@@ -4,6 +4,7 @@ import { conditionOf, type LivePod, SYSTEM } from "../kubernetes";
 import { type Check, Harm, Lasting, MOOT } from "./examination";
 import { lacksRoom, troubleOf } from "./pods";
 import { DENIED, podSpecOf, type Probe } from "./probe";
+import { firstEvent, listAt } from "./requests";
 import type { Workload } from "./workloads";
 
 /** Listing Secrets decrypts each, and only their names leave the host. */
@@ -11,8 +12,7 @@ async function writeReadAndWatch(api: Api, probe: Probe): Promise<void> {
   await probe.put({ apiVersion: "v1", kind: "Secret", stringData: { probe: probe.name } }, ["kube-system"]);
   const names = await api.kubectl(`get secrets ${SYSTEM} --output=name`);
   if (!names.includes(probe.name)) throw new Unmet("a Secret that was written cannot be read");
-  const watch = `/api/v1/namespaces/kube-system/secrets?watch=1&timeoutSeconds=1&fieldSelector=metadata.name=${probe.name}`;
-  if (!(await api.kubectl(`get --raw ${watch}`)).includes(probe.name))
+  if (!(await firstEvent(api, "/api/v1/namespaces/kube-system/secrets", probe.name, 2)).includes(probe.name))
     throw new Unmet("a watch does not see a new Secret");
 }
 
@@ -23,8 +23,8 @@ function scheduling(api: Api, probe: Probe, image: () => Promise<string>): Check
   return async () => {
     const spec = { selector: { matchLabels }, template: { metadata, spec: podSpecOf(await image()) } };
     const deployment = await probe.put<Workload>({ apiVersion: "apps/v1", kind: "Deployment", spec }, namespaces);
-    const words = `pods --namespace=${deployment.metadata.namespace} --selector=app=${probe.name}`;
-    const [pod] = await api.list<LivePod>(words);
+    const pods = `/api/v1/namespaces/${deployment.metadata.namespace}/pods`;
+    const [pod] = await listAt<LivePod>(api, pods, { labelSelector: `app=${probe.name}` });
     if (pod?.spec.nodeName) return probe.clear("Deployment");
     if (pod && lacksRoom(pod)) return MOOT;
     if (pod) throw new Unmet(`a Deployment's pod is not scheduled: ${troubleOf(pod)}`);

@@ -42,7 +42,10 @@ export interface Findings {
   failures: Map<GateCheck, string>;
 }
 
-const [RETRY_MS, WATCH_MS] = [500, 2000];
+/** Most checks pass within seconds, so they are tried more often at first. */
+const retryMs = (turns: number): number => (turns < 15 ? 150 : 500);
+
+const WATCH_MS = 2000;
 
 /** For what several checks read. */
 export function oncePerTurn<T>(read: () => Promise<T>): (turn: symbol) => Promise<T> {
@@ -57,7 +60,7 @@ export async function examine(checks: Check[], terms: Terms): Promise<Findings> 
   const isDue = ({ name, needs, isWatched }: Check): boolean =>
     !settled.has(name) && (isWatched || !passed.has(name)) && (!needs || passed.has(needs));
   let soakEnd = soakSeconds > 0 ? performance.now() + soakSeconds * 1000 : undefined;
-  while (!isCancelled?.()) {
+  for (let turns = 0; !isCancelled?.(); turns++) {
     const turn = Symbol();
     for (const check of checks) {
       if (!isDue(check)) continue;
@@ -84,7 +87,7 @@ export async function examine(checks: Check[], terms: Terms): Promise<Findings> 
       soakEnd = undefined;
       passed.clear();
     } else {
-      await sleep(isPending ? RETRY_MS : WATCH_MS);
+      await sleep(isPending ? retryMs(turns) : WATCH_MS);
     }
   }
   return { passed, failures };

@@ -6,6 +6,7 @@ import { type Check, Harm, Lasting, MOOT } from "./examination";
 import { hasShrunk, type Look, type NodeView } from "./node-health";
 import { hasEnded, troubleOf } from "./pods";
 import { podSpecOf, type Probe } from "./probe";
+import { listAt, pathOf, read } from "./requests";
 
 interface Slice extends LiveObject {
   addressType: string;
@@ -96,9 +97,9 @@ export class NewPod {
 
   /** A new one shows that kube-proxy and DNS still follow the API. */
   private async makeService(): Promise<Service> {
-    const slices = await this.api.list<Slice>("endpointslices --all-namespaces", [
-      `--selector=${SERVICE_NAME} in (kube-dns,kubernetes)`,
-    ]);
+    const slices = await listAt<Slice>(this.api, "/apis/discovery.k8s.io/v1/endpointslices", {
+      labelSelector: `${SERVICE_NAME} in (kube-dns,kubernetes)`,
+    });
     const { addressType, port, addresses } = backendsFor(this.node, slices);
     const spec = { ports: [{ port: 80 }] };
     this.service = await this.probe.put<Service>({ apiVersion: "v1", kind: "Service", spec });
@@ -144,17 +145,14 @@ export class NewPod {
     );
   }
 
-  private kubectl(verb: string, ...more: string[]): Promise<string> {
-    return this.api.kubectl(`${verb} ${this.probe.name} --namespace=${this.pod!.metadata.namespace}`, more);
-  }
-
   private async readLog(): Promise<void> {
-    await this.kubectl("logs").catch(this.explained("logs"));
+    await read(this.api, `${pathOf(this.pod!)}/log`).catch(this.explained("logs"));
   }
 
   /** The image has no tool to run, and only the runtime can have found that out. */
   private async exec(): Promise<void> {
-    await this.kubectl("exec", "--", "/kubestrap-probe").catch((error: Error) => {
+    const { name, namespace } = this.pod!.metadata;
+    await this.api.kubectl(`exec ${name} --namespace=${namespace} -- /kubestrap-probe`).catch((error: Error) => {
       if (!/\/kubestrap-probe\b[^-].*(no such file|not found)/i.test(error.message)) this.explained("exec")(error);
     });
   }

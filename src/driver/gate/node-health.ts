@@ -3,6 +3,7 @@ import { type Api, Unmet } from "../api";
 import { conditionOf, type LiveNode, type LivePod, readinessOf, titleOf } from "../kubernetes";
 import { type Check, Harm, Lasting } from "./examination";
 import { hasEnded, isCrashing, isSteady, STEADY_SECONDS, troubleOf } from "./pods";
+import { listAt } from "./requests";
 import { PROBE_LABEL } from "./probe";
 
 /** A node and its pods at one moment. */
@@ -15,9 +16,9 @@ export interface NodeView {
 export type Look = (turn: symbol) => Promise<NodeView>;
 
 export async function viewOf(api: Api, name: string): Promise<NodeView> {
-  const [node] = await api.list<LiveNode>("node --ignore-not-found", [name]);
+  const [node] = await listAt<LiveNode>(api, "/api/v1/nodes", { fieldSelector: `metadata.name=${name}` });
   if (!node) throw new Lasting(`${name} has no Node`);
-  const pods = await api.list<LivePod>("pods --all-namespaces", [`--field-selector=spec.nodeName=${name}`]);
+  const pods = await listAt<LivePod>(api, "/api/v1/pods", { fieldSelector: `spec.nodeName=${name}` });
   return { node, pods, at: api.now() };
 }
 

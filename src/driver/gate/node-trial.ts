@@ -10,6 +10,7 @@ import { whoKeepsTheChange } from "./changed-nodes";
 import { etcdAlarms } from "./control-plane";
 import type { Findings } from "./examination";
 import { NodeExaminer, remedyFor } from "./node-examiner";
+import { read } from "./requests";
 import { type Setting, UsersChecks } from "./users-checks";
 
 /** The host gives up after a minute of silence. */
@@ -88,7 +89,7 @@ export class NodeTrial {
     this.turn = await this.setting.takeTurn(Boolean(this.alone));
     const { api, node, controlPlane } = this.setting;
     // A worker's change cannot mend the API, and would go untested.
-    if (node !== controlPlane) await api.until("the API", () => api.kubectl("get --raw /version"));
+    if (node !== controlPlane) await api.until("the API", () => read(api, "/version"));
     this.asked.say("Recording what works");
     const without: GateCheck[] = this.alone === NetworkMigration.Disconnected ? ["dns", "services"] : [];
     const survey = await this.examiner.record({ without, isCancelled: () => this.isOver });

@@ -2,8 +2,9 @@
 import { randomBytes } from "node:crypto";
 import type { KubernetesObject } from "../../renderers/objects/object";
 import { type Api, ifUnmet, Unmet } from "../api";
-import { type LiveObject, objectsIn } from "../kubernetes";
+import type { LiveObject } from "../kubernetes";
 import { Lasting } from "./examination";
+import { put, remove } from "./requests";
 
 export const PROBE_LABEL = "kubestrap/probe";
 
@@ -52,23 +53,22 @@ export class Probe {
     // An answer that is lost may have been a yes.
     this.made.set(`${kind} ${namespace}`, { apiVersion, kind, metadata: { name: this.name, namespace } });
     try {
-      const words = "apply --server-side --validate=false --output=json --filename=-";
-      return objectsIn<T>(await this.api.kubectl(words, [], JSON.stringify({ ...body, metadata })))[0]!;
+      return await put<T>(this.api, { ...body, metadata });
     } catch (error) {
       if (!(error instanceof Unmet)) throw error;
       if (DENIED.test(error.message) && others.length > 0) return this.put(body, others);
       const Failure = DENIED.test(error.message) || REFUSED.test(error.message) ? Lasting : Unmet;
-      throw new Failure(`the API takes no ${kind}: ${error.message.replace(/^Warning: .*\n/gm, "")}`);
+      throw new Failure(`the API takes no ${kind}: ${error.message}`);
     }
   }
 
   /** Of one kind, or all. What cannot be deleted now is left to `sweepProbes`. */
   async clear(kind?: string): Promise<void> {
-    const objects = [...this.made].filter(([, object]) => object.kind === (kind ?? object.kind));
-    if (objects.length === 0) return;
-    for (const [key] of objects) this.made.delete(key);
-    const stubs = objects.map(([, object]) => JSON.stringify(object)).join("\n");
-    await this.api.kubectl("delete --ignore-not-found --wait=false --filename=-", [], stubs).catch(ifUnmet(""));
+    for (const [key, object] of this.made) {
+      if (object.kind !== (kind ?? object.kind)) continue;
+      this.made.delete(key);
+      await remove(this.api, object).catch(ifUnmet(undefined));
+    }
   }
 }
 
