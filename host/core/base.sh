@@ -44,15 +44,21 @@ link_atomically() {
   mv -fT "$2.partial" "$2"
 }
 
+# START: for a tenth of the seconds since then, and one at most. Asking often slows a host that is slow already.
+pause_since() {
+  local tenths=$((SECONDS - $1))
+  if ((tenths >= 10)); then sleep 1; else sleep "0.$((tenths > 0 ? tenths : 1))"; fi
+}
+
 # until_deadline WHAT COMMAND...: repeats the command until it succeeds, and leaves its last output in $last_output.
 until_deadline() {
-  local what=$1 deadline=$((SECONDS + timeout)) announced=
+  local what=$1 start=$SECONDS announced=
   shift
   until last_output=$("$@" 2>&1); do
-    ((SECONDS < deadline)) || return 1
+    ((SECONDS < start + timeout)) || return 1
     [[ $announced ]] || say "Waiting up to $timeout s for $what"
     announced=yes
-    sleep 0.1
+    pause_since "$start"
   done
 }
 

@@ -41,7 +41,7 @@ holds() {
 
 # wait_healthy SERVICE [REPLACED_PID]: on failure, says why and quotes the log.
 wait_healthy() {
-  local service=$1 replaced=${2-} deadline=$((SECONDS + timeout)) pid earlier announced='' verdict
+  local service=$1 replaced=${2-} start=$SECONDS pid earlier announced='' verdict
   local -A starts=()
   inspect "$service"
   earlier=${#starts[@]}
@@ -59,10 +59,10 @@ wait_healthy() {
       return 1
     fi
     verdict="$service is not healthy after $timeout s: $last_output"
-    ((SECONDS < deadline)) || break
+    ((SECONDS < start + timeout)) || break
     [[ $announced ]] || say "Waiting up to $timeout s for $service"
     announced=yes
-    sleep 0.2
+    pause_since "$start"
     inspect "$service"
   done
   say "$verdict" "$(service_log "$service")"

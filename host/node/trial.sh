@@ -18,7 +18,7 @@ consult() {
       case $(<"$verdict_file.heard") in go) return ;; stop) exit 1 ;; esac
       heard=$SECONDS
     fi
-    sleep 0.2
+    sleep 0.05
   done
   fail "Pulumi was interrupted, or can no longer reach $node, so the change cannot be judged."
 }

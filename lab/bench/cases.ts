@@ -1,5 +1,4 @@
 // What is timed. Each case gives seconds for each of its marks, for one installer, and leaves the hosts bare.
-import { randomUUID } from "node:crypto";
 import { cpus } from "node:os";
 import type { Host } from "../host";
 import type { Lab } from "../lab";
@@ -30,7 +29,7 @@ async function waitUntilServing({ controlPlanes, workers }: Hosts, kubectl: stri
 
 /** A new pod on the last worker asks until it has an answer. */
 async function resolveFromPod({ controlPlanes: [first], workers }: Hosts, kubectl: string): Promise<void> {
-  const name = `resolver-${randomUUID()}`;
+  const name = "resolver";
   const lookUp = "timeout 1 nslookup -type=a kubernetes.default.svc.cluster.local";
   const pod = busyboxPod(
     name,
@@ -40,7 +39,6 @@ async function resolveFromPod({ controlPlanes: [first], workers }: Hosts, kubect
   await eventually("a pod", 60, () => first!.run(`${kubectl} apply --filename -`, { input: JSON.stringify(pod) }));
   await first!.run(`${kubectl} wait --for=condition=Ready --timeout=240s pod/${name}`);
   await first!.run(`timeout 240 grep -qx resolved <(${kubectl} logs --follow ${name} 2>&1)`);
-  await first!.run(`${kubectl} delete pod ${name} --wait=false`);
 }
 
 /** Of the whole machine, since it started. */
@@ -55,16 +53,15 @@ export async function secondsOf(step: () => Promise<unknown>): Promise<number> {
   return (Date.now() - started) / 1000;
 }
 
-/** Until the installer has returned, every node is Ready, and every API server is ready. */
-async function timed({ hosts, contender, afterStep }: Turn, step: Step): Promise<number> {
-  const seconds = await secondsOf(() => step().then(() => waitUntilServing(hosts, contender.kubectl)));
+/** Until the installer has returned, every node is Ready, every API server is ready, and `more` has ended. */
+async function timed({ hosts, contender, afterStep }: Turn, step: Step, more?: typeof resolveFromPod): Promise<number> {
+  const { kubectl } = contender;
+  const seconds = await secondsOf(async () => {
+    await step();
+    await Promise.all([waitUntilServing(hosts, kubectl), more?.(hosts, kubectl)]);
+  });
   await afterStep();
   return seconds;
-}
-
-/** For a step that adds a worker, which must also serve a pod. */
-function andResolving({ hosts, contender }: Turn, step: Step): Step {
-  return () => step().then(() => resolveFromPod(hosts, contender.kubectl));
 }
 
 async function withCluster(turn: Turn, version: string): Promise<void> {
@@ -85,7 +82,7 @@ export async function create(turn: Turn): Promise<Marks> {
     busyBefore = processorSeconds();
     return contender.create();
   };
-  return { create: await timed(turn, andResolving(turn, step)), "processor time": processorSeconds() - busyBefore };
+  return { create: await timed(turn, step, resolveFromPod), "processor time": processorSeconds() - busyBefore };
 }
 
 export async function kubeletChange(turn: Turn): Promise<Marks> {
@@ -114,9 +111,12 @@ export async function members(turn: Turn): Promise<Marks> {
     hosts: { controlPlanes: [first, second, third], workers },
   });
   await withCluster(on(outgoing, hosts.workers.slice(0, 1)), lab.kubernetesVersion);
-  const grown = on(outgoing, hosts.workers);
   return {
-    "worker added": await timed(grown, andResolving(grown, await contender.planNewWorker(hosts.workers[1]!))),
+    "worker added": await timed(
+      on(outgoing, hosts.workers),
+      await contender.planNewWorker(hosts.workers[1]!),
+      resolveFromPod,
+    ),
     "control plane replaced": await timed(
       on(incoming, hosts.workers),
       await contender.planReplacement(outgoing, incoming),

@@ -10,23 +10,32 @@ export function eventLog(lab: Lab): string {
   return join(lab.directory, "events.jsonl");
 }
 
-/** Format 1's release had neither the checks nor the policy agent. */
-function forFormat1({ rollout, network, ...args }: Partial<ClusterArgs>): Partial<ClusterArgs> {
+interface Options {
+  format1Library?: string;
+  /** The event log that it needs costs time. */
+  hasTimeline?: boolean;
+}
+
+/** Format 1's release had neither the checks nor these add-ons. */
+function forFormat1(args: Partial<ClusterArgs>): Partial<ClusterArgs> {
+  const { rollout, network } = args;
   return {
     ...args,
+    metricsServer: undefined,
     rollout: { ...rollout, soakSeconds: undefined },
     network: { ...network, policies: undefined },
   };
 }
 
 /** Each cluster starts from an empty stack, so making keys and certificates is part of its time. */
-export function kubestrap(lab: Lab, format1Library?: string): Contender {
+export function kubestrap(lab: Lab, { format1Library, hasTimeline }: Options = {}): Contender {
   const stack = new Stack(lab, format1Library);
   let names: string[] = [];
+  const log = hasTimeline ? ["--event-log", eventLog(lab)] : [];
   const logged = { env: { PULUMI_DEBUG_COMMANDS: "true" } };
-  const up = async (): Promise<void> =>
-    void (await stack.run(["up", "--yes", "--skip-preview", "--event-log", eventLog(lab)], logged));
-  let args: Partial<ClusterArgs> = {};
+  const up = async (): Promise<void> => void (await stack.run(["up", "--yes", "--skip-preview", ...log], logged));
+  // kubeadm's cluster has none either.
+  let args: Partial<ClusterArgs> = { metricsServer: { enabled: false } };
   const edit = async (change: Partial<ClusterArgs>): Promise<Step> => {
     args = merge(args, change);
     await stack.setConfig({ ...(format1Library ? forFormat1(args) : args), nodes: nodesFor(lab, names) });

@@ -46,7 +46,7 @@ function median(values: number[]): number {
 async function peerFor(name: string): Promise<[name: string, installer: Installer]> {
   if (name !== "gate") return ["kubeadm", kubeadm];
   const library = await libraryAt(FORMATS[1]);
-  return [FORMATS[1], (lab) => kubestrap(lab, library)];
+  return [FORMATS[1], (lab) => kubestrap(lab, { format1Library: library })];
 }
 
 function versus(size: string, ours: Marks[], peerName: string, theirs: Marks[]): string[] {
@@ -67,7 +67,7 @@ async function compare(lab: Lab, name: string, runs: number, showTimeline: boole
   if (measure === upgrade) await lab.serveAlso(await contentOf(UPGRADE_FROM));
   const hosts = { controlPlanes: lab.hosts.slice(0, controlPlanes), workers: lab.hosts.slice(controlPlanes) };
   const [peerName, peer] = await peerFor(name);
-  const current: Installer = () => kubestrap(lab);
+  const current: Installer = () => kubestrap(lab, { hasTimeline: showTimeline });
   const take = async (timing: Case, installer: Installer): Promise<Marks> => {
     const contender = installer(lab, hosts);
     const isOurs = installer === current;
