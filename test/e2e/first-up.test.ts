@@ -9,7 +9,9 @@ const ARGS = { rollout: { timeoutSeconds: 180 } };
 const whenRunning = (host, verb) =>
   lab
     .host(host)
-    .run(`timeout 300 sh -c 'until pgrep -fx "[^ ]*bash --norc -c entered.* ${verb}( first)?" >/dev/null; do sleep 0.02; done'`);
+    .run(
+      `timeout 300 sh -c 'until pgrep -fx "[^ ]*bash --norc -c entered.* ${verb}( first)?" >/dev/null; do sleep 0.02; done'`,
+    );
 
 scenario.withHosts(NAMES);
 

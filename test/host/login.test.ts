@@ -17,7 +17,7 @@ function asRoot(input) {
   const host = new TestHost();
   host.write("bin/systemd-run", script('shift 3; exec "$@"'));
   chmodSync(host.path("bin/systemd-run"), 0o755);
-  const start = `${ENTRY}\nbash --norc -pc "$as_root" kubestrap "$0" stage`;
+  const start = `${ENTRY}\nbash --norc -pc "$as_root" kubestrap "$0" 'source <(cat)' kubestrap stage`;
   const env = { PATH: process.env.PATH, https_proxy: "dead" };
   return spawnSync("bash", ["--norc", "-c", start, `${host.path("bin")}:/usr/bin:/bin`], {
     input,
@@ -29,6 +29,18 @@ function asRoot(input) {
 test("the program gets none of the login's variables, and nothing that sudo left unread", () => {
   const { stdout, stderr } = asRoot('echo a password\n   \nkubestrap\necho "$1 ${https_proxy-none}"\n');
   assert.deepEqual([stdout, stderr], ["stage none\n", ""]);
+});
+
+test("a payload reaches root whole in any locale, and nothing runs of one that was cut", () => {
+  const word = "é→".repeat(50_000);
+  const whole = payload([`word=${word}`, 'load_program() { :; }; main() { echo "$1 $word"; }'])
+    .replace("! -d /run/systemd/system", "-z x")
+    .replace("((EUID == 0))", "true")
+    .replace("systemd-run --scope --quiet --collect", "");
+  const env = { PATH: process.env.PATH, LC_ALL: "C.UTF-8" };
+  const printed = (input) => spawnSync("sh", ["-c", commandLine("stage")], { input, env, encoding: "utf8" }).stdout;
+  assert.ok(printed(whole) === `stage ${word}\n`);
+  assert.equal(printed(whole.replace("head -c ${#payload}", "head -c -2")), "");
 });
 
 test("a sudo that swallows the payload fails aloud", () => {
