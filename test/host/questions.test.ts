@@ -85,3 +85,17 @@ test("a key that ends one page of etcd and begins the next is listed once", asyn
   host.extra = `etcdctl() { if [[ $4 == b ]]; then command cat "$root/second"; else command cat "$root/first"; fi; }`;
   assert.equal(textOf(await reportOf(host, "ask", { question: ["plain-secrets"] }), "stdout"), "a\nb\nc\n");
 });
+
+test("a request needs no address from the asker, and goes with the staged keys to a host that lacks ours", async () => {
+  const host = await TestHost.joined();
+  host.extra = `exec() { [[ \${1-} != curl ]] || echo "$*"; }`;
+  const sent = async () =>
+    textOf(await reportOf(host, "ask", { question: ["request", "GET", "/version"], address: "" }), "stdout");
+  assert.match(
+    await sent(),
+    /current\/files\/etc\/kubernetes\/pki\/super-admin.key .* https:\/\/10.0.0.21:6443\/version$/m,
+  );
+  host.write("etc/kubernetes/pki/super-admin.crt", "");
+  assert.doesNotMatch(await sent(), /current/);
+  assert.match(await sent(), / https:\/\/127.0.0.1:6443\/version$/m);
+});

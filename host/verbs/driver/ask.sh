@@ -26,12 +26,16 @@ api_versions_at() {
   done
 }
 
-# PATH CURL_ARGUMENT...: as the administrator, in a fifth of kubectl's time. A host that is kubeadm's has our keys staged.
+# PATH CURL_ARGUMENT...: as the administrator, in a fifth of kubectl's time.
 request_api() {
-  local keys=${setting[ca_bundle]%/*}/super-admin from=$root
-  [[ -e $from$keys.crt ]] || from=$generation/files
+  local keys=${setting[ca_bundle]%/*}/super-admin from=$root server=${setting[local_api]}
+  if [[ ! -e $from$keys.crt ]]; then
+    # The host is kubeadm's: our keys are only staged, and its certificate lacks the loopback address.
+    read_claim
+    from=$generation/files server=https://$(with_port "${claim[identity]##* }" 6443)
+  fi
   exec curl -q --silent --show-error --globoff --noproxy '*' --max-time 20 --cacert "$from${setting[ca_bundle]}" \
-    --cert "$from$keys.crt" --key "$from$keys.key" "${@:2}" "https://$(with_port "$address" 6443)$1"
+    --cert "$from$keys.crt" --key "$from$keys.key" "${@:2}" "$server$1"
 }
 
 # PATH: of a watch. Prints nothing if that ends first.
