@@ -21,7 +21,9 @@ main(async () => {
   const names = hostNames(1, 2);
   const heading = (text: string): void => console.log(`\n== ${text}`);
 
-  heading("Starting three bare hosts. The first run builds the tools, which takes up to 15 minutes on two cores.");
+  heading(
+    "Starting three bare hosts. The first run builds the tools, which takes about seven minutes on two fast cores.",
+  );
   await lab.up(names, essentialsOf);
   heading("pulumi up");
   await stack.configure({ nodes: nodesFor(lab, names), metricsServer: { enabled: false } });

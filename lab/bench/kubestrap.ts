@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import type { ClusterArgs } from "../../src";
 import { merge } from "../../src/spec/resolve/merge";
+import { REGISTRY } from "../addresses";
 import type { Lab } from "../lab";
 import { labSettings } from "../settings";
 import { nodesFor, Stack } from "../stack";
+import { BUILT } from "../toolchain/programs";
 import type { Contender, Step } from "./contender";
 
 export function eventLog(lab: Lab): string {
@@ -16,11 +18,12 @@ interface Options {
   hasTimeline?: boolean;
 }
 
-/** Format 1's release had neither the checks nor these add-ons. */
+/** Format 1's release had neither the checks nor these add-ons, and had another CoreDNS. */
 function forFormat1(args: Partial<ClusterArgs>): Partial<ClusterArgs> {
-  const { rollout, network } = args;
+  const { artifacts, rollout, network } = args;
   return {
     ...args,
+    artifacts: merge(artifacts ?? {}, { images: { coreDns: `${REGISTRY}/coredns/coredns:v${BUILT.coreDns}` } }),
     metricsServer: undefined,
     rollout: { ...rollout, soakSeconds: undefined },
     network: { ...network, policies: undefined },
