@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { connect } from "node:net";
 
 /** Pulumi's command plugin would fail on it later, with no remedy, and even if it is given a key. */
-export async function refuseDeadAgent(path = process.env.SSH_AUTH_SOCK): Promise<void> {
+export async function refuseDeadAgent(): Promise<void> {
+  const path = process.env.SSH_AUTH_SOCK;
   if (!path) return;
   const socket = connect(path);
   await once(socket, "connect").catch(() => {
