@@ -22,7 +22,7 @@ main(async () => {
   const heading = (text: string): void => console.log(`\n== ${text}`);
 
   heading(
-    "Starting three bare hosts. The first run builds the tools, which takes about seven minutes on two fast cores.",
+    "Starting three bare hosts. The first run builds the tools, which takes four to seven minutes on two fast cores.",
   );
   await lab.up(names, essentialsOf);
   heading("pulumi up");
