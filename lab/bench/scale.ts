@@ -40,7 +40,7 @@ function clusterOf(workers: number): Partial<ClusterArgs> {
   ];
   const nodes = Object.fromEntries(hostNames(3, workers).map(node));
   // Simulated hosts run no pod.
-  return { nodes, network: { podCidrs: ["10.128.0.0/12"] }, ssh: UNPINNED, skipChecks: ["new-nodes"] };
+  return { nodes, network: { podCidrs: ["10.128.0.0/12"] }, ssh: UNPINNED, skipChecks: ["new-nodes", "add-ons"] };
 }
 
 function stateOf(lab: Lab): { bytes: number; joins: string[]; resources: number } {
